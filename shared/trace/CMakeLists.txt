@@ -1,0 +1,2 @@
+twinrun_library(trace)
+twinrun_tests(trace twinrun_trace)

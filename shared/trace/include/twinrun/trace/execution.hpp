@@ -1,0 +1,54 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <twinrun/trace/event.hpp>
+#include <twinrun/verdict.hpp>
+
+namespace twinrun::trace {
+
+/// What can be seen of an execution from outside. A livelock has no lines.
+struct Outcome {
+  Verdict verdict = Verdict::pass;
+  std::vector<std::string> output;
+  auto operator<=>(const Outcome&) const = default;
+};
+
+/// One blocked task of a deadlock.
+struct Waiting {
+  std::string task;
+  Op op = Op::recv;
+  std::vector<std::string> objects;  ///< Several for a select, none for `suspend` and the end of a scope.
+  std::vector<std::string> holders;  ///< The tasks that it waits for, where known: a lock's owners, a scope's children.
+  Place place;
+  bool operator==(const Waiting&) const = default;
+};
+
+/// What people call the tasks and objects of a trace: `main.1` is `worker`, and `main#2` is `jobs`.
+using Labels = std::map<std::string, std::string, std::less<>>;
+
+/// All that is kept of one execution.
+struct Execution {
+  Outcome outcome;
+  Trace events;         ///< Empty unless it was seeded and traced.
+  std::string message;  ///< Of a panic: the earliest failure.
+  Place place;          ///< Where that was raised, if known.
+  std::vector<std::string> other_failures;
+  std::vector<Waiting> waiting;  ///< Of a deadlock.
+  Labels labels;
+  std::uint64_t steps = 0;
+};
+
+/// An operation that a task of a free run finished, with its final result. The stamps come from one counter, read
+/// before the operation and after it.
+struct Observation {
+  Event event;
+  std::uint64_t began = 0;
+  std::uint64_t ended = 0;
+};
+
+}  // namespace twinrun::trace
