@@ -1,0 +1,53 @@
+// All that a gate, or one shard of it, found.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <twinrun/reports/results.hpp>
+
+namespace twinrun::reports {
+
+/// Part `index` of `count`, from 1.
+struct Shard {
+  unsigned index = 1;
+  unsigned count = 1;
+  bool operator==(const Shard&) const = default;
+};
+
+/// What changed since a baseline report.
+struct Changes {
+  std::string baseline_wave;
+  std::vector<std::string> new_failures;
+  std::vector<std::string> fixed;
+  std::vector<std::string> vanished;
+  std::vector<std::string> lost_coverage;
+};
+
+struct Report {
+  std::string release;  ///< Of twinrun.
+  std::string wave;
+  std::string profile;
+  std::uint64_t seed = 0;
+  Shard shard;
+  std::uint64_t plan = 0;           ///< A digest of all shards' work, so that only shards of one gate are merged.
+  std::uint64_t planned = 0;        ///< Pieces of work in this shard.
+  std::uint64_t finished = 0;       ///< Those that have a result.
+  std::string incomplete;           ///< Why it stopped early. Empty if it did not.
+  std::vector<std::string> errors;  ///< Failures of the harness itself.
+  double seconds = 0;
+
+  std::vector<ScenarioResult> regressions;
+  std::vector<ScenarioResult> scenarios;
+  std::vector<ProgramResult> programs;
+  FuzzResult fuzz;
+  std::vector<InternalsResult> internals;
+  MutantsResult mutants;
+  Transitions transitions;
+  std::optional<Changes> changes;
+};
+
+}  // namespace twinrun::reports

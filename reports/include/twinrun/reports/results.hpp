@@ -1,0 +1,127 @@
+// What each kind of work gives back.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <twinrun/reports/failure.hpp>
+
+namespace twinrun::reports {
+
+/// Ordered so that the worst of several is their maximum.
+enum class Status : std::uint8_t { not_applicable, passed, inconclusive, failed };
+std::string_view to_string(Status status);
+std::optional<Status> parse_status(std::string_view name);
+
+using Counts = std::map<std::string, std::uint64_t>;
+
+struct CheckResult {
+  Check check = Check::identical;
+  Status status = Status::not_applicable;
+  std::uint64_t executions = 0;
+  std::string note;  ///< Why it is inconclusive or does not apply.
+};
+
+/// One scenario against the four checks and its `expect` lines, or one saved replay against `Check::replay`.
+struct ScenarioResult {
+  std::string name;
+  std::string path;
+  std::vector<CheckResult> checks;
+  bool proved = false;              ///< Searched exhaustively, with no preemption bound. Otherwise it was sampled.
+  std::uint64_t outcomes_seen = 0;  ///< In free runs.
+  std::optional<std::uint64_t> outcomes_allowed;  ///< Nothing if there are too many to list.
+  std::vector<trace::Outcome> not_reached;        ///< Allowed, yet not reached by the exhaustive search.
+  std::uint64_t digest = 0;                       ///< Of the seeded traces: the same seeds give the same digest.
+  std::vector<Failure> failures;
+  double seconds = 0;
+
+  Status status() const;  ///< The worst of the checks'; `failed` if there is any failure.
+  std::uint64_t executions() const;
+  const CheckResult* find(Check check) const;
+};
+
+struct OutcomesResult {
+  bool complete = true;
+  std::vector<trace::Outcome> outcomes;
+  std::string note;  ///< Which limit cut the list short.
+};
+
+struct ExploreResult {
+  Verdict verdict = Verdict::pass;
+  std::uint64_t runs = 0;
+  bool exhausted = false;  ///< Every schedule was tried.
+  std::optional<Failure> failure;
+};
+
+struct ReplayResult {
+  Verdict verdict = Verdict::pass;   ///< What it gives now.
+  Verdict recorded = Verdict::pass;  ///< What it gave when it was saved.
+  bool reproduced = false;
+  std::string note;  ///< At which step it no longer fits, if so.
+  trace::Execution execution;
+  std::optional<Failure> failure;
+};
+
+struct FuzzResult {
+  std::uint64_t cases = 0;
+  std::uint64_t proved = 0;
+  std::uint64_t inconclusive = 0;
+  std::uint64_t executions = 0;
+  std::uint64_t internals_runs = 0;
+  std::uint64_t digest = 0;  ///< The wrapping sum of the cases' digests.
+  Counts operations;         ///< How often each operation came up.
+  Counts verdicts;
+  std::vector<Failure> failures;
+
+  void add(FuzzResult more);
+};
+
+/// One edge of P2's task state machine. List every legal one, those with a count of 0 too.
+struct Transition {
+  std::string from;  ///< idle, ready, running, waiting, suspended, migrating or dead.
+  std::string to;
+  std::uint64_t count = 0;
+};
+using Transitions = std::vector<Transition>;
+void add_transitions(Transitions& total, const Transitions& more);
+
+/// One case in internals mode.
+struct InternalsResult {
+  std::string name;
+  Status status = Status::passed;
+  std::uint64_t runs = 0;
+  bool exhausted = false;  ///< Every schedule within the preemption bound was tried.
+  Transitions transitions;
+  std::vector<Failure> failures;
+  double seconds = 0;
+};
+
+struct MutantResult {
+  std::string name;
+  std::string description;
+  bool killed = false;
+  std::string by;  ///< The check that caught it.
+  std::uint64_t runs = 0;
+  std::optional<Failure> failure;  ///< What that check saw.
+  double seconds = 0;
+};
+
+struct MutantsResult {
+  std::vector<Failure> baseline_failures;  ///< With no fault switched on. If there are any, the kills prove nothing.
+  std::vector<MutantResult> mutants;
+};
+
+/// A C++ program, run on both runtimes.
+struct ProgramResult {
+  std::string name;
+  Status status = Status::passed;
+  std::uint64_t executions = 0;
+  std::vector<Failure> failures;
+  double seconds = 0;
+};
+
+}  // namespace twinrun::reports

@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <iterator>
+
+#include <twinrun/reports/results.hpp>
+
+#include "text.hpp"
+
+namespace twinrun::reports {
+namespace {
+
+constexpr auto status_names = std::to_array<std::string_view>({"not_applicable", "passed", "inconclusive", "failed"});
+
+}  // namespace
+
+std::string_view to_string(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
+std::optional<Status> parse_status(std::string_view name) { return enumerator_called<Status>(status_names, name); }
+
+Status ScenarioResult::status() const {
+  Status worst = failures.empty() ? Status::not_applicable : Status::failed;
+  for (const CheckResult& result : checks) worst = std::max(worst, result.status);
+  return worst;
+}
+
+std::uint64_t ScenarioResult::executions() const {
+  std::uint64_t total = 0;
+  for (const CheckResult& result : checks) total += result.executions;
+  return total;
+}
+
+const CheckResult* ScenarioResult::find(Check check) const {
+  const auto found = std::ranges::find(checks, check, &CheckResult::check);
+  return found == checks.end() ? nullptr : &*found;
+}
+
+void FuzzResult::add(FuzzResult more) {
+  cases += more.cases;
+  proved += more.proved;
+  inconclusive += more.inconclusive;
+  executions += more.executions;
+  internals_runs += more.internals_runs;
+  digest += more.digest;
+  for (const auto& [name, count] : more.operations) operations[name] += count;
+  for (const auto& [name, count] : more.verdicts) verdicts[name] += count;
+  std::ranges::move(more.failures, std::back_inserter(failures));
+}
+
+void add_transitions(Transitions& total, const Transitions& more) {
+  for (const Transition& edge : more) {
+    const auto same = std::ranges::find_if(
+        total, [&](const Transition& known) { return known.from == edge.from && known.to == edge.to; });
+    if (same == total.end()) {
+      total.push_back(edge);
+    } else {
+      same->count += edge.count;
+    }
+  }
+}
+
+}  // namespace twinrun::reports
