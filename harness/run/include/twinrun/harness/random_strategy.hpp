@@ -1,0 +1,22 @@
+#pragma once
+
+#include <twinrun/seam/random.hpp>
+#include <twinrun/seam/strategy.hpp>
+
+namespace twinrun::harness {
+
+/// Picks uniformly among what is enabled. This is the schedule that a plain seed stands for.
+class RandomStrategy final : public detail::Strategy {
+ public:
+  explicit RandomStrategy(std::uint64_t seed) : random_(seed) {}
+
+  std::size_t pick(const detail::World& world) override { return random_.below(world.enabled().size()); }
+  std::size_t choose(const detail::World&, const detail::Choice& choice) override {
+    return random_.below(choice.options);
+  }
+
+ private:
+  detail::Random random_;
+};
+
+}  // namespace twinrun::harness

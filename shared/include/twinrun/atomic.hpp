@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+
+#include <twinrun/detail/object.hpp>
+#include <twinrun/detail/sync.hpp>
+#include <twinrun/detail/value_text.hpp>
+
+namespace twinrun {
+
+namespace detail {
+enum class AtomicOp : unsigned char { load, store, exchange, add, cas };
+/// Returns whether the run is traced, and so wants `trace_atomic` after the access.
+bool begin_atomic(AtomicOp op, const Object& atomic, Location where);
+void trace_atomic(AtomicOp op, const Object& atomic, std::string value, Location where);
+}  // namespace detail
+
+/// A sequentially consistent variable whose every access is a step in seeded mode.
+template <class T>
+class Atomic : detail::Object {
+  using Op = detail::AtomicOp;
+
+ public:
+  explicit Atomic(T value = {}, Location where = {}) : Object("atomic", where), value_(value) {}
+
+  T load(Location where = {}) const {
+    return access(Op::load, where, [&] { return value_.load(); });
+  }
+  void store(T value, Location where = {}) {
+    access(Op::store, where, [&] {
+      value_.store(value);
+      return value;
+    });
+  }
+  /// Gives the old value, as does `fetch_add`.
+  T exchange(T value, Location where = {}) {
+    return access(Op::exchange, where, [&] { return value_.exchange(value); });
+  }
+  T fetch_add(T amount, Location where = {}) {
+    return access(Op::add, where, [&] { return value_.fetch_add(amount); });
+  }
+  /// Never fails spuriously. On failure, `expected` becomes the value found.
+  bool compare_exchange(T& expected, T desired, Location where = {}) {
+    return access(Op::cas, where, [&] { return value_.compare_exchange_strong(expected, desired); });
+  }
+
+ private:
+  template <class F>
+  auto access(Op op, Location where, F perform_access) const {
+    const bool traced = detail::begin_atomic(op, *this, where);
+    const auto shown = perform_access();
+    if (traced) [[unlikely]]
+      detail::trace_atomic(op, *this, detail::value_text(shown), where);
+    return shown;
+  }
+
+  detail::sync::Atomic<T> value_;
+};
+
+}  // namespace twinrun

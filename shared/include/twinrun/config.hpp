@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace twinrun {
+
+enum class Runtime {
+  p1,  ///< An OS thread for each task.
+  p2,  ///< Coroutines on work-stealing workers.
+};
+
+/// What is left unset comes from TWINRUN_RUNTIME (default p2), TWINRUN_WORKERS (default: one for each CPU) and
+/// TWINRUN_SEED. `run` throws std::invalid_argument for a value that makes no sense.
+struct Config {
+  std::optional<Runtime> runtime{};
+  std::optional<unsigned> workers{};    ///< P2's threads, 1 to 1,024. Raised to `domains` if it is less.
+  std::optional<std::uint64_t> seed{};  ///< Set: seeded mode.
+  std::size_t stack_size = 1 << 20;     ///< How much stack a task may use, 16 KiB to 1 GiB.
+  unsigned domains = 1;                 ///< Groups of workers, or on P1 of CPUs, for `roam`. 1 to 1,024.
+  /// Set: the bare profile. This many stacks are set aside at the start, and a `spawn` that would need more throws.
+  std::optional<std::size_t> fixed_stacks{};
+};
+
+}  // namespace twinrun

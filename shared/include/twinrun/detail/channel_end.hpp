@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <twinrun/detail/value_text.hpp>
+#include <twinrun/error.hpp>
+#include <twinrun/location.hpp>
+
+namespace twinrun::detail {
+
+/// What a channel needs to know of its element type. A sender offers a `T`, and a receiver an empty std::optional<T>.
+struct ElementType {
+  std::size_t size;
+  std::size_t alignment;
+  void (*move_to_cell)(void* cell, void* value) noexcept;
+  void (*move_to_receiver)(void* receiver, void* value) noexcept;
+  void (*destroy)(void* value) noexcept;
+  std::string (*offered_text)(const void* value);
+  std::string (*received_text)(const void* receiver);
+};
+
+template <class T>
+inline constexpr ElementType element_type = {
+    sizeof(T),
+    alignof(T),
+    [](void* cell, void* value) noexcept {
+      std::construct_at(static_cast<T*>(cell), std::move(*static_cast<T*>(value)));
+    },
+    [](void* receiver, void* value) noexcept {
+      static_cast<std::optional<T>*>(receiver)->emplace(std::move(*static_cast<T*>(value)));
+    },
+    [](void* value) noexcept { std::destroy_at(static_cast<T*>(value)); },
+    [](const void* value) { return value_text(*static_cast<const T*>(value)); },
+    [](const void* receiver) { return value_text(**static_cast<const std::optional<T>*>(receiver)); },
+};
+
+class Channel;
+enum class Side : unsigned char { sender, receiver };
+enum class Patience : bool { try_once, wait };
+
+/// A counted end of a channel of any type. The last end of either side closes the channel.
+class ChannelEnd {
+ public:
+  static std::pair<ChannelEnd, ChannelEnd> open(const ElementType& type, std::size_t capacity, Location where);
+
+  ChannelEnd() = default;
+  ChannelEnd(const ChannelEnd& other) noexcept;
+  ChannelEnd(ChannelEnd&& other) noexcept : channel_(std::exchange(other.channel_, nullptr)), side_(other.side_) {}
+  ChannelEnd& operator=(ChannelEnd other) noexcept {
+    std::swap(channel_, other.channel_);
+    std::swap(side_, other.side_);
+    return *this;
+  }
+  ~ChannelEnd() {
+    if (channel_) drop();
+  }
+
+  Result<> send(void* value, Patience patience, Location where) const;
+  Result<> receive(void* receiver, Patience patience, Location where) const;
+  /// Panics if this end was moved from.
+  Channel& channel() const;
+  void close(Location where) const;
+
+ private:
+  ChannelEnd(Channel& channel, Side side) : channel_(&channel), side_(side) {}
+  void drop() noexcept;
+
+  Channel* channel_ = nullptr;
+  Side side_ = Side::sender;
+};
+
+}  // namespace twinrun::detail

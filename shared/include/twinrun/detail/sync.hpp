@@ -1,0 +1,80 @@
+// All that the runtimes take from the machine in order to synchronise. Internals mode builds the same sources with
+// another header of this name, in which a strategy decides who moves at each of these calls.
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace twinrun::detail {
+struct TaskRecord;
+}
+
+namespace twinrun::detail::sync {
+
+/// Whether queues and fairness periods are shrunk, so that a small program reaches their edges.
+inline constexpr bool tiny = false;
+
+template <class T>
+using Atomic = std::atomic<T>;
+
+using Instant = std::chrono::steady_clock::time_point;
+inline Instant now() noexcept { return std::chrono::steady_clock::now(); }
+
+/// Waits for another thread to finish something short: first by spinning, then by giving up the CPU.
+class Backoff {
+ public:
+  void pause() noexcept;
+
+ private:
+  unsigned rounds_ = 0;
+};
+
+/// Guards a few instructions, and is never held across a park. `unlock` is a single store, so the next holder may
+/// destroy the lock at once.
+class Lock {
+ public:
+  // Acquire and release pair with each other.
+  void lock() noexcept {
+    if (held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+      contend();
+  }
+  void unlock() noexcept { held_.store(false, std::memory_order_release); }
+
+ private:
+  void contend() noexcept;
+  std::atomic<bool> held_ = false;
+};
+
+/// Sleeps while `word` is `expected`, until `deadline` at most. May return for no reason.
+void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t expected, Instant deadline = Instant::max()) noexcept;
+/// Wakes one sleeper. Safe in a signal handler, and on a word that has since been freed.
+void futex_wake(Atomic<std::uint32_t>& word) noexcept;
+
+class Thread {
+ public:
+  /// Throws std::system_error if the thread cannot start. With no `stack`, the system provides one.
+  void start(void (*entry)(void*), void* argument, std::span<std::byte> stack = {});
+  void join() noexcept;
+
+ private:
+  void (*entry_)(void*) = nullptr;
+  void* argument_ = nullptr;
+  pthread_t handle_{};
+};
+
+// Per-thread storage. These are calls that the compiler cannot see through, since a task may come back from any park on
+// another thread, and a cached thread-local address would then be stale.
+TaskRecord* current_task() noexcept;
+void set_current_task(TaskRecord* task) noexcept;
+void* current_worker() noexcept;
+void set_current_worker(void* worker) noexcept;
+
+/// Reports a fault in the runtime itself, and ends the process.
+[[noreturn]] void invariant_broken(const char* what) noexcept;
+
+}  // namespace twinrun::detail::sync

@@ -1,0 +1,69 @@
+// The seam: all that the API needs from a runtime.
+#pragma once
+
+#include <cstdint>
+
+#include <twinrun/detail/sync.hpp>
+
+namespace twinrun::detail {
+
+class Poller;
+class Timer;
+
+/// What a parked task waits for. A signal that comes before the park is remembered, and several count as one.
+enum class Signal : std::uint8_t {
+  wake,    ///< Its wait has been decided. Exactly one is sent for each park.
+  resume,  ///< `resume` or a Waker.
+};
+
+enum class TurnEnd : std::uint8_t { yielded, budget_spent };
+
+/// A backend makes each task current on some thread, calls `run_task` and then `release` on it, and calls `Run::stuck`
+/// when no task can move, no timer is armed and no hold is left.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Starts `first`, and returns when it has ended.
+  virtual void run(TaskRecord& first) = 0;
+  /// Throws std::system_error if the system has no room for the task.
+  virtual void start(TaskRecord& task) = 0;
+
+  virtual void park(TaskRecord& self, Signal signal) = 0;
+  /// From any thread. The task must not be able to end during the call, other than by this signal.
+  virtual void unpark(TaskRecord& task, Signal signal) noexcept = 0;
+  /// The same, and safe in a signal handler.
+  virtual void trigger(TaskRecord& task, Signal signal) noexcept = 0;
+
+  /// Ends the turn, and gives the task a new budget.
+  virtual void yield(TaskRecord& self, TurnEnd why) = 0;
+  /// Moves the task to `self.domain`.
+  virtual void roam(TaskRecord& self) = 0;
+
+  virtual sync::Instant now() = 0;
+  virtual void arm(Timer& timer) = 0;
+  /// When this returns, the timer has fired completely or never will.
+  virtual void disarm(Timer& timer) noexcept = 0;
+
+  /// While a hold lasts, something outside the run may still wake a task, so there is no deadlock. Only a task takes
+  /// one; any thread may drop it.
+  virtual void hold() noexcept = 0;
+  virtual void drop_hold() noexcept = 0;
+  /// Made at first use, which throws std::system_error if there are no descriptors left. Not for seeded mode.
+  virtual Poller& poller() = 0;
+};
+
+/// The seam in seeded mode, where the controller decides everything and a runtime only moves from task to task.
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+
+  /// Prepares a task. At its first turn it calls `Controller::live`, and passes the turn to the task that that returns.
+  virtual void create(TaskRecord& task) = 0;
+  /// Gives `first` the turn, and returns when `live` has named no successor.
+  virtual void run(TaskRecord& first) = 0;
+  /// Gives `next` the turn, and returns when `self` has it again.
+  virtual void pass(TaskRecord& self, TaskRecord& next) = 0;
+};
+
+}  // namespace twinrun::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include <twinrun/detail/function_ref.hpp>
+#include <twinrun/seam/backend.hpp>
+#include <twinrun/seam/cancel_tree.hpp>
+#include <twinrun/seam/settings.hpp>
+#include <twinrun/trace/execution.hpp>
+
+namespace twinrun::detail {
+
+class Controller;
+
+struct Ending {
+  trace::Execution execution;
+  std::exception_ptr failure;  ///< Of the first task, if the verdict is `panic`.
+};
+
+/// Thrown in a task that does not end by itself after the verdict. It is no std::exception, so that few catch it.
+struct Unwind {};
+
+/// What the tasks of one execution share, and its verdict.
+class Run {
+ public:
+  explicit Run(const Settings& settings) : settings_(settings) {}
+
+  Ending execute(Backend& backend, FunctionRef<void()> body);
+  Ending execute(Stepper& stepper, FunctionRef<void()> body);
+
+  /// Nothing can move. The first time, that is the verdict `deadlock`; after it, those still blocked are unwound.
+  void stuck();
+  /// Gives the verdict, if there is none yet, and cancels everything, shields included. A task may call this.
+  void stop(Verdict verdict);
+  /// Whether there is a verdict. What happens from then on is only cleaning up.
+  bool over() const { return over_.load(); }
+
+  void write_line(std::string_view line);
+  /// In the bare profile, throws std::system_error if every stack has a task.
+  void reserve_stack();
+  void return_stack() noexcept;
+
+  const Settings& settings() const { return settings_; }
+  Backend& backend() const { return *backend_; }
+  Controller* controller() const { return controller_; }  ///< Null in free mode.
+  CancelTree& cancel_tree() { return cancel_tree_; }
+
+ private:
+  bool declare(Verdict verdict);
+  void unwind_blocked_tasks();
+
+  const Settings& settings_;
+  Backend* backend_ = nullptr;
+  Controller* controller_ = nullptr;
+  CancelTree cancel_tree_;
+  sync::Atomic<bool> over_ = false;
+  sync::Atomic<std::size_t> stacks_reserved_ = 0;
+  std::mutex output_mutex_;
+  trace::Execution execution_;
+};
+
+/// The run of the task that calls this.
+Run& this_run();
+
+/// Who waits for what, for a person.
+std::string describe_deadlock(const trace::Execution& execution);
+
+}  // namespace twinrun::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include <twinrun/seam/strategy.hpp>
+
+namespace twinrun::detail {
+
+/// When the timers of a seeded run may fire.
+enum class Timers {
+  patient,  ///< The clock creeps with each step, and jumps when all tasks wait.
+  racing,   ///< The earliest timer may fire at any step.
+  any,      ///< Any timer may fire at any step, as in the oracle.
+};
+
+struct Seeded {
+  Strategy* strategy = nullptr;  ///< Null: free mode.
+  Timers timers = Timers::patient;
+  std::uint64_t step_limit = UINT64_MAX;  ///< Reaching it is the verdict `livelock`.
+  bool traced = false;                    ///< Keep the events and the labels.
+  /// Set: P2 moves coroutines among `Settings::workers` threads as this seed says. The trace does not depend on it.
+  std::optional<std::uint64_t> migration_seed{};
+  /// Keep the run's threads on one CPU, where handing over is ten times quicker.
+  bool pinned = true;
+};
+
+/// A run's configuration, with nothing left open.
+struct Settings {
+  unsigned workers = 1;
+  unsigned domains = 1;
+  std::size_t stack_size = 1 << 20;
+  std::optional<std::size_t> fixed_stacks{};
+  Seeded seeded{};
+  /// True: the lines printed before the verdict go to the outcome and to `on_line`. False: all go to standard output.
+  bool capture = true;
+  std::function<void(std::string_view)> on_line{};
+};
+
+}  // namespace twinrun::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+#include <twinrun/detail/list.hpp>
+#include <twinrun/detail/object.hpp>
+#include <twinrun/detail/sync.hpp>
+#include <twinrun/error.hpp>
+
+namespace twinrun {
+
+/// A count of permits, given out in arrival order. Any task may release.
+class Semaphore : detail::Object {
+ public:
+  explicit Semaphore(std::size_t permits, Location where = {}) : Object("semaphore", where), permits_(permits) {}
+
+  /// Takes all of `count` or, with `cancelled`, none.
+  [[nodiscard]] Result<> acquire(std::size_t count = 1, Location where = {});
+  void release(std::size_t count = 1, Location where = {});
+
+ private:
+  void admit(detail::WaitQueue& admitted);
+
+  detail::sync::Lock lock_;
+  std::size_t permits_;
+  detail::WaitQueue waiters_;
+};
+
+}  // namespace twinrun
