@@ -32,6 +32,18 @@ const CheckResult* ScenarioResult::find(Check check) const {
   return found == checks.end() ? nullptr : &*found;
 }
 
+Status ChecksResult::status() const {
+  Status worst = Status::not_applicable;
+  for (const ScenarioResult& result : results) worst = std::max(worst, result.status());
+  return worst;
+}
+
+std::uint64_t ChecksResult::executions() const {
+  std::uint64_t total = 0;
+  for (const ScenarioResult& result : results) total += result.executions();
+  return total;
+}
+
 void FuzzResult::add(FuzzResult more) {
   cases += more.cases;
   proved += more.proved;

@@ -44,6 +44,13 @@ struct ScenarioResult {
   const CheckResult* find(Check check) const;
 };
 
+struct ChecksResult {
+  std::vector<ScenarioResult> results;
+
+  Status status() const;
+  std::uint64_t executions() const;
+};
+
 struct OutcomesResult {
   bool complete = true;
   std::vector<trace::Outcome> outcomes;

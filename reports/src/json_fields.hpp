@@ -1,0 +1,78 @@
+// The JSON name of every stored field, listed once for both writing and reading. A field that is missing from a file
+// keeps its default, so one can be added without a new format version. A name, once released, never changes.
+#pragma once
+
+#include <twinrun/reports/report.hpp>
+#include <twinrun/reports/shell.hpp>
+
+namespace twinrun::reports {
+
+/// Specialised with `list(field, value)`, which calls `field(name, member)` for each member, and
+/// `field.derived(name, value)` for what is written for other programs and never read back.
+template <class T>
+struct Fields;
+
+// clang-format off
+#define TWINRUN_FIELDS(Type, ...) \
+  template <> struct Fields<Type> { static void list(auto& field, auto& value) { __VA_ARGS__; } }
+#define FIELD(name) field(#name, value.name)
+
+TWINRUN_FIELDS(trace::Place, FIELD(file), FIELD(line));
+TWINRUN_FIELDS(trace::Event, FIELD(task), FIELD(op), FIELD(choice), FIELD(object), FIELD(value), FIELD(status),
+               FIELD(place));
+TWINRUN_FIELDS(trace::Outcome, FIELD(verdict), FIELD(output));
+TWINRUN_FIELDS(trace::Waiting, FIELD(task), FIELD(op), FIELD(objects), FIELD(holders), FIELD(place));
+TWINRUN_FIELDS(trace::Execution, field("verdict", value.outcome.verdict), field("output", value.outcome.output),
+               FIELD(message), FIELD(place), FIELD(other_failures), FIELD(waiting), FIELD(labels), FIELD(steps),
+               FIELD(events));
+
+TWINRUN_FIELDS(Difference, FIELD(left_name), FIELD(right_name), FIELD(line), FIELD(before), FIELD(left), FIELD(right));
+TWINRUN_FIELDS(Searched, FIELD(runs), FIELD(strategy), FIELD(steps_before_shrinking),
+               FIELD(statements_before_shrinking));
+TWINRUN_FIELDS(Failure, FIELD(verdict), FIELD(check), FIELD(rule), FIELD(message), FIELD(place), FIELD(scenario),
+               FIELD(source), FIELD(execution), FIELD(dropped_events), FIELD(rejected_event), FIELD(difference),
+               FIELD(history), FIELD(searched), FIELD(seed), FIELD(runtime), FIELD(workers), FIELD(replay_token),
+               FIELD(replay_file), FIELD(command), field.derived("command_line", shell_command(value.command)));
+
+TWINRUN_FIELDS(CheckResult, FIELD(check), FIELD(status), FIELD(executions), FIELD(note));
+TWINRUN_FIELDS(ScenarioResult, FIELD(name), FIELD(path), field.derived("status", value.status()), FIELD(proved),
+               FIELD(checks), FIELD(outcomes_seen), FIELD(outcomes_allowed), FIELD(not_reached), FIELD(digest),
+               FIELD(failures), FIELD(seconds));
+TWINRUN_FIELDS(ChecksResult, field.derived("ok", value.status() == Status::passed),
+               field.derived("scenarios", value.results.size()), field.derived("executions", value.executions()),
+               FIELD(results));
+TWINRUN_FIELDS(OutcomesResult, FIELD(complete), FIELD(outcomes), FIELD(note));
+TWINRUN_FIELDS(ExploreResult, FIELD(verdict), FIELD(runs),
+               field.derived("replay", value.failure && !value.failure->replay_file.empty()
+                                           ? std::optional(value.failure->replay_file) : std::nullopt),
+               FIELD(exhausted), FIELD(failure));
+TWINRUN_FIELDS(ReplayResult, FIELD(verdict), FIELD(reproduced), FIELD(recorded), FIELD(note), FIELD(execution),
+               FIELD(failure));
+TWINRUN_FIELDS(FuzzResult, field.derived("ok", value.failures.empty()), FIELD(cases), FIELD(proved),
+               FIELD(inconclusive), FIELD(executions), FIELD(internals_runs), FIELD(digest), FIELD(operations),
+               FIELD(verdicts), FIELD(failures));
+TWINRUN_FIELDS(Transition, FIELD(from), FIELD(to), FIELD(count));
+TWINRUN_FIELDS(InternalsResult, FIELD(name), FIELD(status), FIELD(runs), FIELD(exhausted), FIELD(transitions),
+               FIELD(failures), FIELD(seconds));
+TWINRUN_FIELDS(MutantResult, FIELD(name), FIELD(killed), FIELD(by), FIELD(runs), FIELD(description), FIELD(failure),
+               FIELD(seconds));
+TWINRUN_FIELDS(MutantsResult, FIELD(mutants), FIELD(baseline_failures));
+TWINRUN_FIELDS(ProgramResult, FIELD(name), FIELD(status), FIELD(executions), FIELD(failures), FIELD(seconds));
+
+TWINRUN_FIELDS(Shard, FIELD(index), FIELD(count));
+TWINRUN_FIELDS(Changes, FIELD(baseline_wave), FIELD(new_failures), FIELD(fixed), FIELD(vanished), FIELD(lost_coverage));
+TWINRUN_FIELDS(Report, const Decision decision = decide(value); field.derived("ok", decision.answer == Answer::pass),
+               field.derived("verdict", std::string(to_string(decision.answer))),
+               field.derived("reasons", decision.reasons),
+               field.derived("complete", value.incomplete.empty() && value.finished == value.planned),
+               field.derived("executions", executions_of(value)), FIELD(release), FIELD(wave), FIELD(profile),
+               FIELD(seed), FIELD(shard), FIELD(plan), FIELD(planned), FIELD(finished), FIELD(incomplete),
+               FIELD(errors), FIELD(seconds), FIELD(changes), FIELD(regressions), FIELD(scenarios), FIELD(programs),
+               FIELD(fuzz), FIELD(internals), field("mutants", value.mutants.mutants),
+               field("unmutated_failures", value.mutants.baseline_failures), FIELD(transitions));
+
+#undef FIELD
+#undef TWINRUN_FIELDS
+// clang-format on
+
+}  // namespace twinrun::reports

@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include <twinrun/reports/report.hpp>
+#include <twinrun/reports/stages.hpp>
+
+#include "text.hpp"
+
+namespace twinrun::reports {
+
+std::string_view to_string(Answer answer) {
+  constexpr auto names = std::to_array<std::string_view>({"pass", "fail", "inconclusive", "incomplete"});
+  return names.at(static_cast<std::size_t>(answer));
+}
+
+Decision decide(const Report& report) {
+  Decision decision;
+  const auto object = [&](Answer answer, std::string reason) {
+    if (decision.answer == Answer::pass) decision.answer = answer;
+    decision.reasons.push_back(std::move(reason));
+  };
+  const std::vector<Stage> stages = stages_of(report);
+  for (const Stage& stage : stages) {
+    if (const auto failed = stage.count(Status::failed)) {
+      object(Answer::fail, fmt::format("{} {}", counted(failed, stage.noun), stage.failing));
+    }
+  }
+  if (!report.incomplete.empty() || report.finished < report.planned) {
+    object(Answer::incomplete, fmt::format("{} of {} pieces of work are done{}{}", report.finished, report.planned,
+                                           report.incomplete.empty() ? "" : ": ", report.incomplete));
+  }
+  for (const std::string& error : report.errors) object(Answer::incomplete, error);
+  for (const Stage& stage : stages) {
+    if (const auto open = stage.count(Status::inconclusive)) {
+      object(Answer::inconclusive, counted(open, stage.noun) + " inconclusive");
+    }
+  }
+  if (decision.answer == Answer::pass && executions_of(report) == 0) object(Answer::inconclusive, "nothing was run");
+  return decision;
+}
+
+std::vector<const Failure*> failures_of(const Report& report) {
+  std::vector<const Failure*> failures;
+  for (const Stage& stage : stages_of(report)) {
+    for (const Entry& entry : stage.entries) {
+      for (const Failure& failure : entry.failures) failures.push_back(&failure);
+    }
+  }
+  return failures;
+}
+
+std::uint64_t executions_of(const Report& report) {
+  std::uint64_t total = 0;
+  for (const Stage& stage : stages_of(report)) total += stage.executions();
+  return total;
+}
+
+}  // namespace twinrun::reports

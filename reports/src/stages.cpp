@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <twinrun/reports/stages.hpp>
+
+#include "text.hpp"
+
+namespace twinrun::reports {
+namespace {
+
+std::string tally(const Stage& stage) {
+  std::vector<std::string> parts;
+  for (const Status status : {Status::failed, Status::inconclusive, Status::passed}) {
+    if (const auto count = stage.count(status)) parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  }
+  return joined(parts);
+}
+
+Stage scenario_stage(Stage stage, const std::vector<ScenarioResult>& results) {
+  for (const ScenarioResult& result : results) stage.entries.push_back(entry_of(result));
+  stage.summary = tally(stage);
+  const auto proved = std::ranges::count_if(
+      results, [](const ScenarioResult& result) { return result.proved && result.status() == Status::passed; });
+  if (proved != 0) stage.summary += fmt::format(", {} of them proved", proved);
+  return stage;
+}
+
+Stage program_stage(const std::vector<ProgramResult>& results) {
+  Stage stage{.name = "programs", .noun = "program"};
+  for (const ProgramResult& result : results) {
+    stage.entries.push_back({result.name, result.status, result.executions, result.seconds, "", result.failures});
+  }
+  stage.summary = tally(stage);
+  return stage;
+}
+
+// A generated scenario that could not be decided is counted, but does not hold up a release: nobody chose it.
+Stage fuzz_stage(const FuzzResult& fuzz) {
+  Stage stage{.name = "fuzzing", .noun = "generated scenario"};
+  for (const Failure& failure : fuzz.failures) {
+    stage.entries.push_back({.name = failure.scenario, .status = Status::failed, .failures = {&failure, 1}});
+  }
+  if (!fuzz.failures.empty()) stage.summary = fmt::format("{} failed", fuzz.failures.size());
+  if (fuzz.cases == 0) return stage;
+  std::string note = fmt::format("{}, {}% proved", counted(fuzz.cases, "scenario"), fuzz.proved * 100 / fuzz.cases);
+  if (fuzz.inconclusive != 0) note += fmt::format(", {} undecided", grouped(fuzz.inconclusive));
+  stage.summary += stage.summary.empty() ? note : " of " + note;
+  stage.entries.push_back({.name = "generated", .executions = fuzz.executions + fuzz.internals_runs, .note = note});
+  return stage;
+}
+
+Stage internals_stage(const std::vector<InternalsResult>& results) {
+  Stage stage{.name = "internals", .noun = "internals case"};
+  for (const InternalsResult& result : results) {
+    stage.entries.push_back({result.name, result.failures.empty() ? result.status : Status::failed, result.runs,
+                             result.seconds, result.exhausted ? "exhausted" : "sampled", result.failures});
+  }
+  stage.summary = tally(stage);
+  return stage;
+}
+
+Stage baseline_stage(const std::vector<Failure>& failures) {
+  Stage stage{.name = "unmutated", .noun = "unmutated case"};
+  for (const Failure& failure : failures) {
+    stage.entries.push_back({.name = failure.scenario, .status = Status::failed, .failures = {&failure, 1}});
+  }
+  stage.summary = tally(stage);
+  return stage;
+}
+
+Stage mutant_stage(const std::vector<MutantResult>& results) {
+  Stage stage{.name = "mutants", .noun = "mutant", .failing = "survived"};
+  for (const MutantResult& result : results) {
+    const std::string fate = result.killed ? "caught by " + result.by : "survived";
+    stage.entries.push_back({result.name, result.killed ? Status::passed : Status::failed, result.runs, result.seconds,
+                             fmt::format("{} after {}", fate, counted(result.runs, "run"))});
+  }
+  stage.summary = fmt::format("{} of {} caught", stage.count(Status::passed), results.size());
+  return stage;
+}
+
+}  // namespace
+
+std::uint64_t Stage::count(Status wanted) const { return std::ranges::count(entries, wanted, &Entry::status); }
+
+std::uint64_t Stage::executions() const {
+  std::uint64_t total = 0;
+  for (const Entry& entry : entries) total += entry.executions;
+  return total;
+}
+
+Status Stage::status() const {
+  return entries.empty() ? Status::not_applicable : std::ranges::max(entries, {}, &Entry::status).status;
+}
+
+Entry entry_of(const ScenarioResult& result) {
+  std::vector<std::string> notes;
+  for (const Failure& failure : result.failures) {
+    notes.push_back(fmt::format("{} ({})", to_string(failure.verdict), to_string(failure.check)));
+  }
+  for (const CheckResult& check : result.checks) {
+    if (check.status == Status::inconclusive)
+      notes.push_back(fmt::format("{}: {}", to_string(check.check), check.note));
+  }
+  if (notes.empty()) {
+    notes.emplace_back(result.find(Check::replay) != nullptr ? "replayed" : result.proved ? "proved" : "sampled");
+    if (result.outcomes_allowed) {
+      notes.push_back(
+          fmt::format("free runs saw {} of {}", result.outcomes_seen, counted(*result.outcomes_allowed, "outcome")));
+    }
+  }
+  return {result.name, result.status(), result.executions(), result.seconds, joined(notes, "; "), result.failures};
+}
+
+std::vector<Stage> stages_of(const Report& report) {
+  std::vector<Stage> stages = {scenario_stage({.name = "regressions", .noun = "regression"}, report.regressions),
+                               scenario_stage({.name = "scenarios", .noun = "scenario"}, report.scenarios),
+                               program_stage(report.programs),
+                               fuzz_stage(report.fuzz),
+                               internals_stage(report.internals),
+                               baseline_stage(report.mutants.baseline_failures),
+                               mutant_stage(report.mutants.mutants)};
+  std::erase_if(stages, [](const Stage& stage) { return stage.entries.empty(); });
+  return stages;
+}
+
+}  // namespace twinrun::reports

@@ -1,0 +1,137 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include <twinrun/reports/terminal.hpp>
+
+#include "paint.hpp"
+#include "story.hpp"
+#include "text.hpp"
+
+namespace twinrun::reports {
+namespace {
+
+constexpr std::size_t most_terminal_steps = 60;
+constexpr std::size_t most_terminal_waits = 20;
+constexpr std::size_t most_terminal_output = 10;
+constexpr std::size_t widest_column = 60;
+
+class FailureText {
+ public:
+  FailureText(const Failure& failure, Style style)
+      : failure_(failure), story_(story_of(failure, most_terminal_steps)), paint_{style} {}
+
+  std::string render() && {
+    headline();
+    steps();
+    waits();
+    difference();
+    listing("History", failure_.history, failure_.history.size());
+    if (story_.steps.empty()) listing("Output", failure_.execution.outcome.output, most_terminal_output);
+    if (!story_.searched.empty() || !story_.command.empty()) line("");
+    if (!story_.searched.empty()) line(story_.searched);
+    if (!story_.command.empty()) line("Repeat it with:\n  " + paint_.bold(story_.command));
+    return std::move(text_);
+  }
+
+ private:
+  void line(std::string_view text) { text_.append(text.substr(0, text.find_last_not_of(' ') + 1)).append("\n"); }
+  void heading(std::string_view text) { line("\n" + paint_.bold(text) + ":"); }
+
+  std::string source_line(const trace::Place& place) {
+    const auto [file, is_new] = files_.try_emplace(place.file, failure_.source);
+    std::error_code ignored;
+    if (is_new && failure_.source.empty() && std::filesystem::is_regular_file(place.file, ignored)) {
+      file->second = (std::ostringstream() << std::ifstream(place.file).rdbuf()).str();
+    }
+    const auto lines = split_lines(file->second);
+    if (place.line == 0 || place.line > lines.size()) return "";
+    return std::string(trimmed(printable_source(lines[place.line - 1])));
+  }
+
+  /// The file's name is left out where the headline has given it.
+  std::string margin(const trace::Place& place) {
+    if (place.line == 0) return "";
+    const bool is_known = !failure_.source.empty() || place.file == story_.place.file;
+    const std::string file = is_known ? "" : printable(std::filesystem::path(place.file).filename().string()) + ":";
+    return paint_.faint(
+        fmt::format("{}{:>{}} | {}", file, place.line, is_known ? 4 : 1, clipped(source_line(place), widest_column)));
+  }
+
+  void headline() {
+    line(paint_.as(failure_.verdict == Verdict::pass ? Status::passed : Status::failed, story_.title));
+    for (const std::string& detail : story_.details) line("  " + detail);
+    if (!story_.context.empty()) line("  in " + story_.context);
+    if (story_.place.line == 0) return;
+    line("  at " + to_string(story_.place));
+    if (const std::string source = source_line(story_.place); !source.empty()) {
+      line(fmt::format("  {:>4} | {}", story_.place.line, clipped(source, 2 * widest_column)));
+    }
+  }
+
+  void steps() {
+    if (story_.steps.empty()) return;
+    heading(story_.steps_heading);
+    std::size_t task_width = 0;
+    std::size_t text_width = 0;
+    for (const std::string& task : story_.tasks) task_width = std::max(task_width, width_of(task));
+    for (const Step& step : story_.steps) text_width = std::max(text_width, width_of(step.text));
+    const std::size_t number_width = fmt::formatted_size("{}", story_.steps.back().number);
+    for (const Step& step : story_.steps) {
+      if (step.skipped_before != 0) line(paint_.faint("  ... " + counted(step.skipped_before, "more step") + " ..."));
+      const std::string row = fmt::format("{} {:>{}}  {:<{}}  {:<{}}", step.rejected ? '>' : ' ', step.number,
+                                          number_width, story_.tasks[step.task], std::min(task_width, widest_column),
+                                          clipped(step.text, 2 * widest_column), std::min(text_width, widest_column));
+      const bool stands_out = step.rejected || step.kind == Step::Kind::fails;
+      line((stands_out ? paint_.as(Status::failed, row) : row) + " " + margin(step.place));
+    }
+  }
+
+  void waits() {
+    if (story_.waits.empty()) return;
+    heading("Who waits for what");
+    const auto shown = std::span(story_.waits).first(std::min(story_.waits.size(), most_terminal_waits));
+    const auto sentence = [](const Wait& wait) { return clipped(wait.task + " " + wait.sentence, 3 * widest_column); };
+    std::size_t width = 0;
+    for (const Wait& wait : shown) width = std::max(width, std::min(width_of(sentence(wait)), widest_column));
+    for (const Wait& wait : shown) line(fmt::format("  {:<{}} {}", sentence(wait), width, margin(wait.place)));
+    if (shown.size() < story_.waits.size()) line("  and " + counted(story_.waits.size() - shown.size(), "more task"));
+  }
+
+  void difference() {
+    if (!failure_.difference) return;
+    const Difference& difference = *failure_.difference;
+    heading(fmt::format("First difference, at line {}", difference.line));
+    const std::vector<DifferenceRow> rows = rows_of(difference);
+    std::size_t width = width_of(difference.left_name);
+    for (const DifferenceRow& row : rows) width = std::max(width, width_of(row.left));
+    line(fmt::format("    {:<{}} | {}", printable(difference.left_name), width, printable(difference.right_name)));
+    for (const DifferenceRow& row : rows) {
+      const bool is_first = row.line == difference.line;
+      const std::string text = fmt::format("  {} {:<{}} | {}", is_first ? '>' : ' ', row.left, width, row.right);
+      line(is_first ? paint_.as(Status::failed, text) : text);
+    }
+  }
+
+  void listing(std::string_view title, const std::vector<std::string>& lines, std::size_t most) {
+    if (lines.empty()) return;
+    heading(title);
+    if (lines.size() > most) line("  ... " + counted(lines.size() - most, "more line") + " ...");
+    for (const std::string& text : std::span(lines).last(std::min(most, lines.size()))) line("  " + printable(text));
+  }
+
+  const Failure& failure_;
+  const Story story_;
+  const Paint paint_;
+  std::map<std::string, std::string> files_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string to_text(const Failure& failure, Style style) { return FailureText(failure, style).render(); }
+
+}  // namespace twinrun::reports
