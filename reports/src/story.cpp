@@ -245,7 +245,11 @@ Story story_of(const Failure& failure, std::size_t most_steps) {
   if (failure.searched.steps_before_shrinking > failure.execution.steps) {
     story.steps_heading += ", shrunk from " + grouped(failure.searched.steps_before_shrinking);
   }
-  for (const trace::Waiting& waiting : failure.execution.waiting) story.waits.push_back(wait_of(waiting, name));
+  for (const trace::Waiting& waiting : failure.execution.waiting) {
+    Wait& wait = story.waits.emplace_back(wait_of(waiting, name));
+    wait.lane = std::ranges::find(story.tasks, wait.task) - story.tasks.begin();
+    if (wait.lane == story.tasks.size()) story.tasks.push_back(wait.task);
+  }
   return story;
 }
 

@@ -26,7 +26,8 @@ struct Step {
 
 struct Wait {
   std::string task;
-  std::string action;  ///< Such as "lock(b)".
+  std::size_t lane = 0;  ///< Its index in Story::tasks.
+  std::string action;    ///< Such as "lock".
   std::vector<std::string> objects;
   std::vector<std::string> holders;
   std::string sentence;  ///< Such as "waits in lock(b), held by right".

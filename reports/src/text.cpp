@@ -64,6 +64,20 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(' ') + 1);
 }
 
+std::string markup_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (std::string_view("&<>\"'").contains(letter)) {
+      escaped += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      escaped += letter;
+    }
+  }
+  return escaped;
+}
+
+std::string markup(std::string_view text) { return markup_escaped(printable(text)); }
+
 std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
 std::string counted(std::uint64_t number, std::string_view noun) {

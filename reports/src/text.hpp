@@ -10,20 +10,25 @@
 #include <string_view>
 #include <vector>
 
+#include <twinrun/reports/terminal.hpp>
+
 namespace twinrun::reports {
 
 std::vector<std::string_view> split_lines(std::string_view text);
 
 /// `text` with U+FFFD for each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
-/// Valid UTF-8 on one line, with each control character spelt out as an escape.
-std::string printable(std::string_view text);
-/// The same for a line of source: tabs become spaces, and a byte-order mark and the end of a CRLF go.
+/// `printable` for a line of source: tabs become spaces, and a byte-order mark and the end of a CRLF go.
 std::string printable_source(std::string_view line);
 /// At most `columns` characters of valid UTF-8, ending in an ellipsis if some were cut.
 std::string clipped(std::string text, std::size_t columns);
 std::size_t width_of(std::string_view text);
 std::string_view trimmed(std::string_view text);
+
+/// Printable text as it stands in HTML or XML, in an element or a quoted attribute.
+std::string markup_escaped(std::string_view text);
+/// Any text, on one line, likewise.
+std::string markup(std::string_view text);
 
 /// 12,345
 std::string grouped(std::uint64_t number);

@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <twinrun/reports/stages.hpp>
+#include <twinrun/reports/terminal.hpp>
+
+#include "paint.hpp"
+#include "summary.hpp"
+#include "text.hpp"
+
+namespace twinrun::reports {
+namespace {
+
+constexpr std::size_t most_gate_failures = 5;
+
+std::string badge(Status status, Paint paint) {
+  constexpr auto words = std::to_array<std::string_view>({"-   ", "ok  ", "?   ", "FAIL"});
+  return paint.as(status, words.at(static_cast<std::size_t>(status)));
+}
+
+std::string entry_rows(const std::vector<Entry>& entries, Paint paint) {
+  std::size_t width = 0;
+  for (const Entry& entry : entries) width = std::max(width, width_of(printable(entry.name)));
+  std::string text;
+  for (const Entry& entry : entries) {
+    text += fmt::format("{}  {:<{}}  {}\n", badge(entry.status, paint), printable(entry.name), width,
+                        printable(entry.note));
+  }
+  return text;
+}
+
+/// The entries of a command that has one kind of work, then their failures, then the tally.
+std::string listing_of(const Report& report, Style style) {
+  const Paint paint{style};
+  const std::vector<Stage> stages = stages_of(report);
+  std::string text;
+  for (const Stage& stage : stages) text += entry_rows(stage.entries, paint);
+  for (const Failure* failure : failures_of(report)) text += "\n" + to_text(*failure, style);
+  for (const Stage& stage : stages) {
+    text += fmt::format("\n{}: {}; {}\n", counted(stage.entries.size(), stage.noun),
+                        paint.as(stage.status(), stage.summary), counted(stage.executions(), "execution"));
+  }
+  return text;
+}
+
+std::string count_rows(std::string_view title, const Counts& counts) {
+  constexpr std::size_t columns = 4;
+  if (counts.empty()) return "";
+  std::string text = fmt::format("{}:", title);
+  for (std::size_t at = 0; const auto& [name, count] : ranked(counts)) {
+    text += fmt::format("{}  {:<13}{:>9}", at++ % columns == 0 ? "\n" : "  ", name, grouped(count));
+  }
+  return text + "\n";
+}
+
+std::string transition_rows(const Transitions& transitions) {
+  std::string text = transitions.empty() ? "" : "State transitions:\n";
+  for (const Transition& edge : transitions) {
+    text += fmt::format("  {:<9} -> {:<9} {:>11}\n", printable(edge.from), printable(edge.to), grouped(edge.count));
+  }
+  return text;
+}
+
+std::string change_rows(const Changes& changes, Paint paint) {
+  const std::vector<ChangeList> lists = lists_of(changes);
+  std::string text =
+      fmt::format("\nSince wave {}:{}\n", printable(changes.baseline_wave), lists.empty() ? " no change" : "");
+  for (const ChangeList& list : lists) {
+    text += fmt::format("  {}\n    {}\n", paint.as(list.status, list.title), joined(list.names, "\n    "));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const OutcomesResult& result, Style style) {
+  const Paint paint{style};
+  std::string text;
+  for (const trace::Outcome& outcome : result.outcomes) text += to_string(outcome) + "\n";
+  const std::string count = counted(result.outcomes.size(), "outcome");
+  if (result.complete) return text + paint.faint(count + ", and there are no others.") + "\n";
+  return text + paint.as(Status::inconclusive, count + " so far; there may be more: " + printable(result.note)) + "\n";
+}
+
+std::string to_text(const ChecksResult& result, Style style) {
+  return listing_of({.scenarios = result.results}, style);
+}
+std::string to_text(const MutantsResult& result, Style style) { return listing_of({.mutants = result}, style); }
+
+std::string to_text(const std::vector<InternalsResult>& results, Style style) {
+  Transitions total;
+  for (const InternalsResult& result : results) add_transitions(total, result.transitions);
+  return transition_rows(total) + (total.empty() ? "" : "\n") + listing_of({.internals = results}, style);
+}
+
+std::string to_text(const ExploreResult& result, Style style) {
+  if (result.failure) return to_text(*result.failure, style);
+  const Status status = result.verdict == Verdict::pass ? Status::passed : Status::inconclusive;
+  return fmt::format("{}: no failure in {}{}.\n", Paint{style}.as(status, to_string(result.verdict)),
+                     counted(result.runs, "run"), result.exhausted ? ", which are all the schedules there are" : "");
+}
+
+std::string to_text(const ReplayResult& result, Style style) {
+  const Paint paint{style};
+  std::string text = result.failure ? to_text(*result.failure, style) + "\n" : "";
+  if (result.reproduced) return text + fmt::format("Reproduced: {}.\n", to_string(result.verdict));
+  text += fmt::format("{}: it was saved as {}, and now gives {}.\n", paint.bold("Not reproduced"),
+                      to_string(result.recorded), to_string(result.verdict));
+  return result.note.empty() ? text : text + printable(result.note) + "\n";
+}
+
+std::string to_text(const FuzzResult& result, Style style) {
+  std::string text = count_rows("Operations", result.operations) + count_rows("Verdicts", result.verdicts);
+  for (const Failure& failure : result.failures) text += "\n" + to_text(failure, style);
+  for (const Stage& stage : stages_of({.fuzz = result})) {
+    text +=
+        fmt::format("\nFuzzing: {}; {}, {} of them in internals mode\n", Paint{style}.as(stage.status(), stage.summary),
+                    counted(stage.executions(), "execution"), grouped(result.internals_runs));
+  }
+  return text;
+}
+
+std::string to_text(const Report& report, Style style) {
+  const Paint paint{style};
+  std::string text;
+  const std::vector<const Failure*> failures = failures_of(report);
+  for (const Failure* failure : std::span(failures).first(std::min(failures.size(), most_gate_failures))) {
+    text += to_text(*failure, style) + "\n";
+  }
+  if (failures.size() > most_gate_failures) {
+    text += fmt::format("The report has {}.\n\n", counted(failures.size() - most_gate_failures, "more failure"));
+  }
+  for (Stage& stage : stages_of(report)) {
+    text += fmt::format("{}  {:<12} {}\n", badge(stage.status(), paint), stage.name, stage.summary);
+    std::erase_if(stage.entries, [](const Entry& entry) { return entry.status <= Status::passed; });
+    const std::string rows = entry_rows(stage.entries, paint);
+    for (const std::string_view row : split_lines(rows)) text += fmt::format("      {}\n", row);
+  }
+  if (!report.transitions.empty()) {
+    const std::size_t unreached = std::ranges::count(report.transitions, 0U, &Transition::count);
+    text += fmt::format("      {:<12} {} of {} reached\n", "transitions", report.transitions.size() - unreached,
+                        report.transitions.size());
+  }
+  if (report.changes) text += change_rows(*report.changes, paint);
+  const Decision decision = decide(report);
+  text += fmt::format("\n{}{}{} ({})\n", paint.as(status_of(decision.answer), headline_of(decision.answer)),
+                      decision.reasons.empty() ? "" : ": ", printable(joined(decision.reasons, "; ")),
+                      joined(facts_of(report)));
+  return text;
+}
+
+}  // namespace twinrun::reports
