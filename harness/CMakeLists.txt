@@ -1,0 +1,3 @@
+if(TWINRUN_TOOLS)
+  add_subdirectory(workers)
+endif()

@@ -1,0 +1,110 @@
+#include <gmock/gmock.h>
+
+#include <twinrun/reports/shell.hpp>
+#include <twinrun/reports/terminal.hpp>
+
+#include "samples.hpp"
+
+namespace twinrun::reports {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+TEST(FailureText, ADeadlockIsToldInOrder) {
+  EXPECT_EQ(to_text(sample_deadlock()), R"(deadlock: every task that is left waits, and nothing can wake one
+  in bank
+  at my bank.twin:5
+     5 | lock(b)
+
+Steps, shrunk from 12:
+  1  main  spawn pay             2 | spawn pay()
+  2  main  lock(a)               3 | lock(a)
+  4  main  recv(done) blocks     4 | recv(done)
+  5  pay   lock(b)               8 | lock(b)
+  6  pay   send(done, 5)         9 | send(done, 5)
+  7  main  wakes on done -> 5    4 | recv(done)
+
+Who waits for what:
+  main waits in lock(b), held by pay    5 | lock(b)
+  pay waits in lock(a), held by main   10 | lock(a)
+
+Found after 7 runs, strategy auto, seed 3.
+Repeat it with:
+  twinrun replay 'out/my bank.replay.json'
+)");
+}
+
+TEST(FailureText, AMismatchShowsBothSides) {
+  const Failure failure{.verdict = Verdict::mismatch,
+                        .difference = first_difference("P1", "same\nleft side\n", "P2", "same\n")};
+  EXPECT_THAT(to_text(failure), HasSubstr("First difference, at line 2:\n"
+                                          "    P1        | P2\n"
+                                          "    same      | same\n"
+                                          "  > left side | (nothing more)\n"));
+  EXPECT_FALSE(first_difference("P1", "a\n", "P2", "a\n"));
+  EXPECT_EQ(first_difference("P1", "a", "P2", "a\n")->left, std::vector<std::string>{"(no line end)"});
+}
+
+TEST(FailureText, ALongTraceKeepsItsEndsAndStopsAtTheRejectedStep) {
+  Failure failure{.verdict = Verdict::illegal, .rejected_event = 8999};
+  failure.execution.events.resize(10'000, {.task = "main", .op = trace::Op::yield});
+  const std::string text = to_text(failure);
+  EXPECT_THAT(text, HasSubstr("    15  main  yield()\n  ... 8,940 more steps ...\n  8956  main"));
+  EXPECT_THAT(text, testing::EndsWith("> 9000  main  yield()\n"));
+}
+
+TEST(FailureText, TasksOfOneNameAreNumbered) {
+  Failure failure;
+  failure.execution.events = {{"main.10", trace::Op::end}, {"main.2", trace::Op::end}};
+  failure.execution.labels = {{"main.2", "worker"}, {"main.10", "worker"}};
+  EXPECT_THAT(to_text(failure), HasSubstr("1  worker[2]  ends\n  2  worker[1]  ends"));
+}
+
+TEST(FailureText, CppSourceIsReadFromItsFile) {
+  const Failure failure{.place = {TWINRUN_SOURCE_DIR "/reports/tests/terminal_test.cpp", __LINE__}};
+  EXPECT_THAT(to_text(failure), HasSubstr("| const Failure failure{"));
+}
+
+TEST(ReportText, OnlyItsOwnColoursReachTheTerminal) {
+  const std::string text = to_text(red_report(hostile));
+  EXPECT_EQ(text.find_first_of(std::string("\x1b\r\x9b\xff\0", 5)), std::string::npos);
+  EXPECT_THAT(text, HasSubstr("\\x1b[31m\\x0d\\n\\u009b\uFFFD \uFFFD\uFFFD é\\x00"));
+  EXPECT_THAT(to_text(green_report()), Not(HasSubstr("\x1b")));
+  EXPECT_THAT(to_text(green_report(), {.colour = true}), HasSubstr("\x1b[32mGate passed"));
+}
+
+TEST(Decision, OnlyAWholeGateThatRanSomethingPasses) {
+  const auto answer = [](void (*change)(Report&)) {
+    Report report = green_report();
+    change(report);
+    return to_string(decide(report).answer);
+  };
+  EXPECT_EQ(answer([](Report&) {}), "pass");
+  EXPECT_EQ(answer([](Report& report) { report = {}; }), "inconclusive");
+  EXPECT_EQ(answer([](Report& report) { report.scenarios[0].checks[0].status = Status::inconclusive; }),
+            "inconclusive");
+  EXPECT_EQ(answer([](Report& report) { --report.finished; }), "incomplete");
+  EXPECT_EQ(answer([](Report& report) { report.errors = {"no helper"}; }), "incomplete");
+  EXPECT_EQ(answer([](Report& report) { report.mutants.mutants[0].killed = false; }), "fail");
+  EXPECT_EQ(answer([](Report& report) { report.mutants.baseline_failures.resize(1); }), "fail");
+  EXPECT_EQ(answer([](Report& report) { report.fuzz.failures.resize(++report.planned); }), "fail");
+}
+
+TEST(Shell, AQuotedWordIsReadBackAsItWas) {
+  for (const std::string word : {"plain", "", "a b", "it's", "$HOME `id` \\ \"!*", "~", "a=b", "é",
+                                 "a\nb'\x1b\xff"
+                                 "7"}) {
+    const std::string line = shell_command({"WORD=" + word, "printenv", "WORD"});
+    EXPECT_FALSE(line.contains('\n'));
+    setenv("LINE", line.c_str(), 1);
+    FILE* shell = popen(R"(bash -c "$LINE")", "r");
+    std::string echoed(100, '\0');
+    echoed.resize(std::fread(echoed.data(), 1, echoed.size(), shell));
+    pclose(shell);
+    EXPECT_EQ(echoed, word + "\n");
+  }
+}
+
+}  // namespace
+}  // namespace twinrun::reports
