@@ -1,0 +1,82 @@
+// Executes a scenario through the public C++ API. docs/traces.md lists the steps that each statement takes.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <twinrun/config.hpp>
+#include <twinrun/harness/execute.hpp>
+#include <twinrun/oracle/limits.hpp>
+#include <twinrun/oracle/scenario.hpp>
+#include <twinrun/seam/strategy.hpp>
+#include <twinrun/trace/execution.hpp>
+
+namespace twinrun::runner {
+
+/// A strategy picks every step, and any timer may fire at any of them.
+struct Seeded {
+  Runtime runtime = Runtime::p2;
+  bool traced = true;                         ///< Whether to keep the events and the labels.
+  std::optional<std::uint64_t> step_limit{};  ///< Unset, or if it is higher: `Limits::steps`.
+  /// Set: P2 moves its coroutines among `workers` threads as this seed says. The trace does not depend on it.
+  std::optional<std::uint64_t> migration_seed{};
+  unsigned workers = 1;
+};
+
+/// The system picks the steps, and durations are real.
+struct Free {
+  Runtime runtime = Runtime::p2;
+  unsigned workers = 1;  ///< Raised to the number of domains that the scenario roams among.
+  std::function<void(std::string_view)> on_line{};
+};
+
+/// A free run for the oracle to explain: tasks are delayed at random, no duration exceeds 1 ms, and each task logs what
+/// it saw.
+struct Observed {
+  Runtime runtime = Runtime::p2;
+  unsigned workers = 1;
+  std::uint64_t jitter_seed = 0;
+  std::optional<std::uint64_t> step_limit{};
+};
+
+struct Observations {
+  trace::Execution execution;  ///< With labels, but no events.
+  std::vector<trace::Observation> log;
+};
+
+/// What runs the first task. A test can put a faulty one in place of the real runtimes.
+using Executor = std::function<detail::Ending(Runtime, const detail::Settings&, detail::FunctionRef<void()>)>;
+
+/// Prepares a scenario once, for many executions; the scenario must outlive it. Threads may share it.
+///
+/// An execution that goes past `depth`, `tasks`, `idle_steps` or `output` throws oracle::LimitExceeded. One that
+/// reaches its step limit is cut off with the verdict `livelock`, which is only a suspicion until the oracle confirms
+/// it: `oracle::Legality::future` does so for a trace, and `checks::run_once` does all of it.
+class Runner {
+ public:
+  explicit Runner(const oracle::Scenario& scenario, const oracle::Limits& limits = {},
+                  Executor executor = harness::execute);
+  explicit Runner(oracle::Scenario&&, const oracle::Limits& = {}, Executor = {}) = delete;
+
+  /// The verdict is `inconclusive` if the strategy abandoned the run.
+  [[nodiscard]] trace::Execution run(detail::Strategy& strategy, const Seeded& how = {}) const;
+  [[nodiscard]] trace::Execution run(const Free& how) const;
+  [[nodiscard]] Observations run(const Observed& how) const;
+
+  [[nodiscard]] const oracle::Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const oracle::Limits& limits() const { return limits_; }
+
+ private:
+  [[nodiscard]] detail::Settings settings_for(unsigned workers) const;
+
+  const oracle::Scenario& scenario_;
+  oracle::Limits limits_;
+  Executor executor_;
+  unsigned domains_;
+  std::size_t stack_size_;
+};
+
+}  // namespace twinrun::runner
