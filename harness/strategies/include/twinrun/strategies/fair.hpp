@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <twinrun/seam/random.hpp>
+#include <twinrun/seam/strategy.hpp>
+
+namespace twinrun::strategies {
+
+/// Lets a program end if it can. Uniform picks alone would not do: a retry loop may need a stretch in which no timer
+/// fires, or in which no other task interferes. So it changes among these manners, in spells of random length.
+class Fair final : public detail::Strategy {
+ public:
+  explicit Fair(std::uint64_t seed) : random_(seed) {}
+
+  std::size_t pick(const detail::World& world) override;
+  std::size_t choose(const detail::World& world, const detail::Choice& choice) override;
+
+ private:
+  enum class Manner : std::uint8_t { uniform, without_timers, one_task };
+
+  detail::Random random_;
+  Manner manner_ = Manner::uniform;
+  std::uint64_t spell_left_ = 16;
+  detail::TaskIndex last_task_ = 0;
+};
+
+}  // namespace twinrun::strategies
