@@ -1,2 +1,4 @@
 find_package(fmt REQUIRED)
-twinrun_library(oracle PUBLIC twinrun_trace PRIVATE fmt::fmt)
+find_package(Boost REQUIRED)
+twinrun_library(oracle PUBLIC twinrun_trace PRIVATE fmt::fmt Boost::headers)
+twinrun_tests(oracle twinrun_oracle)
