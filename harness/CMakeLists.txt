@@ -1,3 +1,4 @@
 if(TWINRUN_TOOLS)
+  add_subdirectory(generate)
   add_subdirectory(workers)
 endif()
