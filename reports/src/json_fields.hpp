@@ -28,7 +28,7 @@ TWINRUN_FIELDS(trace::Execution, field("verdict", value.outcome.verdict), field(
 
 TWINRUN_FIELDS(Difference, FIELD(left_name), FIELD(right_name), FIELD(line), FIELD(before), FIELD(left), FIELD(right));
 TWINRUN_FIELDS(Searched, FIELD(runs), FIELD(strategy), FIELD(steps_before_shrinking),
-               FIELD(statements_before_shrinking));
+               FIELD(statements_before_shrinking), FIELD(smaller_file));
 TWINRUN_FIELDS(Failure, FIELD(verdict), FIELD(check), FIELD(rule), FIELD(message), FIELD(place), FIELD(scenario),
                FIELD(source), FIELD(execution), FIELD(dropped_events), FIELD(rejected_event), FIELD(difference),
                FIELD(history), FIELD(searched), FIELD(seed), FIELD(runtime), FIELD(workers), FIELD(replay_token),
@@ -40,7 +40,7 @@ TWINRUN_FIELDS(ScenarioResult, FIELD(name), FIELD(path), field.derived("status",
                FIELD(failures), FIELD(seconds));
 TWINRUN_FIELDS(ChecksResult, field.derived("ok", value.status() == Status::passed),
                field.derived("scenarios", value.results.size()), field.derived("executions", value.executions()),
-               FIELD(results));
+               FIELD(complete), FIELD(results));
 TWINRUN_FIELDS(OutcomesResult, FIELD(complete), FIELD(outcomes), FIELD(note));
 TWINRUN_FIELDS(ExploreResult, FIELD(verdict), FIELD(runs),
                field.derived("replay", value.failure && !value.failure->replay_file.empty()

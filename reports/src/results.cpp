@@ -33,7 +33,7 @@ const CheckResult* ScenarioResult::find(Check check) const {
 }
 
 Status ChecksResult::status() const {
-  Status worst = Status::not_applicable;
+  Status worst = complete ? Status::not_applicable : Status::inconclusive;
   for (const ScenarioResult& result : results) worst = std::max(worst, result.status());
   return worst;
 }

@@ -228,7 +228,9 @@ std::string searched_of(const Failure& failure) {
   if (searched.statements_before_shrinking != 0) {
     parts.push_back("scenario shrunk from " + counted(searched.statements_before_shrinking, "statement"));
   }
-  return parts.empty() ? "" : joined(parts) + ".";
+  const std::string sentence = parts.empty() ? "" : joined(parts) + ".";
+  if (searched.smaller_file.empty()) return sentence;
+  return sentence + " A smaller scenario that fails alike: " + printable(searched.smaller_file);
 }
 
 }  // namespace

@@ -85,6 +85,7 @@ std::string to_text(const ChecksResult& result, Style style) {
   return listing_of({.scenarios = result.results}, style);
 }
 std::string to_text(const MutantsResult& result, Style style) { return listing_of({.mutants = result}, style); }
+std::string to_text(const ProgramResult& result, Style style) { return listing_of({.programs = {result}}, style); }
 
 std::string to_text(const std::vector<InternalsResult>& results, Style style) {
   Transitions total;

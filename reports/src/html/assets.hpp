@@ -46,7 +46,8 @@ body.twinrun{margin:0;background:var(--wash)}
 .twinrun ul{margin:4px 0;padding-left:20px;overflow-wrap:anywhere}
 .twinrun .beside{display:flex;flex-wrap:wrap;gap:0 24px;align-items:flex-start}
 .twinrun .beside>*{flex:1 1 320px;min-width:0}
-.twinrun .beside>.wide{flex:0 1 auto;max-width:100%}
+.twinrun .beside>.wide{flex:0 1 auto;min-width:min(400px,100%);max-width:100%}
+.twinrun .wide ul{width:0;min-width:100%}
 .twinrun pre,.twinrun code{font:12px/1.55 var(--mono);margin:0}
 .twinrun pre{position:relative;background:var(--wash);border-radius:6px;padding:8px 0;overflow:auto;max-height:560px}
 .twinrun pre span{display:block;padding:0 10px;min-width:max-content}

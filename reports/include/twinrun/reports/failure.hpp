@@ -46,6 +46,7 @@ struct Searched {
   std::string strategy;
   std::uint64_t steps_before_shrinking = 0;       ///< 0 if the schedule was not shrunk.
   std::uint64_t statements_before_shrinking = 0;  ///< 0 if the scenario was not shrunk.
+  std::string smaller_file;                       ///< Where a scenario with less in it and the same failure was saved.
 };
 
 struct Failure {

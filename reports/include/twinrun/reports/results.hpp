@@ -46,6 +46,7 @@ struct ScenarioResult {
 
 struct ChecksResult {
   std::vector<ScenarioResult> results;
+  bool complete = true;  ///< Every scenario that was asked for has a result.
 
   Status status() const;
   std::uint64_t executions() const;

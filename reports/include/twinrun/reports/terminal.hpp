@@ -24,6 +24,7 @@ std::string to_text(const ReplayResult& result, Style style = {});
 std::string to_text(const FuzzResult& result, Style style = {});
 std::string to_text(const std::vector<InternalsResult>& results, Style style = {});
 std::string to_text(const MutantsResult& result, Style style = {});
+std::string to_text(const ProgramResult& result, Style style = {});
 /// The failures, a line for each stage, what changed, and last the verdict.
 std::string to_text(const Report& report, Style style = {});
 
