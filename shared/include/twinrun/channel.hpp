@@ -7,6 +7,7 @@
 #include <twinrun/detail/channel_end.hpp>
 #include <twinrun/error.hpp>
 #include <twinrun/location.hpp>
+#include <twinrun/send.hpp>
 
 namespace twinrun {
 
@@ -76,6 +77,8 @@ class Receiver {
 /// copied, and destroying the last sender or the last receiver closes the channel. Moving a `T` must not throw.
 template <class T>
 [[nodiscard]] std::pair<Sender<T>, Receiver<T>> channel(std::size_t capacity, Location where = {}) {
+  static_assert(Send<T>,
+                "E3020: a channel's element type must be Send: no raw pointer, mutable view or unguarded sharing");
   auto [sender, receiver] = detail::ChannelEnd::open(detail::element_type<T>, capacity, where);
   return {Sender<T>(std::move(sender)), Receiver<T>(std::move(receiver))};
 }

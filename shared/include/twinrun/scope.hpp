@@ -11,6 +11,7 @@
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/detail/returned.hpp>
 #include <twinrun/location.hpp>
+#include <twinrun/send.hpp>
 #include <twinrun/task.hpp>
 
 namespace twinrun {
@@ -109,6 +110,8 @@ class Scope {
  private:
   template <class F, class... Args>
   TaskOf<F, Args...> start(const TaskOptions* options, Location where, F& body, Args&... args) {
+    static_assert((Send<Args> && ...),
+                  "E3010: spawn's arguments must be Send: no raw pointer, mutable view or unguarded sharing");
     using Bound = detail::BoundJob<F, Args...>;
     const auto construct = [&](void* storage) -> detail::Job* {
       return new (storage) Bound(std::move(body), std::move(args)...);

@@ -17,6 +17,7 @@
 #include <twinrun/scope.hpp>
 #include <twinrun/select.hpp>
 #include <twinrun/semaphore.hpp>
+#include <twinrun/send.hpp>
 #include <twinrun/suspension.hpp>
 #include <twinrun/task.hpp>
 #include <twinrun/task_local.hpp>
