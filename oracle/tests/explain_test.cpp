@@ -82,6 +82,20 @@ TEST(Explain, CopesWithAHundredBlockedSenders) {
   EXPECT_FALSE(check(scenario, {{}, found.schedule}).rejection);
 }
 
+TEST(Explain, FindsTheOrderOfRequestsThatNobodyLogged) {
+  const Scenario scenario = parse(
+      "let a = atomic(0)\nfn count(i) { add(a, i) }\nfn f(i) { perform(\"e\", i) }\n"
+      "fn main() { serve(\"e\", count) { scope { for i in 2..32 { spawn f(i) } } } }");
+  std::string text;
+  for (int task = 2; task < 32; ++task) text += "main spawn main." + std::to_string(task) + " f ok;";
+  for (int turn = 0, sum = 0; turn < 30; sum += turn++ * 7 % 30 + 2) {
+    text += "main.1 add main#1 " + std::to_string(sum) + " ok;";
+  }
+  const Explanation found = explain(scenario, logged(text + "main check - 0 ok"), {});
+  ASSERT_EQ(found.result, Result::explained) << found.message;
+  EXPECT_FALSE(check(scenario, {{}, found.schedule}).rejection);
+}
+
 TEST(Explain, ARunThatWasCutOffMayLackEachTasksLastEntry) {
   const Scenario scenario =
       parse("let c = channel(0)\nfn f() { loop { send(c, 1) } }\nfn main() { scope { spawn f(); loop { recv(c) } } }");

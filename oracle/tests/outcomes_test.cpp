@@ -72,8 +72,9 @@ TEST(Outcomes, FollowTheLanguage) {
       {"x = choose(2); loop { if x { break }; sleep(1) }", "pass; livelock"},
   };
   for (const auto& [body, expected] : cases) {
+    const std::string text = std::string(prelude).append("fn main() { ").append(body).append(" }");
     for (const bool reduce : {true, false}) {
-      const Outcomes found = outcomes(parse(prelude + "fn main() { " + body + " }"), {.reduce = reduce});
+      const Outcomes found = outcomes(parse(text), {.reduce = reduce});
       EXPECT_EQ(summary(found), expected) << body;
       EXPECT_TRUE(found.complete) << body;
     }

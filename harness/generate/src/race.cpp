@@ -127,8 +127,8 @@ std::string write_race(Draft& draft) {
   for (const std::string& move : moves) body += move + "; ";
 
   // Whoever is still blocked has to be let go.
-  const bool all_interrupted = how == cancel_scope || how == failure || interruption == contest.frees;
-  if (waiters > 1 && !(all_interrupted && how != timer) && !draft.chance(10)) {
+  const bool all_interrupted = how == cancel_scope || how == failure || (how == closing && !contest.frees.empty());
+  if (waiters > 1 && !all_interrupted && !draft.chance(10)) {
     body += !contest.frees.empty() && draft.chance(50) ? contest.frees : "cancel()";
   }
   return draft.finish(fmt::format("mine = 0; {}; {}scope {{ {} }}; {}{}; {})", contest.before,

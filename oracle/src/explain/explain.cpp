@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -134,8 +135,24 @@ class ScheduleSearch {
         return is_too_early(progress, move, *due) || (trust_ == Trust::focused && !bears_on(progress, move, *due));
       });
     }
-    std::ranges::stable_sort(moves_, {}, [&](const Move& move) { return rank(progress, move); });
+    std::ranges::sort(moves_, {}, [&](const Move& move) {
+      return std::tuple(rank(progress, move), move.task, -move.choice, move.status);
+    });
+    if (trust_ == Trust::focused) drop_lookalikes(progress.state);
     return {moves_.rbegin(), moves_.rend()};
+  }
+
+  /// Of operations that would do the same to an object, the most urgent stands for all.
+  void drop_lookalikes(const State& state) {
+    std::set<std::tuple<Op, Status, std::int64_t, Value::Kind, std::int64_t>> seen;
+    std::vector<Move> kept;
+    for (const Move& move : moves_) {
+      const bool comparable = move.object.is_object() && move.op != Op::select && move.op != Op::wait &&
+                              move.op != Op::relock && !state.task(move.task).step.hidden;
+      const bool first = seen.emplace(move.op, move.status, move.object.data, move.value.kind, move.value.data).second;
+      if (first || !comparable || move.task == due_task_) kept.push_back(move);
+    }
+    moves_ = std::move(kept);
   }
 
   /// Lower goes first. A timeout fires only when nothing else helps, since a cancellation is never taken back.
@@ -176,7 +193,7 @@ class ScheduleSearch {
     // An operation that blocks early changes only what a non-blocking one finds.
     if (move.status == Status::blocked && move.op != Op::wait) {
       const bool polls = step.op == Op::try_send || step.op == Op::try_recv || step.op == Op::select;
-      if (!polls && !state.task(move.task).step.hidden) return false;
+      if (!polls) return false;
     }
     if (!arrived || wants_cancel || !step.object.is_object() || step.op == Op::wait) return true;
     const Value object = move.op == Op::wait ? state.task(move.task).step.first : move.object;

@@ -30,7 +30,7 @@ Logs::Logs(std::span<const trace::Observation> observations) {
   for (std::vector<LogEntry>& log : logs_) {
     for (LogEntry& each : log) in_order_.push_back(&each);
   }
-  std::ranges::stable_sort(in_order_, {}, &LogEntry::deadline);
+  std::ranges::sort(in_order_, {}, [](const LogEntry* each) { return std::pair(each->deadline, each->seen); });
   order_acquisitions();
   order_sends();
 }

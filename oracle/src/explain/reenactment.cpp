@@ -23,6 +23,10 @@ bool changes_nothing(const Move& move) {
   // clang-format on
 }
 
+bool is_request(const State& state, const Move& move) {
+  return move.op == Op::send && state.task(move.task).step.then == Then::await_answer;
+}
+
 }  // namespace
 
 Progress Reenactment::start() const {
@@ -63,6 +67,10 @@ void Reenactment::add_agreeing_moves(const Progress& progress, TaskId id, std::v
 
 bool Reenactment::agrees(const Progress& progress, Move& move) {
   const State& state = progress.state;
+  // A request can as well stand still until the server is ready for it, unless that never happens.
+  if (is_request(state, move) && move.status == Status::blocked) {
+    return outcome_.verdict == Verdict::deadlock && due_entry(progress) == nullptr;
+  }
   if (!is_logged(state, move)) return true;
   const LogEntry* next = next_entry(progress, move.task);
   if (next == nullptr) {
@@ -104,7 +112,8 @@ bool Reenactment::is_safe(const Progress& progress, const Move& move) {
   const State& state = progress.state;
   if (move.op == Op::timer && !is_logged(state, move)) return false;
   if (move.op != Op::timer && stands_before_local_step(machine_.program, state, move.task)) return true;
-  if (!is_logged(state, move)) return false;
+  // Which request a server takes is the only race among the steps of `serve`.
+  if (!is_logged(state, move)) return state.task(move.task).step.hidden && !is_request(state, move);
   const LogEntry* next = next_entry(progress, move.task);
   if (next == nullptr) return false;
   if (move.op == Op::timer || move.op == Op::give_up) return true;

@@ -87,11 +87,6 @@ std::uint64_t Fingerprinter::shape(const Task& task) const {
   return summary.high;
 }
 
-void Fingerprinter::add(std::uint64_t word) {
-  ++words_;
-  current_.add(word);
-}
-
 void Fingerprinter::add(Value value) {
   std::uint64_t data = value.data;
   if (value.is_object() || value.kind == Value::Kind::task) {

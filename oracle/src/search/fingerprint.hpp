@@ -17,7 +17,7 @@ struct Fingerprint {
   std::uint64_t low = 0x13198a2e03707344;
 
   /// Each half is a bijection of the word, so two inputs that differ in one word never collide.
-  void add(std::uint64_t word) {
+  [[gnu::always_inline]] void add(std::uint64_t word) {
     high = (high ^ word) * 0x9e3779b97f4a7c15;
     high ^= high >> 32;
     low = (low + std::rotl(word, 17)) * 0xbf58476d1ce4e5b9;
@@ -65,7 +65,10 @@ class Fingerprinter {
     Fingerprint contents;
   };
 
-  void add(std::uint64_t word);
+  [[gnu::always_inline]] void add(std::uint64_t word) {
+    ++words_;
+    current_.add(word);
+  }
   void add(Value value);
   void add(BlockPlace place);
   void add(const Task& task);
