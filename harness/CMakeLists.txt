@@ -1,4 +1,5 @@
 if(TWINRUN_TOOLS)
   add_subdirectory(generate)
+  add_subdirectory(lint)
   add_subdirectory(workers)
 endif()

@@ -9,7 +9,10 @@
 #include <twinrun/effects.hpp>
 #include <twinrun/error.hpp>
 #include <twinrun/foreign_callback.hpp>
+#include <twinrun/global.hpp>
+#include <twinrun/lazy.hpp>
 #include <twinrun/mutex.hpp>
+#include <twinrun/parallel.hpp>
 #include <twinrun/print.hpp>
 #include <twinrun/run.hpp>
 #include <twinrun/rwlock.hpp>

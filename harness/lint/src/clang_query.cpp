@@ -1,0 +1,131 @@
+#include "clang_query.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <sstream>
+#include <system_error>
+
+#include <fmt/core.h>
+
+namespace twinrun::lint {
+namespace {
+
+constexpr const char* program_names[] = {"clang-query-19", "clang-query-20", "clang-query-21", "clang-query"};
+
+struct Finished {
+  bool succeeded;
+  std::string output;
+  std::string errors;
+};
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+std::string contents_of(std::FILE* file) {
+  std::string text(lseek(fileno(file), 0, SEEK_END), '\0');
+  std::fseek(file, 0, SEEK_SET);
+  text.resize(std::fread(text.data(), 1, text.size(), file));
+  return text;
+}
+
+std::expected<Finished, std::error_code> run_program(const char* program, std::vector<std::string> arguments) {
+  const auto failure = [](int number) { return std::unexpected(std::error_code(number, std::generic_category())); };
+  const std::unique_ptr<std::FILE, CloseFile> output(std::tmpfile());
+  const std::unique_ptr<std::FILE, CloseFile> errors(std::tmpfile());
+  if (!output || !errors) return failure(errno);
+
+  arguments.emplace(arguments.begin(), program);
+  std::vector<char*> words;
+  words.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output.get()), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(errors.get()), STDERR_FILENO);
+  pid_t child = 0;
+  const int refused = posix_spawnp(&child, program, &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (refused != 0) return failure(refused);
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) return failure(errno);
+  }
+  return Finished{status == 0, contents_of(output.get()), contents_of(errors.get())};
+}
+
+/// Takes ":123" off the end of `text`.
+unsigned take_last_number(std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos) return 0;
+  const unsigned number = std::strtoul(text.c_str() + colon + 1, nullptr, 10);
+  text.resize(colon);
+  return number;
+}
+
+std::vector<Match> parse_matches(const std::string& output) {
+  constexpr std::string_view note = ": note: \"";
+  const auto quoted_at = [](const std::string& line, std::size_t start) {
+    return line.substr(start, line.rfind('"') - start);
+  };
+  std::vector<Match> matches;
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("Match #")) matches.emplace_back();
+    if (matches.empty()) continue;
+    if (line.starts_with("Binding for \"")) {
+      std::getline(lines, matches.back()[quoted_at(line, line.find('"') + 1)].text);
+    } else if (const std::size_t at = line.rfind(note); at != std::string::npos && line.ends_with("\" binds here")) {
+      Node& node = matches.back()[quoted_at(line, at + note.size())];
+      node.file = line.substr(0, at);
+      node.column = take_last_number(node.file);
+      node.line = take_last_number(node.file);
+    }
+  }
+  return matches;
+}
+
+}  // namespace
+
+std::expected<std::vector<Match>, std::string> run_clang_query(const std::vector<std::string>& commands,
+                                                               const std::filesystem::path& source,
+                                                               const std::optional<std::filesystem::path>& build,
+                                                               const std::vector<std::string>& flags) {
+  std::vector<std::string> arguments = {std::filesystem::absolute(source), "--use-color=false", "--extra-arg=-w",
+                                        "--extra-arg=-fdiagnostics-absolute-paths"};
+  for (const std::string& command : commands) arguments.insert(arguments.end(), {"-c", command});
+  if (build) {
+    arguments.insert(arguments.end(), {"-p", std::filesystem::absolute(*build)});
+  } else {
+    arguments.emplace_back("--");
+    arguments.insert(arguments.end(), flags.begin(), flags.end());
+  }
+
+  for (const char* program : program_names) {
+    const auto finished = run_program(program, arguments);
+    if (!finished && finished.error() == std::errc::no_such_file_or_directory) continue;
+    if (!finished) return std::unexpected(fmt::format("cannot run {}: {}", program, finished.error().message()));
+    // clang-query goes on after a compiler error, with a tree that lacks the faulty parts.
+    if (finished->errors.contains("error: ")) {
+      return std::unexpected(fmt::format("{} does not compile{}:\n{}", source.string(),
+                                         build ? "" : " (if it needs your project's flags, pass -p BUILD)",
+                                         finished->errors));
+    }
+    if (!finished->succeeded) {
+      return std::unexpected(fmt::format("{} failed on {}; the lint needs version 19 or later:\n{}{}", program,
+                                         source.string(), finished->errors, finished->output));
+    }
+    return parse_matches(finished->output);
+  }
+  return std::unexpected("the lint needs clang-query 19 or later on PATH; on Debian and Ubuntu, install clang-tools-19");
+}
+
+}  // namespace twinrun::lint
