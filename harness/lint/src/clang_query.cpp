@@ -1,5 +1,6 @@
 #include "clang_query.hpp"
 
+#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,8 +10,6 @@
 #include <memory>
 #include <sstream>
 #include <system_error>
-
-#include <fmt/core.h>
 
 namespace twinrun::lint {
 namespace {
@@ -71,7 +70,8 @@ unsigned take_last_number(std::string& text) {
   return number;
 }
 
-std::vector<Match> parse_matches(const std::string& output) {
+/// Relative paths in `output` start from `folder`.
+std::vector<Match> parse_matches(const std::string& output, const std::filesystem::path& folder) {
   constexpr std::string_view note = ": note: \"";
   const auto quoted_at = [](const std::string& line, std::size_t start) {
     return line.substr(start, line.rfind('"') - start);
@@ -88,6 +88,7 @@ std::vector<Match> parse_matches(const std::string& output) {
       node.file = line.substr(0, at);
       node.column = take_last_number(node.file);
       node.line = take_last_number(node.file);
+      node.file = (folder / node.file).lexically_normal();
     }
   }
   return matches;
@@ -99,8 +100,7 @@ std::expected<std::vector<Match>, std::string> run_clang_query(const std::vector
                                                                const std::filesystem::path& source,
                                                                const std::optional<std::filesystem::path>& build,
                                                                const std::vector<std::string>& flags) {
-  std::vector<std::string> arguments = {std::filesystem::absolute(source), "--use-color=false", "--extra-arg=-w",
-                                        "--extra-arg=-fdiagnostics-absolute-paths"};
+  std::vector<std::string> arguments = {std::filesystem::absolute(source), "--use-color=false", "--extra-arg=-w"};
   for (const std::string& command : commands) arguments.insert(arguments.end(), {"-c", command});
   if (build) {
     arguments.insert(arguments.end(), {"-p", std::filesystem::absolute(*build)});
@@ -123,9 +123,10 @@ std::expected<std::vector<Match>, std::string> run_clang_query(const std::vector
       return std::unexpected(fmt::format("{} failed on {}; the lint needs version 19 or later:\n{}{}", program,
                                          source.string(), finished->errors, finished->output));
     }
-    return parse_matches(finished->output);
+    return parse_matches(finished->output, build.value_or(""));
   }
-  return std::unexpected("the lint needs clang-query 19 or later on PATH; on Debian and Ubuntu, install clang-tools-19");
+  return std::unexpected(
+      "the lint needs clang-query 19 or later on PATH; on Debian and Ubuntu, install clang-tools-19");
 }
 
 }  // namespace twinrun::lint

@@ -1,9 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <fstream>
 #include <set>
-
-#include <fmt/core.h>
 
 #include <twinrun/lint/lint.hpp>
 #include <twinrun/reports/json.hpp>
@@ -58,9 +58,10 @@ std::optional<Finding> finding_of(const Match& match) {
     const std::string line = source_line(node);
     if (line.contains(fmt::format("twinrun: allow {}", rule.code))) return std::nullopt;
     const auto type = match.find("type");
-    return Finding{node.file, node.line, node.column, std::string(rule.code),
-                   fmt::format(fmt::runtime(rule.message), fmt::arg("name", identifier_at(line, node.column)),
-                               fmt::arg("type", type == match.end() ? "" : type->second.text))};
+    return Finding{
+        node.file, node.line, node.column, std::string(rule.code),
+        fmt::format(fmt::runtime(rule.message), fmt::arg("name", identifier_at(line, node.column)),
+                    fmt::arg("text", node.text), fmt::arg("type", type == match.end() ? "" : type->second.text))};
   }
   return std::nullopt;
 }

@@ -1,8 +1,8 @@
 #include "rules.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "send_matchers.hpp"
 
@@ -32,7 +32,7 @@ constexpr const char* definitions[] = {
     R"(let aliasOfLocal varDecl(hasType(hasCanonicalType(referenceType())), hasInitializer(partOfLocal)))",
     R"(let dying expr(anyOf(partOfLocal, ignoringParenImpCasts(declRefExpr(to(aliasOfLocal))))))",
     R"(let borrower cxxRecordDecl(hasAnyName("::std::span", "::std::basic_string_view")))",
-    R"(let dyingOwner expr(dying, unless(hasType(hasCanonicalType(anyOf(pointerType(), hasDeclaration(borrower)))))))",
+    R"(let dyingOwner expr(dying, unless(hasType(hasCanonicalType(anyOf(qualType(pointerType()), hasDeclaration(borrower)))))))",
     R"(let viewOfLocal expr(anyOf(
       callExpr(callee(functionDecl(hasAnyName("::std::ref", "::std::cref"))), hasArgument(0, dying.bind("dangling"))),
       cxxConstructExpr(hasType(hasCanonicalType(hasDeclaration(borrower))), hasArgument(0, dyingOwner.bind("dangling"))),
@@ -81,12 +81,13 @@ constexpr const char* purity[] = {
         "::drand48", "::time", "::clock", "steady_clock::now", "system_clock::now"))))).bind("effect"))",
     R"(let impure functionDecl(unless(isExpansionInSystemHeader()), functionDecl().bind("closure"),
       hasBody(forEachDescendant(expr(anyOf(effect, write))))))",
-    R"(let impureCall cxxMethodDecl(hasName("operator()"), impure))",
+    R"(let impureCall cxxMethodDecl(callOperator, impure))",
 };
 
 constexpr Rule all_rules[] = {
     {"capture", "E3010",
-     "a spawned task captures '{name}' as '{type}', which is not Send: capture a copy, make it const, or put it in a Mutex",
+     "a spawned task captures '{name}' as '{type}', which is not Send: capture a copy, make it const, or put it in a "
+     "Mutex",
      R"(callExpr(spawn, forEachArgumentWithParam(hasType(hasCanonicalType(hasDeclaration(cxxRecordDecl(isLambda(),
        forEach(fieldDecl(hasType(qualType(unsendable).bind("type")), unless(shareableThis)).bind("capture")))))),
        anything())))"},
@@ -94,7 +95,7 @@ constexpr Rule all_rules[] = {
      R"(callExpr(spawn, forEachArgumentWithParam(expr(unless(hasType(hasCanonicalType(hasDeclaration(
        cxxRecordDecl(isLambda())))))).bind("argument"), parmVarDecl(hasType(qualType(unsendable).bind("type"))))))"},
     {"dangling", "E3011",
-     "'{name}' can die before the task that refers to it: declare it outside the scope, or use Scope::make",
+     "'{text}' can die before the task that refers to it: declare it outside the scope, or use Scope::make",
      R"(callExpr(spawnFromBody, forEachArgumentWithParam(expr(anyOf(holdsView,
        hasType(hasCanonicalType(hasDeclaration(cxxRecordDecl(isLambda(), hasParent(borrowsLocal))))))), anything())))"},
     {"element", "E3020", "a channel carries '{type}', which has a field that is not Send",
@@ -112,7 +113,8 @@ constexpr Rule all_rules[] = {
      R"(varDecl(hasType(hasCanonicalType(hasDeclaration(classTemplateSpecializationDecl(
        hasAnyName("::twinrun::Global", "::twinrun::Lazy"),
        hasTemplateArgument(0, refersToType(qualType(unsendable).bind("type"))))))), usersVariable).bind("global"))"},
-    {"writes", "E3040", "a function given to parallel changes '{name}', which outlives the call: return a value instead",
+    {"writes", "E3040",
+     "a function given to parallel changes '{name}', which outlives the call: return a value instead",
      R"(callExpr(parallelCall, forEachArgumentWithParam(expr(anyOf(
        ignoringParenImpCasts(declRefExpr(to(impure))),
        hasType(hasCanonicalType(hasDeclaration(cxxRecordDecl(unless(library),

@@ -11,7 +11,7 @@ namespace twinrun::lint {
 struct Rule {
   std::string_view name;
   std::string_view code;
-  /// `{name}` is the identifier at the node, and `{type}` the type.
+  /// `{name}` is the identifier at the node, `{text}` the node as printed, and `{type}` the type.
   std::string_view message;
   std::string_view matcher;
 };

@@ -34,11 +34,13 @@ constexpr const char* kinds_of_class[] = {
     R"(let synchronised cxxRecordDecl(anyOf(bareLock, cxxRecordDecl(ours, unless(hasAnyName("Config", "TaskOptions",
       "TaskPanic", "Search", "Finding"))), hasAnyName("::std::atomic", "::std::atomic_flag", "::std::once_flag",
       "::std::condition_variable", "::std::counting_semaphore", "::std::latch", "::std::barrier"))))",
+    R"--(let callOperator cxxMethodDecl(hasOverloadedOperatorName("()")))--",
     R"(let unsendable qualType(unless(anything())))",
     R"(let unshareable qualType(unless(anything())))",
 };
 
 // A library's class is judged by its template arguments, since its pointers are its own business.
+// Under `anyOf` and `unless`, a type matcher that is not wrapped in `qualType` silently matches nothing.
 constexpr const char* one_level_deeper[] = {
     R"(let unsendableClass cxxRecordDecl(anyOf(
       lockHolder,
@@ -53,23 +55,23 @@ constexpr const char* one_level_deeper[] = {
       cxxRecordDecl(unless(library), neverSend)),
       unless(trustedSend), unless(trustedShared)))",
     R"(let unsendable qualType(hasCanonicalType(qualType(anyOf(
-      pointerType(unless(pointee(qualType(anyOf(asString("const char"), functionType()))))),
-      referenceType(pointee(unshareable)),
-      arrayType(hasElementType(unsendable)),
-      recordType(hasDeclaration(unsendableClass)))))))",
+      qualType(pointerType(unless(pointee(qualType(anyOf(asString("const char"), qualType(functionType()))))))),
+      qualType(referenceType(pointee(unshareable))),
+      qualType(arrayType(hasElementType(unsendable))),
+      qualType(recordType(hasDeclaration(unsendableClass))))))))",
     // Which fields a bare lock guards cannot be seen, so a class that has one is believed.
     R"(let unguardedClass cxxRecordDecl(anyOf(
       classTemplateSpecializationDecl(hasName("::std::array"), hasTemplateArgument(0, refersToType(unshareable))),
       cxxRecordDecl(library, unless(synchronised), unless(hasName("::std::array"))),
-      cxxRecordDecl(isLambda(), has(fieldDecl()), hasMethod(cxxMethodDecl(hasName("operator()"), unless(isConst())))),
+      cxxRecordDecl(isLambda(), has(fieldDecl()), hasMethod(cxxMethodDecl(callOperator, unless(isConst())))),
       cxxRecordDecl(unless(library), unless(isLambda()), unless(has(fieldDecl(hasType(bareLock)))),
         anyOf(has(fieldDecl(hasType(unshareable))), hasDirectBase(hasType(unshareable))))),
       unless(trustedShared)))",
     R"(let unshareable qualType(hasCanonicalType(qualType(anyOf(
-      qualType(unless(isConstQualified()), unless(functionType()), unless(referenceType()), anyOf(
-        arrayType(hasElementType(unshareable)),
-        recordType(hasDeclaration(unguardedClass)),
-        qualType(unless(arrayType()), unless(recordType())))),
+      qualType(unless(isConstQualified()), unless(qualType(functionType())), unless(qualType(referenceType())), anyOf(
+        qualType(arrayType(hasElementType(unshareable))),
+        qualType(recordType(hasDeclaration(unguardedClass))),
+        qualType(unless(qualType(arrayType())), unless(qualType(recordType()))))),
       unsendable)))))",
 };
 

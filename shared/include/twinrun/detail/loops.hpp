@@ -9,7 +9,7 @@
 namespace twinrun::detail {
 
 /// Fixed, and not the machine's vector width, so that a floating-point result is the same on every machine.
-inline constexpr std::ptrdiff_t lanes = 16;
+inline constexpr std::ptrdiff_t lanes = 64;
 
 template <class In, class T, class F>
 void map_loop(In input, std::ptrdiff_t length, T* __restrict output, const F& change) {
@@ -25,34 +25,39 @@ void map_loop(In input, std::ptrdiff_t length, T* __restrict output, const F& ch
 
 template <class T, class In, class F>
 T fold_loop(In input, std::ptrdiff_t length, T total, const F& step) {
-  const std::ptrdiff_t in_blocks = length & -lanes;
-  for (std::ptrdiff_t i = 0; i < in_blocks; ++i) total = std::invoke(step, std::move(total), input[i]);
-  for (std::ptrdiff_t i = in_blocks; i < length; ++i) total = std::invoke(step, std::move(total), input[i]);
+  std::ptrdiff_t done = 0;
+  for (; done + lanes <= length; done += lanes) {
+    for (std::ptrdiff_t lane = 0; lane < lanes; ++lane) total = std::invoke(step, std::move(total), input[done + lane]);
+  }
+  for (; done < length; ++done) total = std::invoke(step, std::move(total), input[done]);
   return total;
 }
 
-template <class F, class T>
-concept Commutes = std::is_same_v<F, std::plus<>> || std::is_same_v<F, std::plus<T>> ||
-                   std::is_same_v<F, std::multiplies<>> || std::is_same_v<F, std::multiplies<T>>;
+/// Combines neighbours, then neighbouring results, and so on. Each level is a vector operation, and the order is kept.
+template <class T, std::ptrdiff_t Length, class In, class F>
+[[gnu::always_inline]] inline T reduce_pairwise(In input, const F& combine) {
+  if constexpr (Length == 1) {
+    return input[0];
+  } else {
+    T pairs[Length / 2];
+    for (std::ptrdiff_t i = 0; i < Length / 2; ++i) pairs[i] = combine(static_cast<T>(input[2 * i]), input[2 * i + 1]);
+    return reduce_pairwise<T, Length / 2>(pairs, combine);
+  }
+}
 
-/// `length` is at least 1. A compiler may not reorder floating-point operations, so for those the lanes are spelt out:
-/// interleaved if `combine` is known to commute, and otherwise one stretch of the input each, which keeps the order.
+/// `length` is at least 1.
 template <class T, class In, class F>
 T reduce_loop(In input, std::ptrdiff_t length, const F& combine) {
-  const auto step = [&](T total, auto&& item) -> T { return std::invoke(combine, std::move(total), static_cast<T>(item)); };
+  const auto step = [&](T total, auto&& item) -> T {
+    return std::invoke(combine, std::move(total), static_cast<T>(item));
+  };
+  // A compiler may not regroup floating-point operations, so it cannot vectorise a plain loop of them.
   if constexpr (std::is_floating_point_v<T>) {
-    if (const std::ptrdiff_t rounds = length / lanes; rounds > 1) {
-      const auto item = [&](std::ptrdiff_t round, std::ptrdiff_t lane) {
-        return static_cast<T>(input[Commutes<F, T> ? round * lanes + lane : lane * rounds + round]);
-      };
-      T totals[lanes];
-      for (std::ptrdiff_t lane = 0; lane < lanes; ++lane) totals[lane] = item(0, lane);
-      for (std::ptrdiff_t round = 1; round < rounds; ++round) {
-#pragma GCC unroll 16
-        for (std::ptrdiff_t lane = 0; lane < lanes; ++lane) totals[lane] = step(totals[lane], item(round, lane));
-      }
-      const T total = fold_loop<T>(totals + 1, lanes - 1, totals[0], step);
-      return fold_loop<T>(input + rounds * lanes, length % lanes, total, step);
+    if (length >= lanes) {
+      T total = reduce_pairwise<T, lanes>(input, step);
+      std::ptrdiff_t done = lanes;
+      for (; done + lanes <= length; done += lanes) total = step(total, reduce_pairwise<T, lanes>(input + done, step));
+      return fold_loop<T>(input + done, length - done, total, step);
     }
   }
   return fold_loop<T>(input + 1, length - 1, static_cast<T>(input[0]), step);
