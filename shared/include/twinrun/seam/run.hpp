@@ -11,6 +11,7 @@
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/seam/backend.hpp>
 #include <twinrun/seam/cancel_tree.hpp>
+#include <twinrun/seam/run_locals.hpp>
 #include <twinrun/seam/settings.hpp>
 #include <twinrun/trace/execution.hpp>
 
@@ -50,6 +51,7 @@ class Run {
   Backend& backend() const { return *backend_; }
   Controller* controller() const { return controller_; }  ///< Null in free mode.
   CancelTree& cancel_tree() { return cancel_tree_; }
+  RunLocals& locals() { return locals_; }
 
  private:
   bool declare(Verdict verdict);
@@ -63,6 +65,7 @@ class Run {
   sync::Atomic<std::size_t> stacks_reserved_ = 0;
   std::mutex output_mutex_;
   trace::Execution execution_;
+  RunLocals locals_;
 };
 
 /// The run of the task that calls this.

@@ -1,0 +1,37 @@
+#include <twinrun/cancellation.hpp>
+#include <twinrun/lazy.hpp>
+#include <twinrun/seam/run.hpp>
+#include <twinrun/seam/task_record.hpp>
+
+namespace twinrun::detail {
+
+LazyCell::~LazyCell() {
+  if (const TaskRecord* task = sync::current_task(); task && task->controller) task->run->locals().take(this);
+}
+
+LazyCell::State& LazyCell::state() {
+  Run& run = this_run();
+  if (run.controller()) return run.locals().get<State>(this, [&] { return std::make_shared<State>(made_); });
+  std::call_once(made_free_state_, [&] { free_state_ = std::make_unique<State>(made_); });
+  return *free_state_;
+}
+
+void* LazyCell::get(FunctionRef<std::shared_ptr<void>()> make, Location where) {
+  State& own = state();
+  if (own.ready.load(where)) return own.value.get();
+
+  shield([&] { return own.initialising.lock(where); }).value();
+  const Guard<std::shared_ptr<void>, RawMutex> value(own.initialising, own.value, where);
+  if (!*value) {
+    *value = make();
+    if (Run& run = this_run(); run.controller()) {
+      // It goes to the end of the line, and so is destroyed before any Lazy that its initialiser used.
+      auto kept = run.locals().take(this);
+      run.locals().get<State>(this, [&] { return kept; });
+    }
+  }
+  own.ready.store(true, where);
+  return value->get();
+}
+
+}  // namespace twinrun::detail
