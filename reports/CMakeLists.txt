@@ -1,7 +1,20 @@
+# What a failure's text needs stands apart, since twinrun::testing takes that and no JSON. With fmt compiled in, those
+# who link an installed twinrun need no fmt of their own.
 find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
+set(failure_text failure shell story terminal_failure text)
+list(TRANSFORM failure_text REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/src/\\0.cpp")
+add_library(twinrun_failure_text STATIC ${failure_text})
+target_include_directories(twinrun_failure_text PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(twinrun_failure_text PUBLIC twinrun_trace PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
+if(NOT TWINRUN_TOOLS)
+  return()
+endif()
 
-twinrun_library(reports PUBLIC twinrun_trace PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+find_package(nlohmann_json 3.11 REQUIRED)
+twinrun_library(reports PUBLIC twinrun_failure_text PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+get_target_property(sources twinrun_reports SOURCES)
+list(REMOVE_ITEM sources ${failure_text})
+set_target_properties(twinrun_reports PROPERTIES SOURCES "${sources}")
 
 if(TWINRUN_TESTS)
   find_package(pugixml REQUIRED)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include <twinrun/reports/shell.hpp>
 
@@ -103,12 +104,29 @@ Step step_of(const trace::Event& event, const Names& name) {
   return step;
 }
 
+/// The last event at which a panic began, as against being passed on by a join or a scope.
+std::optional<std::size_t> origin_of_panic(const trace::Trace& events) {
+  std::optional<std::size_t> origin;
+  std::set<std::string_view> passing_on;
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    const trace::Event& event = events[at];
+    const bool panicked = event.status == trace::Status::panicked;
+    if (panicked && (event.op == Op::join || event.op == Op::end_scope)) passing_on.insert(event.task);
+    if ((event.op == Op::fail || (panicked && event.op == Op::end)) && !passing_on.contains(event.task)) origin = at;
+  }
+  return origin;
+}
+
 /// The indices of the events worth showing, each with the number of others left out before it.
 std::vector<std::pair<std::size_t, std::size_t>> events_to_show(const Failure& failure, std::size_t most) {
   const trace::Trace& events = failure.execution.events;
   std::vector<std::size_t> telling;
   for (std::size_t at = 0; at < events.size() && at <= failure.rejected_event.value_or(at); ++at) {
     if (!is_noise(events[at]) || at == failure.rejected_event) telling.push_back(at);
+  }
+  // Where not all fit, what leads up to a panic says more than the other tasks' ending after it.
+  if (telling.size() > most && failure.execution.outcome.verdict == Verdict::panic && !failure.rejected_event) {
+    std::erase_if(telling, [last = origin_of_panic(events)](std::size_t at) { return at > last.value_or(at); });
   }
   const std::size_t head = most / 4;
   const std::size_t surplus = telling.size() - std::min(most, telling.size());

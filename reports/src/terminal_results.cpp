@@ -103,8 +103,8 @@ std::string to_text(const ExploreResult& result, Style style) {
 std::string to_text(const ReplayResult& result, Style style) {
   const Paint paint{style};
   std::string text = result.failure ? to_text(*result.failure, style) + "\n" : "";
-  if (result.reproduced) return text + fmt::format("Reproduced: {}.\n", to_string(result.verdict));
-  text += fmt::format("{}: it was saved as {}, and now gives {}.\n", paint.bold("Not reproduced"),
+  text += result.reproduced ? fmt::format("Reproduced: {}.\n", to_string(result.verdict))
+  : fmt::format("{}: it was saved as {}, and now gives {}.\n", paint.bold("Not reproduced"),
                       to_string(result.recorded), to_string(result.verdict));
   return result.note.empty() ? text : text + printable(result.note) + "\n";
 }

@@ -37,7 +37,7 @@ struct Hunt {
   std::uint64_t runs = 0;        ///< Up to and including the one that failed.
   bool exhausted = false;        ///< Every schedule was tried.
   std::optional<Witness> found;  ///< Not traced.
-  std::optional<Divergence> divergence;
+  std::optional<Divergence> divergence;  ///< Of the run in `found`, whose verdict is then `nondeterministic`.
 };
 
 /// Throws std::invalid_argument for an unknown strategy. What `program` throws passes through, here and below.
@@ -61,8 +61,12 @@ bool same_failure(const trace::Execution& original, const trace::Execution& othe
 /// All that two runs of one schedule must agree on: the trace, the output and the verdict, a line for each.
 std::string transcript(const trace::Execution& execution);
 
-/// Runs each schedule on P2, where coroutines move among threads, and again on P1. If they differ the verdict is
+/// Runs a schedule again, up to `times` times, until a run differs from `traced`, which `follow` gave for it.
+std::optional<Divergence> find_divergence(const Program& program, const Schedule& schedule,
+                                          const trace::Execution& traced, unsigned times);
+
+/// Runs each schedule on P2, where coroutines `migrate` among threads, and again on P1. If they differ the verdict is
 /// `mismatch`, or `nondeterministic` if one of them differs from itself too. `divergence` then has the two runs.
-Program on_both_runtimes(Program program, std::optional<Divergence>& divergence);
+Program on_both_runtimes(Program program, std::optional<Divergence>& divergence, bool migrate = true);
 
 }  // namespace twinrun::search

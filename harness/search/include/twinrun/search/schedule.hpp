@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <twinrun/seam/strategy.hpp>
@@ -44,7 +46,9 @@ std::size_t count_switches(const Schedule& schedule);
 class Recorder final : public detail::Strategy {
  public:
   /// Names cost time, and are needed only to change the schedule afterwards.
-  explicit Recorder(detail::Strategy& source, bool with_names = false) : source_(source), with_names_(with_names) {}
+  explicit Recorder(detail::Strategy& source, bool with_names = false) : source_(&source), with_names_(with_names) {}
+  /// Between runs.
+  void listen_to(detail::Strategy& source) { source_ = &source; }
 
   void begin(const detail::World& world) override;
   std::size_t pick(const detail::World& world) override;
@@ -52,11 +56,28 @@ class Recorder final : public detail::Strategy {
   void end(const detail::World& world) override;
 
   const Schedule& schedule() const { return schedule_; }
+  /// The run has its verdict: whatever its tasks still do is cleaning up.
+  bool ended() const { return ended_; }
 
  private:
-  detail::Strategy& source_;
+  detail::Strategy* source_;
   bool with_names_;
   Schedule schedule_;
+  bool ended_ = false;
+};
+
+/// Tells which of a schedule's tasks each task of a run is.
+class TaskNumbers {
+ public:
+  explicit TaskNumbers(const Schedule& schedule);
+
+  void begin() { numbers_.clear(); }
+  /// `detail::no_index` if the schedule has no such task.
+  std::uint32_t of(const detail::World& world, detail::TaskIndex task);
+
+ private:
+  std::unordered_map<std::string_view, std::uint32_t> by_name_;
+  std::vector<std::uint32_t> numbers_;
 };
 
 /// Where a run left the schedule that it should follow.
@@ -81,7 +102,7 @@ class Follower final : public detail::Strategy {
 
  private:
   const Schedule& schedule_;
-  std::vector<std::uint32_t> numbers_;  ///< The schedule's number for each task of the run.
+  TaskNumbers numbers_{schedule_};
   std::size_t taken_ = 0;
   std::vector<Answer> answers_;  ///< Those of the current step that have not been asked for.
   strategies::Fair afterwards_{0};

@@ -32,8 +32,7 @@ class Exhaustive final : public Explorer {
   bool exhausted() const override;
   /// Some run grew past half the step limit, or past what the search can hold. It went on fairly, without branching.
   bool cut_off() const;
-  /// The program did not repeat itself under the same steps, which ends the search.
-  bool diverged() const;
+  bool diverged() const override;
 
  private:
   class Walk;

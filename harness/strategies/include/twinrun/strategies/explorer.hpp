@@ -18,6 +18,8 @@ class Explorer : public detail::Strategy {
   virtual bool finished() const { return false; }
   /// It has finished, and left nothing out.
   virtual bool exhausted() const { return false; }
+  /// It has finished because the program did not repeat itself under the same steps.
+  virtual bool diverged() const { return false; }
 };
 
 /// random, pct, pos, surw, reads-from, delay, exhaustive and auto.

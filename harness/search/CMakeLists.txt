@@ -1,0 +1,2 @@
+twinrun_library(search PUBLIC twinrun_strategies)
+twinrun_tests(search twinrun_search)

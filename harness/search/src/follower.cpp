@@ -1,0 +1,66 @@
+#include <twinrun/search/hunt.hpp>
+#include <twinrun/search/schedule.hpp>
+
+#include "answers.hpp"
+
+namespace twinrun::search {
+namespace {
+
+/// Enough to show a livelock's loop going round.
+constexpr std::uint64_t steps_shown_after_schedule = 40;
+
+std::string why_not_enabled(const detail::World& world, const Schedule& schedule, const Move& move) {
+  if (schedule.tasks.empty() && move.task >= world.tasks().size()) return "its task has not been spawned";
+  const std::string task = schedule.tasks.empty() ? world.task_name(move.task) : schedule.tasks[move.task];
+  if (move.timer != Move::no_timer) return "timer " + std::to_string(move.timer) + " of " + task + " cannot fire";
+  return task + " cannot take a step: it waits, has ended or has not been spawned";
+}
+
+}  // namespace
+
+void Follower::begin(const detail::World& /*world*/) {
+  numbers_.begin();
+  taken_ = 0;
+  afterwards_ = strategies::Fair(0);
+  misfit_.reset();
+}
+
+std::size_t Follower::pick(const detail::World& world) {
+  if (misfit_) return abandon;
+  if (++taken_ > schedule_.moves.size()) return afterwards_.pick(world);
+  const Move& move = schedule_.moves[taken_ - 1];
+  const auto enabled = world.enabled();
+  for (std::size_t at = 0; at < enabled.size(); ++at) {
+    if (numbers_.of(world, enabled[at].task) != move.task || timer_of(enabled[at]) != move.timer) continue;
+    answers_ = move.answers;
+    return at;
+  }
+  misfit_ = {taken_, why_not_enabled(world, schedule_, move)};
+  return abandon;
+}
+
+std::size_t Follower::choose(const detail::World& world, const detail::Choice& choice) {
+  if (taken_ > schedule_.moves.size()) return afterwards_.choose(world, choice);
+  const std::optional<std::size_t> option = take_option(answers_, choice);
+  if (!option) misfit_ = {taken_, "it has a choice to make, and the saved one is not among the options"};
+  return option.value_or(0);
+}
+
+void Follower::end(const detail::World& world) {
+  if (misfit_ || taken_ >= schedule_.moves.size() || world.steps_taken() >= world.step_limit()) return;
+  misfit_ = {taken_ + 1, "the run is over before it"};
+}
+
+Followed follow(const Program& program, const Schedule& schedule) {
+  Follower follower(schedule);
+  const std::uint64_t steps = schedule.moves.size() + steps_shown_after_schedule;
+  // The steps of a crash stop short of the end, so the limit may cut off a run that is no livelock.
+  trace::Execution execution = program.run_at_most(steps, follower, true);
+  if (execution.outcome.verdict == Verdict::livelock && steps < program.step_limit &&
+      program.run(follower, false).outcome.verdict != Verdict::livelock) {
+    execution = program.run(follower, true);
+  }
+  return {std::move(execution), follower.misfit()};
+}
+
+}  // namespace twinrun::search

@@ -1,0 +1,64 @@
+#include "guide.hpp"
+
+#include <utility>
+
+#include "answers.hpp"
+
+namespace twinrun::search {
+
+Guide::Guide(const Schedule& names, std::span<const Move> moves, Afterwards afterwards)
+    : moves_(moves), afterwards_(afterwards), numbers_(names), queues_(2 * names.tasks.size()) {
+  for (std::size_t at = moves.size(); at-- > 0;) {
+    queues_[2 * moves[at].task + (moves[at].timer == Move::no_timer ? 0 : 1)].push_back(at);
+  }
+}
+
+std::vector<std::size_t>* Guide::queue_of(const detail::World& world, const detail::Step& step) {
+  const std::uint32_t task = numbers_.of(world, step.task);
+  if (task == detail::no_index) return nullptr;
+  auto& queue = queues_[2 * task + (step.op == trace::Op::timer ? 1 : 0)];
+  return !queue.empty() && moves_[queue.back()].timer == timer_of(step) ? &queue : nullptr;
+}
+
+std::size_t Guide::pick(const detail::World& world) {
+  if (is_fair_) return fair_.pick(world);
+  const auto enabled = world.enabled();
+  std::vector<std::size_t>* earliest = nullptr;
+  std::size_t picked = 0;
+  for (std::size_t at = 0; at < enabled.size(); ++at) {
+    auto* queue = queue_of(world, enabled[at]);
+    if (queue == nullptr || (earliest != nullptr && earliest->back() < queue->back())) continue;
+    earliest = queue;
+    picked = at;
+  }
+  if (earliest != nullptr) {
+    answers_ = moves_[earliest->back()].answers;
+    earliest->pop_back();
+  } else if (afterwards_ == Afterwards::fair) {
+    is_fair_ = true;
+    return fair_.pick(world);
+  } else {
+    answers_.clear();
+    picked = pick_unguided(world);
+  }
+  ++guided_steps_;
+  last_task_ = enabled[picked].task;
+  last_yielded_ = enabled[picked].op == trace::Op::yield;
+  return picked;
+}
+
+std::size_t Guide::pick_unguided(const detail::World& world) {
+  // The task that ran last may be spinning.
+  const bool moves_on = ++unguided_steps_ % 64 == 0 || (last_yielded_ && unguided_steps_ > 16);
+  const auto enabled = world.enabled();
+  const auto distance = [&](const detail::Step& step) {
+    return std::pair(step.op == trace::Op::timer && !moves_on, step.task - last_task_ - (moves_on ? 1 : 0));
+  };
+  return std::ranges::min_element(enabled, {}, distance) - enabled.begin();
+}
+
+std::size_t Guide::choose(const detail::World& world, const detail::Choice& choice) {
+  return is_fair_ ? fair_.choose(world, choice) : take_option(answers_, choice).value_or(0);
+}
+
+}  // namespace twinrun::search

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <twinrun/search/schedule.hpp>
+
+namespace twinrun::search {
+
+/// Follows a schedule that has been cut about, and so may not fit. It takes the earliest of the moves left that can be
+/// taken. When there is none, it switches as seldom as it can, or goes on just as a Follower would.
+class Guide final : public detail::Strategy {
+ public:
+  enum class Afterwards : std::uint8_t { few_switches, fair };
+
+  /// The moves' tasks are those of `names`.
+  Guide(const Schedule& names, std::span<const Move> moves, Afterwards afterwards);
+
+  std::size_t pick(const detail::World& world) override;
+  std::size_t choose(const detail::World& world, const detail::Choice& choice) override;
+
+  /// How many steps came before it went on fairly.
+  std::size_t guided_steps() const { return guided_steps_; }
+
+ private:
+  std::vector<std::size_t>* queue_of(const detail::World& world, const detail::Step& step);
+  std::size_t pick_unguided(const detail::World& world);
+
+  std::span<const Move> moves_;
+  Afterwards afterwards_;
+  TaskNumbers numbers_;
+  /// For each task, and for its timers: the positions of the moves left, last first.
+  std::vector<std::vector<std::size_t>> queues_;
+  std::vector<Answer> answers_;
+  detail::TaskIndex last_task_ = 0;
+  bool last_yielded_ = false;
+  std::size_t guided_steps_ = 0;
+  std::size_t unguided_steps_ = 0;
+  bool is_fair_ = false;
+  strategies::Fair fair_{0};
+};
+
+}  // namespace twinrun::search

@@ -1,0 +1,77 @@
+#include <twinrun/search/schedule.hpp>
+
+#include "answers.hpp"
+
+namespace twinrun::search {
+
+Schedule schedule_of(const trace::Trace& events) {
+  using Kind = detail::Choice::Kind;
+  Schedule schedule;
+  std::unordered_map<std::string_view, std::uint32_t> numbers;
+  for (const trace::Event& event : events) {
+    if (event.op == trace::Op::wake) continue;
+    const auto [number, is_new] = numbers.try_emplace(event.task, schedule.tasks.size());
+    if (is_new) schedule.tasks.push_back(event.task);
+    Move& move = schedule.moves.emplace_back(number->second);
+    if (event.op == trace::Op::timer) {
+      move.timer = static_cast<std::uint32_t>(event.choice.value_or(0));
+      continue;
+    }
+    // A trace does not say which questions were asked, so every step gets the answers that it implies.
+    move.answers.push_back({Kind::entered, event.status == trace::Status::cancelled ? 0U : 1U});
+    if (event.choice) move.answers.push_back({event.op == trace::Op::select ? Kind::arm : Kind::value, *event.choice});
+  }
+  return schedule;
+}
+
+std::size_t count_switches(const Schedule& schedule) {
+  std::size_t switches = 0;
+  for (std::size_t at = 1; at < schedule.moves.size(); ++at) {
+    switches += schedule.moves[at].task != schedule.moves[at - 1].task ? 1 : 0;
+  }
+  return switches;
+}
+
+void Recorder::begin(const detail::World& world) {
+  schedule_.moves.clear();
+  schedule_.tasks.clear();
+  ended_ = false;
+  source_->begin(world);
+}
+
+std::size_t Recorder::pick(const detail::World& world) {
+  const std::size_t picked = source_->pick(world);
+  if (picked == abandon) return picked;
+  const detail::Step& step = world.enabled()[picked];
+  schedule_.moves.emplace_back(step.task, timer_of(step));
+  return picked;
+}
+
+std::size_t Recorder::choose(const detail::World& world, const detail::Choice& choice) {
+  const std::size_t option = source_->choose(world, choice);
+  schedule_.moves.back().answers.push_back(answer_for(choice, option));
+  return option;
+}
+
+void Recorder::end(const detail::World& world) {
+  ended_ = true;
+  for (detail::TaskIndex task = 0; with_names_ && task < world.tasks().size(); ++task) {
+    schedule_.tasks.push_back(world.task_name(task));
+  }
+  source_->end(world);
+}
+
+TaskNumbers::TaskNumbers(const Schedule& schedule) {
+  for (const std::string& name : schedule.tasks) by_name_.emplace(name, by_name_.size());
+}
+
+std::uint32_t TaskNumbers::of(const detail::World& world, detail::TaskIndex task) {
+  if (by_name_.empty()) return task;
+  while (numbers_.size() <= task) {
+    const auto found = by_name_.find(world.task_name(numbers_.size()));
+    numbers_.push_back(found == by_name_.end() ? detail::no_index : found->second);
+  }
+  return numbers_[task];
+}
+
+}  // namespace twinrun::search

@@ -1,0 +1,74 @@
+// Holds every task that reaches one operation in the source until nothing else can move. That opens the window before
+// the operation as wide as it goes, in all tasks at once. Each operation gets its turn before any gets a second.
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "pos.hpp"
+
+namespace twinrun::strategies {
+namespace {
+
+class Delay final : public Tactic {
+ public:
+  void begin(const Scene& scene) override {
+    priorities_.clear();
+    holds_.clear();
+    const auto sites = scene.survey.loud_sites();
+    if (sites.empty()) return;
+    const SiteId site = least_held(scene);
+    const bool is_first_turn = turns_[scene.survey[site].place]++ == 0;
+    holds_.push_back(is_first_turn ? Hold{site} : varied_hold(scene, site));
+    while (!is_first_turn && holds_.size() < 3 && scene.random.below(2) == 0) {
+      holds_.push_back(varied_hold(scene, sites[scene.random.below(sites.size())]));
+    }
+  }
+
+  const Option& pick(const Scene& scene, std::span<const Option> options) override {
+    return priorities_.pick(scene, options, [&](const Option& option) {
+      const auto hold = std::ranges::find_if(holds_, [&](const Hold& each) { return each.applies(scene.survey, option); });
+      return hold - holds_.end();
+    });
+  }
+
+ private:
+  struct Hold {
+    SiteId site;
+    bool in_all_groups = true;  ///< Or only in the tasks that the site's own place spawned.
+    std::uint64_t let_through = 0;
+
+    bool applies(const Survey& survey, const Option& option) const {
+      const bool matches = in_all_groups ? survey[option.site].place == survey[site].place : option.site == site;
+      return matches && survey[option.site].count >= let_through;
+    }
+  };
+
+  static Hold varied_hold(const Scene& scene, SiteId site) {
+    const bool in_all_groups = scene.random.below(2) == 0;
+    return {site, in_all_groups, scene.random.below(2) == 0 ? 0 : scene.random.below(scene.survey[site].most)};
+  }
+
+  SiteId least_held(const Scene& scene) {
+    const auto sites = scene.survey.loud_sites();
+    turns_.resize(std::max<std::size_t>(turns_.size(), sites.back() + 1));
+    SiteId least = no_site;
+    std::uint64_t lowest = UINT64_MAX;
+    for (const SiteId site : sites) {
+      const std::uint64_t rank = turns_[scene.survey[site].place] << 24 | scene.random.next() >> 40;
+      if (rank > lowest) continue;
+      least = site;
+      lowest = rank;
+    }
+    return least;
+  }
+
+  std::vector<std::uint64_t> turns_;  ///< By place.
+  std::vector<Hold> holds_;           ///< The first is let go last.
+  StepPriorities priorities_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tactic> make_delay() { return std::make_unique<Delay>(); }
+
+}  // namespace twinrun::strategies

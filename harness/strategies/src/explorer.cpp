@@ -1,0 +1,47 @@
+#include <array>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+
+#include <twinrun/strategies/exhaustive.hpp>
+#include <twinrun/strategies/explorer.hpp>
+
+#include "sampler.hpp"
+
+namespace twinrun::strategies {
+namespace {
+
+constexpr std::array<std::string_view, 8> strategy_names = {"auto", "random",     "pct",   "pos",
+                                                            "surw", "reads-from", "delay", "exhaustive"};
+
+std::unique_ptr<Explorer> in_turn(std::initializer_list<std::unique_ptr<Tactic> (*)()> makers, std::uint64_t seed) {
+  std::vector<std::unique_ptr<Tactic>> tactics;
+  for (const auto make_tactic : makers) tactics.push_back(make_tactic());
+  return std::make_unique<Sampler>(std::move(tactics), seed);
+}
+
+}  // namespace
+
+std::span<const std::string_view> names() { return strategy_names; }
+
+std::unique_ptr<Explorer> make(std::string_view name, std::uint64_t seed) {
+  if (name == "auto") {
+    return in_turn({make_pos, make_delay, make_site_order, make_reads_from, make_pct_by_site, make_surw, make_site_order,
+                    make_reads_from, make_pct_by_site, make_random},
+                   seed);
+  }
+  if (name == "random") return in_turn({make_random}, seed);
+  if (name == "pct") return in_turn({make_pct}, seed);
+  if (name == "pos") return in_turn({make_pos}, seed);
+  if (name == "surw") return in_turn({make_surw}, seed);
+  if (name == "reads-from") return in_turn({make_reads_from}, seed);
+  if (name == "delay") return in_turn({make_delay}, seed);
+  if (name == "exhaustive") return std::make_unique<Exhaustive>();
+
+  std::string message = "there is no strategy '" + std::string(name) + "'; choose from";
+  for (const std::string_view known : strategy_names) message.append(" ").append(known).append(",");
+  message.pop_back();
+  throw std::invalid_argument(message);
+}
+
+}  // namespace twinrun::strategies

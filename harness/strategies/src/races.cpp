@@ -1,0 +1,150 @@
+#include "races.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace twinrun::strategies {
+
+void Races::reverse_all(std::span<Node> run, std::size_t first_new, std::span<const Waiter> waiters,
+                        const detail::World& world) {
+  run_ = run;
+  number_actors(waiters);
+  clocks_.assign(numbers_.size() * actors_.size(), 0);
+  latest_of_actor_.assign(actors_.size(), no_node);
+  latest_of_task_.assign(world.tasks().size(), no_node);
+  objects_.assign(world.objects().size(), {});
+  latest_global_ = no_node;
+
+  std::uint32_t step = 0;
+  for (; step < run.size(); ++step) {
+    const Node& node = run[step];
+    const bool needs_mutex = node.needs_mutex != detail::no_index;
+    races_.clear();
+    // Whoever freed a mutex is no cause of the next lock: that could have come before the whole critical section.
+    order_after_causes(step, node.step().actor, needs_mutex ? no_node : node.step().enabled_by);
+    if (needs_mutex) find_race_for_mutex(step, node.needs_mutex);
+    find_races(step);
+    if (step >= first_new) {
+      for (const std::uint32_t earlier : races_) reverse(earlier, step, node.step().actor);
+    }
+    remember(step);
+  }
+  for (const Waiter& waiter : waiters) {
+    const Actor actor{waiter.task, Actor::itself};
+    races_.clear();
+    order_after_causes(step, actor, no_node);
+    find_race_for_mutex(step, waiter.mutex);
+    for (const std::uint32_t earlier : races_) reverse(earlier, step, actor);
+    ++step;
+  }
+}
+
+void Races::number_actors(std::span<const Waiter> waiters) {
+  actors_.clear();
+  numbers_.clear();
+  const auto add = [&](Actor actor) {
+    numbers_.push_back(std::ranges::find(actors_, actor) - actors_.begin());
+    if (numbers_.back() == actors_.size()) actors_.push_back(actor);
+  };
+  for (const Node& node : run_) add(node.step().actor);
+  for (const Waiter& waiter : waiters) add({waiter.task, Actor::itself});
+}
+
+void Races::order(std::uint32_t earlier, std::uint32_t later) {
+  if (earlier == no_node) return;
+  std::ranges::transform(clock(later), clock(earlier), clock(later).begin(), std::ranges::max);
+}
+
+void Races::order_after_causes(std::uint32_t step, Actor actor, std::uint32_t enabled_by) {
+  clock(step)[numbers_[step]] = step + 1;
+  order(latest_of_actor_[numbers_[step]], step);
+  order(enabled_by, step);
+  if (!actor.is_timer()) order(latest_of_task_[actor.task], step);
+}
+
+/// A footprint does not say whether a lock succeeded, so the step races with each since it could first have come.
+void Races::find_race_for_mutex(std::uint32_t step, detail::ObjectIndex mutex) {
+  const auto& locks = objects_[mutex].locks;
+  for (auto lock = locks.rbegin(); lock != locks.rend() && !happens_before(*lock, step); ++lock) races_.push_back(*lock);
+}
+
+void Races::find_races(std::uint32_t step) {
+  const Effect& effect = run_[step].effect;
+  conflicts_.assign(1, latest_global_);
+  if (effect.global) conflicts_ = latest_of_actor_;
+  for (const auto& touch : effect.touches) {
+    const Accesses& accesses = objects_[touch.object];
+    conflicts_.push_back(accesses.write);
+    if (touch.writes) conflicts_.insert(conflicts_.end(), accesses.reads.begin(), accesses.reads.end());
+  }
+  // Latest first, so that a conflict which another one orders is seen to be no race.
+  std::ranges::sort(conflicts_, std::greater());
+  for (const std::uint32_t earlier : conflicts_) {
+    if (earlier == no_node || happens_before(earlier, step)) continue;
+    if (can_swap(earlier, step)) races_.push_back(earlier);
+    order(earlier, step);
+  }
+}
+
+bool Races::can_swap(std::uint32_t earlier, std::uint32_t later) const {
+  const Node& first = run_[earlier];
+  const Node& second = run_[later];
+  if (first.effect.global || second.effect.global) return true;
+  if (first.step().op == trace::Op::end) {
+    return second.step().op != trace::Op::end_scope && second.step().op != trace::Op::join;
+  }
+  const bool frees_mutex = first.step().op == trace::Op::unlock || first.step().op == trace::Op::wait;
+  return !frees_mutex || second.needs_mutex == detail::no_index;
+}
+
+void Races::remember(std::uint32_t step) {
+  const Node& node = run_[step];
+  latest_of_actor_[numbers_[step]] = step;
+  if (!node.step().actor.is_timer()) latest_of_task_[node.step().actor.task] = step;
+  for (const detail::TaskIndex task : node.started) latest_of_task_[task] = step;
+  if (node.effect.global) latest_global_ = step;
+  const bool locks = node.needs_mutex != detail::no_index || node.step().op == trace::Op::try_lock;
+  for (const auto& touch : node.effect.touches) {
+    Accesses& accesses = objects_[touch.object];
+    if (locks) accesses.locks.push_back(step);
+    if (touch.writes) {
+      accesses.write = step;
+      accesses.reads.clear();
+    } else {
+      accesses.reads.push_back(step);
+    }
+  }
+}
+
+/// The reversed run takes the steps between the two that do not depend on `earlier`, and then `later`. It can start
+/// with any of them that none of the others happens before.
+void Races::reverse(std::uint32_t earlier, std::uint32_t later, Actor actor) {
+  Node& node = run_[earlier];
+  firsts_.clear();
+  const auto can_start = [&](std::uint32_t step) {
+    return std::ranges::none_of(firsts_, [&](std::uint32_t first) { return happens_before(first, step); });
+  };
+  for (std::uint32_t step = earlier + 1; step < std::min<std::size_t>(later, run_.size()); ++step) {
+    if (!happens_before(earlier, step) && can_start(step)) firsts_.push_back(step);
+  }
+  if (can_start(later)) {
+    // Nothing in between enables it, so if it is not enabled here it cannot come first.
+    if (node.find(actor) == nullptr) return;
+    firsts_.push_back(later);
+  }
+
+  Edge* needed = nullptr;
+  for (const std::uint32_t first : firsts_) {
+    Edge* edge = node.find(actors_[numbers_[first]]);
+    if (edge == nullptr) continue;
+    if (edge->state != Edge::State::unneeded) return;
+    needed = edge;
+  }
+  if (needed != nullptr) {
+    want(*needed);
+  } else {
+    std::ranges::for_each(node.edges, want);
+  }
+}
+
+}  // namespace twinrun::strategies

@@ -1,0 +1,100 @@
+#include "sampler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace twinrun::strategies {
+namespace {
+
+/// A tactic weighs every enabled step each time, which thousands of tasks would make quadratic.
+constexpr std::uint64_t most_options_weighed = 20'000'000;
+constexpr std::uint64_t least_patience = 32;
+
+}  // namespace
+
+Sampler::Sampler(std::vector<std::unique_ptr<Tactic>> tactics, std::uint64_t seed)
+    : tactics_(std::move(tactics)), random_(seed), fair_(random_.next()) {}
+
+Sampler::Timing Sampler::draw_timing() {
+  const std::uint64_t draw = random_.below(8);
+  return draw == 0 ? Timing::early : draw < 3 ? Timing::late : Timing::any;
+}
+
+void Sampler::begin(const detail::World& world) {
+  tactic_ = tactics_[runs_++ % tactics_.size()].get();
+  skips_quiet_steps_ = tactic_->skips_quiet_steps();
+  timers_ = draw_timing();
+  cancellations_ = draw_timing();
+  const std::uint64_t lean = random_.below(12);
+  leaning_ = lean == 0 ? Leaning::first : lean == 1 ? Leaning::last : Leaning::none;
+  network_calm_ = std::uint64_t{1} << 2 * random_.below(3);
+  // A loop that does work looks just like one that spins, so runs differ in how long they let one go on.
+  patience_ = least_patience << random_.below(8);
+  steps_without_progress_ = 0;
+  options_weighed_ = 0;
+  fair_to_the_end_ = false;
+  survey_.begin();
+  tactic_->begin({world, survey_, random_});
+}
+
+std::size_t Sampler::pick(const detail::World& world) {
+  if (fair_to_the_end_) return fair_.pick(world);
+  fair_to_the_end_ = world.steps_taken() >= world.step_limit() / 4 || options_weighed_ > most_options_weighed;
+  if (world.footprint().global) survey_.mark_global();
+
+  const Scene scene{world, survey_, random_};
+  const auto enabled = world.enabled();
+  const auto option_at = [&](std::size_t at) { return Option{&enabled[at], survey_.site_of(world, enabled[at])}; };
+  const Option picked = stalled() ? option_at(fair_.pick(world)) : pick_by_tactic(scene);
+  tactic_->taking(scene, picked);
+  survey_.take(*picked.step, picked.site);
+  note_progress(picked);
+  return picked.step - enabled.data();
+}
+
+Option Sampler::pick_by_tactic(const Scene& scene) {
+  options_.clear();
+  int top = -1;
+  for (const detail::Step& step : scene.world.enabled()) {
+    ++options_weighed_;
+    const Option option{&step, survey_.site_of(scene.world, step)};
+    if (skips_quiet_steps_ && survey_[option.site].quiet) return option;
+    const int urgency = urgency_of(option);
+    if (urgency > top) options_.clear();
+    top = std::max(top, urgency);
+    if (urgency == top) options_.push_back(option);
+  }
+  return tactic_->pick(scene, options_);
+}
+
+int Sampler::urgency_of(const Option& option) const {
+  const trace::Op op = option.step->op;
+  const Timing timing = op == trace::Op::timer ? timers_ : op == trace::Op::cancel ? cancellations_ : Timing::any;
+  return timing == Timing::early ? 1 : timing == Timing::late ? -1 : 0;
+}
+
+void Sampler::note_progress(const Option& option) {
+  const std::uint64_t mark = detail::scramble(runs_ << 44 ^ std::uint64_t{option.step->task} << 20 ^ option.site);
+  if (std::exchange(reached_[mark % reached_.size()], mark) == mark) {
+    ++steps_without_progress_;
+    return;
+  }
+  if (stalled()) patience_ = std::max(patience_ / 2, least_patience);
+  steps_without_progress_ = 0;
+}
+
+std::size_t Sampler::choose(const detail::World& world, const detail::Choice& choice) {
+  if (fair_to_the_end_ || stalled()) return fair_.choose(world, choice);
+  if (choice.kind == detail::Choice::Kind::network) {
+    return random_.below(network_calm_) == 0 ? random_.below(choice.options) : 0;
+  }
+  if (leaning_ == Leaning::none) return random_.below(choice.options);
+  return leaning_ == Leaning::first ? 0 : choice.options - 1;
+}
+
+void Sampler::end(const detail::World& world) {
+  survey_.end(world);
+  tactic_->end({world, survey_, random_});
+}
+
+}  // namespace twinrun::strategies

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <twinrun/strategies/explorer.hpp>
+#include <twinrun/strategies/fair.hpp>
+
+#include "tactic.hpp"
+
+namespace twinrun::strategies {
+
+/// Gives each run to the next of its tactics. It keeps their survey, decides what lies inside steps, and takes over
+/// from a tactic that would let a task spin.
+class Sampler final : public Explorer {
+ public:
+  Sampler(std::vector<std::unique_ptr<Tactic>> tactics, std::uint64_t seed);
+
+  void begin(const detail::World& world) override;
+  std::size_t pick(const detail::World& world) override;
+  std::size_t choose(const detail::World& world, const detail::Choice& choice) override;
+  void end(const detail::World& world) override;
+
+ private:
+  /// Whether a run takes a kind of step whenever it can, only when it must, or as the tactic says.
+  enum class Timing : std::uint8_t { any, early, late };
+  /// Which way a run's selects and `choose`s lean. Some faults need the same answer many times in a row.
+  enum class Leaning : std::uint8_t { none, first, last };
+
+  Timing draw_timing();
+  Option pick_by_tactic(const Scene& scene);
+  int urgency_of(const Option& option) const;
+  void note_progress(const Option& option);
+  bool stalled() const { return steps_without_progress_ > patience_; }
+
+  std::vector<std::unique_ptr<Tactic>> tactics_;
+  detail::Random random_;
+  Survey survey_;
+  Fair fair_;
+  std::uint64_t runs_ = 0;
+
+  Tactic* tactic_ = nullptr;
+  bool skips_quiet_steps_ = false;
+  Timing timers_ = Timing::any;
+  Timing cancellations_ = Timing::any;
+  Leaning leaning_ = Leaning::none;
+  std::uint64_t network_calm_ = 1;  ///< One network decision in this many is drawn; the others are the plainest.
+  std::vector<Option> options_;
+
+  /// A task makes progress when it reaches a site for the first time in the run. A hash table that forgets.
+  std::array<std::uint64_t, 4096> reached_{};
+  std::uint64_t steps_without_progress_ = 0;
+  std::uint64_t patience_ = 0;
+  std::uint64_t options_weighed_ = 0;
+  bool fair_to_the_end_ = false;
+};
+
+}  // namespace twinrun::strategies

@@ -1,0 +1,53 @@
+// The part in which the sampling strategies differ. sampler.hpp has the part that they share.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include <twinrun/seam/random.hpp>
+#include <twinrun/seam/strategy.hpp>
+
+#include "survey.hpp"
+
+namespace twinrun::strategies {
+
+/// A step that can be taken now.
+struct Option {
+  const detail::Step* step;
+  SiteId site;
+
+  /// A task's timers act apart from it.
+  std::size_t actor() const { return 2 * std::size_t{step->task} + (step->op == trace::Op::timer ? 1 : 0); }
+};
+
+struct Scene {
+  const detail::World& world;
+  const Survey& survey;
+  detail::Random& random;
+};
+
+class Tactic {
+ public:
+  virtual ~Tactic() = default;
+
+  /// Whether quiet steps are taken at once, without asking, so that its decisions are spent where they count.
+  virtual bool skips_quiet_steps() const { return true; }
+
+  virtual void begin(const Scene& /*scene*/) {}
+  virtual const Option& pick(const Scene& scene, std::span<const Option> options) = 0;
+  /// Hears of every step before it is taken, whoever picked it.
+  virtual void taking(const Scene& /*scene*/, const Option& /*option*/) {}
+  virtual void end(const Scene& /*scene*/) {}
+};
+
+std::unique_ptr<Tactic> make_random();
+std::unique_ptr<Tactic> make_pos();
+std::unique_ptr<Tactic> make_pct();
+std::unique_ptr<Tactic> make_pct_by_site();
+std::unique_ptr<Tactic> make_surw();
+std::unique_ptr<Tactic> make_reads_from();
+std::unique_ptr<Tactic> make_delay();
+std::unique_ptr<Tactic> make_site_order();
+
+}  // namespace twinrun::strategies

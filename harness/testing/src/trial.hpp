@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <twinrun/reports/failure.hpp>
+#include <twinrun/search/hunt.hpp>
+#include <twinrun/search/token.hpp>
+#include <twinrun/testing.hpp>
+
+namespace twinrun::detail {
+
+/// One body under one set of conditions.
+class Trial {
+ public:
+  /// Throws std::invalid_argument for conditions that make no sense.
+  Trial(const TestBody& body, const search::TokenHeader& conditions);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial();
+
+  Finding hunt(const Search& search, Compare compare);
+  Finding replay(const search::Token& token);
+
+ private:
+  trace::Execution execute(Runtime runtime, const Seeded& seeded);
+  void hear(Complaint complaint);
+  search::Program program(Compare compare);
+  reports::Failure confirm(search::Witness& witness, Compare compare);
+  reports::Failure failure_of(trace::Execution execution) const;
+  Finding finding_of(reports::Failure failure, const search::Schedule& schedule) const;
+
+  const TestBody& body_;
+  search::TokenHeader conditions_;
+  Runtime runtime_ = Runtime::p2;
+  std::uint64_t seed_offset_ = 0;
+  Settings settings_;
+  std::vector<std::string> command_;  ///< The words that run this program again.
+  std::string command_line_;
+  std::optional<search::Divergence> divergence_;
+
+  strategies::Fair idle_{0};
+  search::Recorder recorder_{idle_};
+  std::mutex complaint_mutex_;
+  std::optional<Complaint> complaint_;  ///< The run's first, and how many steps came before it.
+  std::size_t steps_before_complaint_ = 0;
+};
+
+}  // namespace twinrun::detail

@@ -1,0 +1,85 @@
+// Runs programs that use TWINRUN_TEST, and pastes the commands that they print.
+#include <gmock/gmock.h>
+
+#include <cstdio>
+#include <string>
+
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Not;
+
+struct Ran {
+  bool succeeded;
+  std::string output;
+};
+
+Ran run_command(const std::string& command) {
+  FILE* pipe = popen(("ulimit -c 0; exec 2>&1; " + command).c_str(), "r");
+  std::string output;
+  for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) output += static_cast<char>(letter);
+  return {pclose(pipe) == 0, output};
+}
+
+Ran run_tests(const std::string& filter, const std::string& variables = "") {
+  return run_command(variables + " '" TEST_PROGRAMS "/failing_tests' '--gtest_filter=" + filter + "'");
+}
+
+std::string printed_command(const Ran& ran) {
+  const std::size_t start = ran.output.find("TWINRUN_REPLAY=");
+  return ran.output.substr(start, ran.output.find('\n', start) - start);
+}
+
+std::string printed_variable(const Ran& ran) { return printed_command(ran).substr(0, printed_command(ran).find(' ')); }
+
+auto says(const std::string& text) { return ::testing::HasSubstr(text); }
+
+TEST(GoogleTest, TheExampleFindsItsRaceAndRepeatsItOnBothRuntimes) {
+  const Ran ran = run_command("'" TEST_PROGRAMS "/bank_test'");
+  EXPECT_FALSE(ran.succeeded);
+  EXPECT_THAT(ran.output, AllOf(says("-20 vs 0"), says("bank_test.cpp:16"), says("alice"), says("now -= amount")));
+  for (const std::string runtime : {"p1", "p2"}) {
+    const Ran again = run_command("TWINRUN_RUNTIME=" + runtime + " " + printed_command(ran));
+    EXPECT_FALSE(again.succeeded);
+    EXPECT_THAT(again.output, AllOf(says("-20 vs 0"), Not(says("Found after"))));
+  }
+}
+
+TEST(GoogleTest, AnAssertionInAnyTaskIsReportedOnceAndNotAsTheDeadlockThatItCauses) {
+  for (const std::string runtime : {"p1", "p2"}) {
+    const Ran ran = run_tests("Failing.AssertionInAChild", "TWINRUN_RUNTIME=" + runtime);
+    EXPECT_THAT(ran.output, AllOf(says("saw the middle"), says("failing_tests.cpp:14"), Not(says("deadlock"))));
+    EXPECT_EQ(ran.output.find(": Failure"), ran.output.rfind(": Failure"));
+  }
+}
+
+TEST(GoogleTest, AnAssertionAfterADeadlockDoesNotHideIt) {
+  EXPECT_THAT(run_tests("Failing.Deadlock").output, AllOf(says("deadlock: "), Not(says("Value of"))));
+}
+
+TEST(GoogleTest, PassesAndSkips) {
+  const Ran ran = run_tests("Passing.*");
+  EXPECT_TRUE(ran.succeeded) << ran.output;
+  EXPECT_THAT(ran.output, says("SKIPPED ] Passing.Skipped"));
+}
+
+TEST(GoogleTest, AReplayGoesOnlyToItsOwnTest) {
+  const std::string variable = printed_variable(run_tests("Failing.AssertionInAChild"));
+  EXPECT_TRUE(run_tests("Passing.*", variable).succeeded);
+  EXPECT_THAT(run_tests("Failing.Deadlock", variable).output, says("deadlock: "));
+  EXPECT_THAT(run_tests("Passing.WithOptions", variable.substr(0, 30)).output, says("cut off"));
+}
+
+TEST(GoogleTest, AReplayGoesOnlyToItsOwnCallOfExplore) {
+  const Ran again = run_command(printed_command(run_tests("Plain.TwoBodies")));
+  EXPECT_THAT(again.output, AllOf(says("first pass after 30"), says("panic: bad"), Not(says("Found after"))));
+}
+
+TEST(GoogleTest, ACrashStillPrintsACommandThatRepeatsIt) {
+  const Ran ran = run_tests("Crashing.*");
+  EXPECT_FALSE(ran.succeeded);
+  EXPECT_THAT(printed_command(ran), says("_v5"));
+  EXPECT_EQ(printed_command(run_command(printed_command(ran))), printed_command(ran));
+}
+
+}  // namespace
