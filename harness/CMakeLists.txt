@@ -1,3 +1,7 @@
+add_subdirectory(run)
+add_subdirectory(strategies)
+add_subdirectory(search)
+add_subdirectory(testing)
 if(TWINRUN_TOOLS)
   add_subdirectory(generate)
   add_subdirectory(lint)

@@ -1,0 +1,1 @@
+twinrun_library(p1 PUBLIC twinrun_shared)

@@ -1,0 +1,1 @@
+twinrun_library(p2 PUBLIC twinrun_shared PRIVATE Boost::context)

@@ -1,4 +1,4 @@
-twinrun_library(testing PUBLIC twinrun PRIVATE twinrun_search twinrun_failure_text)
+twinrun_library(testing PUBLIC twinrun::twinrun PRIVATE twinrun_search twinrun_failure_text)
 add_library(twinrun::testing ALIAS twinrun_testing)
 set_target_properties(twinrun_testing PROPERTIES EXPORT_NAME testing)
 

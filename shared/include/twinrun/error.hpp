@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <expected>
+#include <iosfwd>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -11,6 +12,7 @@ namespace twinrun {
 
 enum class Error { cancelled = 1, timed_out, closed, empty, full };
 std::error_code make_error_code(Error error);
+std::ostream& operator<<(std::ostream& out, Error error);
 
 template <class T = void>
 using Result = std::expected<T, Error>;

@@ -51,8 +51,8 @@ std::vector<std::optional<T>> results_of_pieces(Range& input, const F& work, Loc
   const auto first = std::ranges::begin(input);
   std::vector<std::optional<T>> results(cut.pieces());
   for_each_piece(
-      cut.pieces(), [&](std::size_t piece) { results[piece].emplace(work(first + cut.start(piece), cut.length(piece))); },
-      where);
+      cut.pieces(),
+      [&](std::size_t piece) { results[piece].emplace(work(first + cut.start(piece), cut.length(piece))); }, where);
   return results;
 }
 

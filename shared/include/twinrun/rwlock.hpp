@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <type_traits>
 #include <utility>
 
@@ -29,11 +30,12 @@ class RawRwLock : detail::Object {
   friend class Guard;
 
   Result<> acquire(bool shared, Location where);
-  void release(detail::Unlocker who, Location where);
-  void release_shared(detail::Unlocker who, Location where);
+  void release(detail::Unlocker who, Location where) { vacate(false, who, where); }
+  void release_shared(detail::Unlocker who, Location where) { vacate(true, who, where); }
+  void vacate(bool shared, detail::Unlocker who, Location where);
   bool has_room(bool shared) const { return writer_ == 0 && (shared || readers_ == 0); }
   void occupy(bool shared, const detail::TaskRecord& task);
-  void admit(detail::WaitQueue& admitted);
+  void admit(std::unique_lock<detail::sync::Lock>& held);
 
   detail::sync::Lock lock_;
   std::uint64_t writer_ = 0;  ///< The serial of the task that holds it exclusively.

@@ -39,11 +39,9 @@ class BoundJob final : public JobWithResult<std::invoke_result_t<F, Args...>> {
   explicit BoundJob(F&& body, Args&&... args) : bound_(std::in_place, std::move(body), std::move(args)...) {}
 
   void run() override {
-    // What the body captured dies with the task, not with its last handle: a channel end, say, must close.
-    const auto forget = [](auto* bound) { bound->reset(); };
-    const std::unique_ptr<decltype(bound_), decltype(forget)> guard(&bound_);
     std::apply([this](F& body, Args&... args) { this->result.capture(std::move(body), std::move(args)...); }, *bound_);
   }
+  void discard_body() noexcept override { bound_.reset(); }
 
  private:
   std::optional<std::tuple<F, Args...>> bound_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <mutex>
 
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
@@ -19,7 +20,7 @@ class Semaphore : detail::Object {
   void release(std::size_t count = 1, Location where = {});
 
  private:
-  void admit(detail::WaitQueue& admitted);
+  void admit(std::unique_lock<detail::sync::Lock>& held);
 
   detail::sync::Lock lock_;
   std::size_t permits_;

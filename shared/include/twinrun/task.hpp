@@ -35,8 +35,9 @@ struct TaskRecord;
 class Job {
  public:
   virtual ~Job() = default;
-  /// Runs the body, and destroys it and its arguments however it ends.
   virtual void run() = 0;
+  /// What the body captured dies with the task, not with its last handle: a channel end, say, must close.
+  virtual void discard_body() noexcept = 0;
 };
 
 template <class T>

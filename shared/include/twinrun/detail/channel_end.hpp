@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include <twinrun/detail/value_text.hpp>
@@ -18,7 +19,7 @@ struct ElementType {
   std::size_t alignment;
   void (*move_to_cell)(void* cell, void* value) noexcept;
   void (*move_to_receiver)(void* receiver, void* value) noexcept;
-  void (*destroy)(void* value) noexcept;
+  void (*destroy)(void* value) noexcept;  ///< Null if there is nothing to do.
   std::string (*offered_text)(const void* value);
   std::string (*received_text)(const void* receiver);
 };
@@ -33,14 +34,19 @@ inline constexpr ElementType element_type = {
     [](void* receiver, void* value) noexcept {
       static_cast<std::optional<T>*>(receiver)->emplace(std::move(*static_cast<T*>(value)));
     },
-    [](void* value) noexcept { std::destroy_at(static_cast<T*>(value)); },
+    std::is_trivially_destructible_v<T> ? nullptr
+                                        : +[](void* value) noexcept { std::destroy_at(static_cast<T*>(value)); },
     [](const void* value) { return value_text(*static_cast<const T*>(value)); },
     [](const void* receiver) { return value_text(**static_cast<const std::optional<T>*>(receiver)); },
 };
 
 class Channel;
 enum class Side : unsigned char { sender, receiver };
-enum class Patience : bool { try_once, wait };
+enum class Patience : unsigned char {
+  try_once,
+  wait,
+  insist,  ///< Wait, whatever is cancelled or unwound.
+};
 
 /// A counted end of a channel of any type. The last end of either side closes the channel.
 class ChannelEnd {

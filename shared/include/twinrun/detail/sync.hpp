@@ -50,6 +50,9 @@ class Lock {
   std::atomic<bool> held_ = false;
 };
 
+/// Lets another thread have the CPU.
+void yield_thread() noexcept;
+
 /// Sleeps while `word` is `expected`, until `deadline` at most. May return for no reason.
 void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t expected, Instant deadline = Instant::max()) noexcept;
 /// Wakes one sleeper. Safe in a signal handler, and on a word that has since been freed.

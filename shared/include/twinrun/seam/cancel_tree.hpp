@@ -9,6 +9,7 @@
 // lock, and is then after it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <twinrun/detail/function_ref.hpp>
@@ -31,6 +32,8 @@ struct CancelNode : Link<CancelNode> {
   sync::Lock lock;  ///< Guards `children`, and the writing of `state`. Taken from the top down.
   sync::Atomic<State> state = State::clear;
   bool shield = false;
+
+  void note_interruption(std::uint32_t by) { interrupted_by = std::min(interrupted_by, by); }
 };
 
 class CancelTree {

@@ -10,6 +10,9 @@
 
 namespace twinrun::detail {
 
+inline constexpr std::size_t least_stack_size = std::size_t{16} << 10;
+inline constexpr std::size_t greatest_stack_size = std::size_t{1} << 30;
+
 /// When the timers of a seeded run may fire.
 enum class Timers {
   patient,  ///< The clock creeps with each step, and jumps when all tasks wait.

@@ -57,6 +57,7 @@ struct Footprint {
   std::vector<Touch> touches;
   std::vector<TaskIndex> started;  ///< The tasks that it spawned or woke: their next steps come after it.
   bool global = false;             ///< It cancelled something, reported a failure, or moved a clock that orders timers.
+  std::uint32_t scope_depth = 0;   ///< Of an `end` or an `end_scope`: which of its owner's open scopes it concerns.
 };
 
 class World {

@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <twinrun/harness/environment.hpp>
+#include <twinrun/seam/cpus.hpp>
+#include <twinrun/seam/settings.hpp>
+
+namespace twinrun::harness {
+namespace {
+
+constexpr unsigned most_workers = 1024;
+constexpr std::size_t most_fixed_stacks = std::size_t{1} << 24;
+
+/// A variable that is set to nothing counts as unset.
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+[[noreturn]] void refuse(std::string_view name, std::string_view value, const std::string& wanted) {
+  throw std::invalid_argument("twinrun: " + std::string(name) + " is '" + std::string(value) + "', but must be " +
+                              wanted);
+}
+
+std::string number_between(std::uint64_t least, std::uint64_t most) {
+  return "a whole number from " + std::to_string(least) + " to " + std::to_string(most);
+}
+
+void require_between(std::string_view name, std::uint64_t value, std::uint64_t least, std::uint64_t most) {
+  if (value < least || value > most) refuse(name, std::to_string(value), number_between(least, most));
+}
+
+template <class Number>
+std::optional<Number> number_from(const char* name, Number least, Number most) {
+  const std::string_view text = variable(name);
+  if (text.empty()) return std::nullopt;
+  Number value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) refuse(name, text, number_between(least, most));
+  require_between(name, value, least, most);
+  return value;
+}
+
+Runtime runtime_from_environment() {
+  const std::string_view text = variable("TWINRUN_RUNTIME");
+  if (text == "p1") return Runtime::p1;
+  if (text != "p2" && !text.empty()) refuse("TWINRUN_RUNTIME", text, "p1 or p2");
+  return Runtime::p2;
+}
+
+unsigned cpu_count() {
+  const cpu_set_t cpus = detail::allowed_cpus();
+  return std::clamp<unsigned>(CPU_COUNT(&cpus), 1, most_workers);
+}
+
+}  // namespace
+
+Config complete(Config config) {
+  if (!config.runtime) config.runtime = runtime_from_environment();
+  if (!config.seed) config.seed = number_from<std::uint64_t>("TWINRUN_SEED", 0, UINT64_MAX);
+  if (!config.workers) config.workers = number_from("TWINRUN_WORKERS", 1U, most_workers);
+  if (!config.workers) config.workers = cpu_count();
+
+  require_between("Config::workers", *config.workers, 1, most_workers);
+  require_between("Config::domains", config.domains, 1, most_workers);
+  require_between("Config::stack_size", config.stack_size, detail::least_stack_size, detail::greatest_stack_size);
+  if (config.fixed_stacks) require_between("Config::fixed_stacks", *config.fixed_stacks, 1, most_fixed_stacks);
+  return config;
+}
+
+}  // namespace twinrun::harness

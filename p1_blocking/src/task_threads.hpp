@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <twinrun/seam/baton.hpp>
+#include <twinrun/seam/stacks.hpp>
+#include <twinrun/seam/task_record.hpp>
+
+namespace twinrun::p1 {
+
+using namespace detail;
+
+class TaskThreads;
+
+/// The thread of one task, and the task's `carrier`.
+struct TaskThread {
+  static TaskThread& of(const TaskRecord& task) { return *static_cast<TaskThread*>(task.carrier); }
+
+  TaskThreads& all;
+  TaskRecord& task;
+  Stack stack;
+  sync::Thread thread{};
+  sync::Atomic<bool> started = false;       ///< Its starter is done with it.
+  sync::Atomic<std::uint32_t> signals = 0;  ///< For free mode.
+  Baton baton{};                            ///< For seeded mode.
+};
+
+/// Starts a thread for each task and joins them all. Each thread that ends joins the one that ended before it, so at
+/// most one is left over at any time.
+class TaskThreads {
+ public:
+  using Life = FunctionRef<void(TaskThread&)>;
+
+  /// `life` runs on each thread, with the task current.
+  TaskThreads(const Settings& settings, Life life);
+
+  void start(TaskRecord& task);
+  /// Every task must have ended, or be about to.
+  void join_all() noexcept;
+
+ private:
+  static void run_thread(void* erased);
+  static void reap(TaskThread* ended) noexcept;
+
+  Life life_;
+  Stacks stacks_;
+  sync::Atomic<TaskThread*> last_ended_ = nullptr;
+  sync::Atomic<std::size_t> living_ = 0;
+};
+
+}  // namespace twinrun::p1

@@ -1,0 +1,117 @@
+#include "thread_backend.hpp"
+
+#include <algorithm>
+
+#include <twinrun/seam/cpus.hpp>
+
+namespace twinrun::p1 {
+namespace {
+
+// A thread's word has two bits for each signal: it came early, or the task is parked for it.
+std::uint32_t early_bit(Signal signal) { return signal == Signal::wake ? 1 : 2; }
+std::uint32_t parked_bit(Signal signal) { return early_bit(signal) << 2; }
+
+/// Sets `own` and returns false, unless the other side was first: then clears `other` and returns true.
+bool meet(sync::Atomic<std::uint32_t>& word, std::uint32_t own, std::uint32_t other) {
+  std::uint32_t seen = word.load();
+  while (!word.compare_exchange_strong(seen, (seen & other) != 0 ? seen & ~other : seen | own)) {
+  }
+  return (seen & other) != 0;
+}
+
+/// Deals the CPUs out to the domains. With too few, domains share them.
+std::vector<cpu_set_t> split_cpus(unsigned domains) {
+  if (domains == 1) return {};
+  const cpu_set_t allowed = allowed_cpus();
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
+  }
+  std::vector<cpu_set_t> sets(domains);
+  for (std::size_t deal = 0; !cpus.empty() && deal < std::max(cpus.size(), sets.size()); ++deal) {
+    CPU_SET(cpus[deal % cpus.size()], &sets[deal % domains]);
+  }
+  return sets;
+}
+
+}  // namespace
+
+ThreadBackend::ThreadBackend(Run& run)
+    : run_(run), domains_(split_cpus(run.settings().domains)), threads_(run.settings(), *this) {}
+
+void ThreadBackend::run(TaskRecord& first) {
+  start(first);
+  while (!finished_.load()) {
+    timers_.fire_due(sync::now());
+    Poller* descriptors = poller_.get();
+    if (descriptors) descriptors->dispatch();
+    if (active_.load() == 0 && timers_.empty()) {
+      run_.stuck();
+    } else {
+      supervisor_.sleep(timers_.earliest(), descriptors);
+    }
+  }
+  threads_.join_all();
+}
+
+void ThreadBackend::start(TaskRecord& task) {
+  hold();
+  try {
+    threads_.start(task);
+  } catch (...) {
+    drop_hold();
+    throw;
+  }
+}
+
+void ThreadBackend::operator()(TaskThread& thread) {
+  TaskRecord& task = thread.task;
+  const bool is_first = task.scope == nullptr;
+  roam(task);
+  run_task(task, thread.stack);
+  sync::set_current_task(nullptr);
+  release(task);
+  if (!is_first) return drop_hold();
+  // The first task stays counted, so that its end is not taken for a deadlock.
+  finished_.store(true);
+  supervisor_.ring();
+}
+
+void ThreadBackend::park(TaskRecord& self, Signal signal) {
+  sync::Atomic<std::uint32_t>& word = TaskThread::of(self).signals;
+  if (meet(word, parked_bit(signal), early_bit(signal))) return;
+  drop_hold();
+  for (std::uint32_t seen = word.load(); (seen & parked_bit(signal)) != 0; seen = word.load()) {
+    sync::futex_wait(word, seen);
+  }
+}
+
+void ThreadBackend::unpark(TaskRecord& task, Signal signal) noexcept {
+  sync::Atomic<std::uint32_t>& word = TaskThread::of(task).signals;
+  hold();
+  meet(word, early_bit(signal), parked_bit(signal)) ? sync::futex_wake(word) : drop_hold();
+}
+
+void ThreadBackend::yield(TaskRecord& self, TurnEnd why) {
+  if (why == TurnEnd::yielded) sync::yield_thread();
+  self.begin_turn(full_budget);
+}
+
+void ThreadBackend::roam(TaskRecord& self) {
+  if (!domains_.empty()) confine_thread_to(domains_[self.domain]);
+}
+
+void ThreadBackend::arm(Timer& timer) {
+  if (timers_.add(timer)) supervisor_.ring();
+}
+
+void ThreadBackend::drop_hold() noexcept {
+  if (active_.fetch_sub(1) == 1) supervisor_.ring();
+}
+
+Poller& ThreadBackend::poller() {
+  if (poller_.make()) supervisor_.ring();
+  return *poller_.get();
+}
+
+}  // namespace twinrun::p1

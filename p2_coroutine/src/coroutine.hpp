@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "budget.hpp"
+#include "strand.hpp"
+#include "task_state.hpp"
+
+namespace twinrun::p2 {
+
+/// A task as the scheduler knows it. `state` says who may touch the rest: the worker while it is running, and otherwise
+/// whoever has the duty to enqueue it, or the queue that it is in.
+struct Coroutine {
+  explicit Coroutine(std::uint32_t index) : id(index) {}
+
+  TaskState state;
+  const std::uint32_t id;
+  TaskRecord* task = nullptr;
+  Coroutine* next = nullptr;  ///< In a shared queue, among the triggers, or in a free list.
+  Ticket ticket;              ///< It has no strand until its first turn.
+  std::uint16_t domain = 0;
+  Level level = Level::normal;
+  bool usual_stack = true;
+};
+
+/// Why a task switches out, and where it belongs now.
+struct Handback {
+  enum class Why : std::uint8_t { yielded, budget_spent, waits, suspends, roams, ended };
+  Why why;
+  Level level = Level::normal;
+  std::uint16_t domain = 0;
+};
+
+}  // namespace twinrun::p2

@@ -1,0 +1,90 @@
+#include "coroutine_stepper.hpp"
+
+#include <system_error>
+
+namespace twinrun::p2 {
+namespace {
+
+// A message names the next task, and says in its low bit whether the sender has ended.
+constexpr Strand::Message sender_ended = 1;
+
+Strand::Message live_seeded(Strand& strand, void* erased) {
+  auto& task = *static_cast<TaskRecord*>(erased);
+  return reinterpret_cast<Strand::Message>(task.controller->live(task, strand.stack())) | sender_ended;
+}
+
+}  // namespace
+
+CoroutineStepper::CoroutineStepper(const Settings& settings)
+    : settings_(settings), stacks_(settings, Strand::overhead), migration_(settings.seeded.migration_seed.value_or(0)) {
+  constexpr std::size_t usual_tasks = 8;
+  tickets_.reserve(usual_tasks);
+}
+
+void CoroutineStepper::create(TaskRecord& task) {
+  tickets_.resize(task.id + 1);
+  Strand& strand = Strand::on(stacks_.take(task.stack_size), Strand::Ordering::ordered);
+  tickets_.back() = strand.bind(task.id, live_seeded, &task);
+}
+
+void CoroutineStepper::pass(TaskRecord& self, TaskRecord& next) {
+  tickets_[self.id].strand->suspend(reinterpret_cast<Strand::Message>(&next));
+}
+
+void CoroutineStepper::run(TaskRecord& first) {
+  next_ = &first;
+  carry(caller_);
+  for (const auto& helper : helpers_) {
+    helper->baton.give();
+    helper->thread.join();
+  }
+}
+
+void CoroutineStepper::carry(Carrier& self) {
+  watch_for_overflow();
+  const Host host;
+  while (next_) {
+    give_turn(host);
+    Carrier& heir = next_ ? pick_carrier(self) : caller_;
+    if (&heir == &self) continue;
+    heir.baton.give();
+    self.baton.await();
+  }
+}
+
+void CoroutineStepper::give_turn(const Host& host) {
+  const std::uint32_t id = next_->id;
+  sync::set_current_task(next_);
+  Ticket ticket = tickets_[id];  // a copy, since the task may spawn and so move the vector
+  const Strand::Message message = Strand::resume(ticket, id, host);
+  sync::set_current_task(nullptr);
+  tickets_[id] = ticket;
+  next_ = reinterpret_cast<TaskRecord*>(message & ~sender_ended);
+  if (message & sender_ended) ticket.strand->dispose();
+}
+
+CoroutineStepper::Carrier& CoroutineStepper::pick_carrier(Carrier& self) {
+  constexpr std::uint64_t turns_between_moves = 4;
+  if (!settings_.seeded.migration_seed || migration_.below(turns_between_moves) != 0) return self;
+  const std::size_t index = migration_.below(settings_.workers);
+  if (index == 0) return caller_;
+  if (index <= helpers_.size()) return *helpers_[index - 1];
+
+  if (settings_.seeded.pinned && helpers_.empty()) pinned_.emplace();
+  Carrier& helper = *helpers_.emplace_back(new Carrier{this});
+  const auto begin = [](void* erased) {
+    auto& carrier = *static_cast<Carrier*>(erased);
+    carrier.baton.await();
+    carrier.stepper->carry(carrier);
+  };
+  try {
+    helper.thread.start(begin, &helper);
+    return helper;
+  } catch (const std::system_error&) {
+    // The trace is the same on any thread, so the run can do without.
+    helpers_.pop_back();
+    return self;
+  }
+}
+
+}  // namespace twinrun::p2

@@ -1,0 +1,79 @@
+// How workers go idle without missing anything.
+//
+// An idle worker first *watches*: it looks for work, and between looks may *doze* for a fraction of a millisecond.
+// While a domain has a watcher, making a task ready costs no system call. A worker that *sleeps* looks no more until
+// roused.
+//
+// The race is between one who adds work and one who stops looking. Each writes first and reads second, so one of them
+// sees the other:
+//
+//    adder: push the task;                   if there are sleepers but no watcher, rouse one
+//    idler: count as sleeper, not watcher;   if any queue has work, do not sleep
+//
+// One resting worker is also the *keeper*, and wakes for the earliest timer and for descriptors.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <twinrun/seam/bell.hpp>
+#include <twinrun/seam/timers.hpp>
+
+#include "domain.hpp"
+
+namespace twinrun::p2 {
+
+/// A worker's part in this.
+struct alignas(64) Idler {
+  Bell bell;
+  sync::Atomic<bool> resting = false;  ///< Dozing or asleep.
+  sync::Atomic<bool> asleep = false;   ///< Whoever clears this makes it a watcher again.
+};
+
+class Idling {
+ public:
+  Idling(std::span<Domain> domains, std::size_t workers, const TimerQueue& timers, const LazyPoller& poller)
+      : domains_(domains), timers_(timers), poller_(poller), awake_(workers) {}
+
+  /// A worker has put a task into its own queues.
+  static void offer_work(Domain& domain) {
+    if (domain.sleepers.load() > 0 && domain.watchers.load() <= 0) [[unlikely]]
+      rouse(domain);
+  }
+  /// A task was added to the triggers. Safe in a signal handler.
+  static void alert(Domain& domain) noexcept;
+  /// The earliest timer has moved forward, or the poller is new.
+  void alert_keeper(sync::Instant deadline) noexcept;
+
+  static void begin_watching(Domain& domain) { domain.watchers.fetch_add(1); }
+  void stop_watching(Domain& domain);
+
+  enum class [[nodiscard]] Rest : bool { look_again, all_stuck };
+  /// For a watcher that found nothing: dozes until `until`, or sleeps if that is `Instant::max()`.
+  Rest rest(Idler& idler, Domain& domain, sync::Instant until);
+
+  void hold() noexcept { holds_.fetch_add(1); }
+  void drop_hold(bool by_worker) noexcept;
+  void finish() noexcept;
+  bool finished() const { return finished_.load(); }
+
+ private:
+  static bool rouse(Domain& domain) noexcept;
+  static bool stir(Idler& idler, Domain& domain) noexcept;
+  void appoint_keeper() noexcept;
+  /// Counts the caller as no longer awake, unless it is the last and nothing can happen any more.
+  bool is_last_of_stuck();
+  void wait_for_bell(Idler& idler, sync::Instant until);
+
+  std::span<Domain> domains_;
+  const TimerQueue& timers_;
+  const LazyPoller& poller_;
+  sync::Atomic<Idler*> keeper_ = nullptr;
+  sync::Atomic<sync::Instant> keeper_deadline_ = sync::Instant::max();
+  sync::Atomic<bool> finished_ = false;
+  alignas(64) sync::Atomic<std::size_t> holds_ = 0;
+  sync::Lock awake_lock_;  ///< While it is held and `awake_` is 0, no worker can take anything from a queue.
+  std::size_t awake_;
+};
+
+}  // namespace twinrun::p2

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "domain.hpp"
+#include "ring_deque.hpp"
+
+namespace twinrun::p2 {
+
+/// One worker's ready tasks, and the rules for which runs next.
+///
+/// The most urgent level goes first, but every level has its own turns in each `level_period`. Within a level the
+/// oldest task goes first, by turns from the ring and from the domain's shared queue. The newest may jump the queue, at
+/// most `most_jumps` times in a row, in two cases:
+///  - it was just woken, so what it was sent is still in the cache (the "run-next" task, which thieves can take like
+///  any
+///    other);
+///  - the ring is crowded and it has never run, so that a tree of spawns is walked depth first, on few stacks.
+class ReadyQueues {
+ public:
+  static constexpr unsigned level_period = 16;
+  static constexpr unsigned most_jumps = sync::tiny ? 2 : 32;
+
+  /// The most turns that its worker gives to others before a ready task, when `ready` tasks of its level are ready. It
+  /// may wait first in a ring and then in the shared queue.
+  static constexpr std::uint64_t wait_bound(std::uint64_t ready) {
+    return 2 * (ready + 1) * level_period * 2 * (most_jumps + 1);
+  }
+
+  enum class Arrival : bool { in_order, woken };
+
+  explicit ReadyQueues(Domain& domain) : domain_(domain) {}
+
+  void push(Coroutine& task, Arrival arrival);
+  Coroutine* take();
+  /// Moves half of the most urgent ring of `victim` here, and gives one of those tasks. This worker must have none.
+  Coroutine* steal_from(ReadyQueues& victim);
+  /// From any thread.
+  bool empty() const;
+
+ private:
+  struct Lane {
+    unsigned jumps = 0;
+    bool shared_first = false;
+    /// Only this worker's thread uses it. It is atomic, and relaxed, because TSan takes each task for a thread.
+    std::atomic<bool> newest_was_woken = false;
+    RingDeque ring;
+  };
+
+  Coroutine* take_from(unsigned level);
+  void spill(unsigned level);
+
+  Domain& domain_;
+  unsigned turn_ = 0;
+  std::array<Lane, level_count> lanes_;
+};
+
+}  // namespace twinrun::p2

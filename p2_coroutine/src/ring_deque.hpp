@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "coroutine.hpp"
+
+namespace twinrun::p2 {
+
+/// A worker's ready tasks of one level, in a fixed ring, after Chase and Lev. Only the owner pushes and takes the
+/// newest; anybody takes the oldest. When both want the last task, the exchange on `oldest_` decides.
+///
+/// The slots are relaxed: the store to `end_` publishes one, and a thief's stale read is dropped when its exchange
+/// fails.
+class RingDeque {
+ public:
+  static constexpr std::int64_t capacity = sync::tiny ? 4 : 1024;
+
+  /// Exact for the owner but for thieves; a hint for anybody else.
+  std::int64_t size() const { return end_.load() - oldest_.load(); }
+
+  /// It must not be full.
+  void push(Coroutine& task) {
+    const std::int64_t end = end_.load();
+    slot(end).store(&task, std::memory_order_relaxed);
+    end_.store(end + 1);
+  }
+
+  Coroutine* take_oldest() {
+    std::int64_t oldest = oldest_.load();
+    while (oldest < end_.load()) {
+      Coroutine* task = slot(oldest).load(std::memory_order_relaxed);
+      if (oldest_.compare_exchange_strong(oldest, oldest + 1)) return task;
+    }
+    return nullptr;
+  }
+
+  Coroutine* take_newest() {
+    if (size() <= 1) return take_oldest();
+    const std::int64_t last = end_.load() - 1;
+    end_.store(last);
+    if (oldest_.load() < last) return slot(last).load(std::memory_order_relaxed);
+    // Thieves have got down to it, so contend on their terms.
+    end_.store(last + 1);
+    return take_oldest();
+  }
+
+  /// It must not have been empty. The task may be stolen at any time.
+  const Coroutine& peek_newest() { return *slot(end_.load() - 1).load(std::memory_order_relaxed); }
+
+ private:
+  sync::Atomic<Coroutine*>& slot(std::int64_t position) { return slots_[position & (capacity - 1)]; }
+
+  sync::Atomic<std::int64_t> oldest_ = 0;
+  sync::Atomic<std::int64_t> end_ = 0;
+  std::array<sync::Atomic<Coroutine*>, capacity> slots_{};
+};
+
+}  // namespace twinrun::p2

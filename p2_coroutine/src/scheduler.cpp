@@ -1,0 +1,102 @@
+#include "scheduler.hpp"
+
+#include <algorithm>
+
+#include "task_side.hpp"
+
+namespace twinrun::p2 {
+namespace {
+
+unsigned worker_count(const Settings& settings) { return std::max(settings.workers, settings.domains); }
+
+}  // namespace
+
+Scheduler::Scheduler(Run& run)
+    : run_(run),
+      stacks_(run.settings(), Strand::overhead),
+      domains_(run.settings().domains),
+      idling_(domains_, worker_count(run.settings()), timers_, poller_) {
+  for (unsigned index = 0; index < worker_count(run.settings()); ++index) {
+    workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()]));
+  }
+}
+
+void Scheduler::run(TaskRecord& first) {
+  std::vector<sync::Thread> threads(workers_.size() - 1);
+  std::size_t started = 0;
+  const auto join_started = [&] { std::ranges::for_each_n(threads.begin(), started, &sync::Thread::join); };
+  try {
+    for (; started < threads.size(); ++started) {
+      threads[started].start([](void* worker) { static_cast<Worker*>(worker)->work(); }, workers_[started + 1].get());
+    }
+    start_on(*workers_.front(), first);
+  } catch (...) {
+    idling_.finish();
+    join_started();
+    throw;
+  }
+  workers_.front()->work();
+  join_started();
+#if TWINRUN_TSAN
+  __tsan_acquire(static_cast<Backend*>(this));
+#endif
+}
+
+Worker* Scheduler::own_worker() const {
+  auto* worker = static_cast<Worker*>(sync::current_worker());
+  return worker && &worker->scheduler() == this ? worker : nullptr;
+}
+
+void Scheduler::start(TaskRecord& task) { start_on(*own_worker(), task); }
+
+void Scheduler::start_on(Worker& worker, TaskRecord& task) {
+  Coroutine& entry = tasks_.take(worker.idle_entries());
+  const Settings& settings = run_.settings();
+  task.id = entry.id;
+  entry.task = &task;
+  entry.domain = task.domain;
+  entry.level = Budget().level(task.priority);
+  // A fixed stack must not lie idle with one worker while another needs it.
+  entry.usual_stack = task.stack_size == settings.stack_size && !settings.fixed_stacks;
+  discharge(entry.state.spawn(), entry, &worker);
+}
+
+void Scheduler::send_to_domain(Coroutine& task) noexcept {
+  Domain& domain = domains_[task.domain];
+  domain.triggers.add(task);
+  Idling::alert(domain);
+}
+
+void Scheduler::unpark(TaskRecord& task, Signal signal) noexcept {
+  Coroutine& entry = tasks_[task.id];
+  // Timers and descriptors wake tasks in batches, which keep their order.
+  const auto arrival = sync::current_task() ? ReadyQueues::Arrival::woken : ReadyQueues::Arrival::in_order;
+  discharge(entry.state.signal(signal), entry, own_worker(), arrival);
+}
+
+void Scheduler::trigger(TaskRecord& task, Signal signal) noexcept {
+  // A signal handler may have interrupted this thread's worker in the middle of a push.
+  Coroutine& entry = tasks_[task.id];
+  discharge(entry.state.signal(signal), entry, nullptr);
+}
+
+void Scheduler::park(TaskRecord& self, Signal signal) {
+  TaskSide::of(self).end_turn(signal == Signal::wake ? Handback::Why::waits : Handback::Why::suspends);
+}
+
+void Scheduler::yield(TaskRecord& self, TurnEnd why) {
+  TaskSide::of(self).end_turn(why == TurnEnd::yielded ? Handback::Why::yielded : Handback::Why::budget_spent);
+}
+
+void Scheduler::roam(TaskRecord& self) { TaskSide::of(self).end_turn(Handback::Why::roams); }
+
+void Scheduler::arm(Timer& timer) {
+  if (timers_.add(timer)) idling_.alert_keeper(timer.deadline);
+}
+
+Poller& Scheduler::poller() {
+  if (poller_.make()) idling_.alert_keeper(sync::Instant::min());
+  return *poller_.get();
+}
+
+}  // namespace twinrun::p2

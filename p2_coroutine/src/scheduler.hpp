@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <twinrun/seam/run.hpp>
+
+#include "worker.hpp"
+
+namespace twinrun::p2 {
+
+/// Free mode: coroutines on work-stealing workers. The thread that calls `run` is the first worker.
+class Scheduler final : public Backend {
+ public:
+  /// The first task is the first entry of the table.
+  static constexpr std::uint32_t first_id = 0;
+
+  explicit Scheduler(Run& run);
+
+  void run(TaskRecord& first) override;
+  void start(TaskRecord& task) override;
+  void park(TaskRecord& self, Signal signal) override;
+  void unpark(TaskRecord& task, Signal signal) noexcept override;
+  void trigger(TaskRecord& task, Signal signal) noexcept override;
+  void yield(TaskRecord& self, TurnEnd why) override;
+  void roam(TaskRecord& self) override;
+  sync::Instant now() override { return sync::now(); }
+  void arm(Timer& timer) override;
+  void disarm(Timer& timer) noexcept override { timers_.remove(timer); }
+  void hold() noexcept override { idling_.hold(); }
+  void drop_hold() noexcept override { idling_.drop_hold(own_worker() != nullptr); }
+  Poller& poller() override;
+
+  /// The one function that enqueues. `worker` is the caller's, or null if it has none or must not touch it.
+  void discharge(Duty duty, Coroutine& task, Worker* worker,
+                 ReadyQueues::Arrival arrival = ReadyQueues::Arrival::in_order) {
+    if (duty == Duty::none) return;
+    Domain& domain = domains_[task.domain];
+    if (!worker || &worker->domain() != &domain) [[unlikely]]
+      return send_to_domain(task);
+    worker->queues().push(task, arrival);
+    Idling::offer_work(domain);
+  }
+  void send_to_domain(Coroutine& task) noexcept;
+
+  void fire_timers() noexcept {
+    if (!timers_.empty()) timers_.fire_due(sync::now());
+  }
+  void poll_descriptors() noexcept {
+    if (Poller* descriptors = poller_.get()) descriptors->dispatch();
+  }
+  void stuck() { run_.stuck(); }
+
+  TaskTable& tasks() { return tasks_; }
+  Stacks& stacks() { return stacks_; }
+  Idling& idling() { return idling_; }
+
+ private:
+  /// The calling thread's, if it is one of this scheduler's.
+  Worker* own_worker() const;
+  void start_on(Worker& worker, TaskRecord& task);
+
+  Run& run_;
+  Stacks stacks_;
+  std::vector<Domain> domains_;
+  LazyPoller poller_;
+  TaskTable tasks_;
+  alignas(64) TimerQueue timers_;
+  Idling idling_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+};
+
+}  // namespace twinrun::p2

@@ -1,0 +1,99 @@
+// This uses Boost.Context's bare switch. Its `fiber` class would unwind stacks by itself, and from Boost 1.88 would
+// swap the exception state a second time.
+#include "strand.hpp"
+
+#include <boost/context/detail/fcontext.hpp>
+#include <cxxabi.h>
+
+#include <new>
+#include <utility>
+
+#include <twinrun/detail/sync.hpp>
+#include <twinrun/seam/sanitizers.hpp>
+
+namespace twinrun::p2 {
+
+namespace context = boost::context::detail;
+
+Host::Host() : exceptions(reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals())) {}
+
+struct Strand::Entry {
+  TWINRUN_UNWATCHED static void run(context::transfer_t from) noexcept {
+    auto& strand = *static_cast<Strand*>(from.data);
+    strand.arrive(from.fctx, nullptr);
+    strand.switch_out(strand.body_(strand, strand.argument_), true);
+  }
+};
+
+Strand& Strand::on(const Stack& stack, Ordering ordering) {
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t room = (sizeof(Strand) + cache_line - 1) / cache_line * cache_line;
+  return *new (stack.memory.last(room).data()) Strand(stack, ordering);
+}
+
+TWINRUN_UNWATCHED void Strand::dispose() noexcept {
+#if TWINRUN_TSAN
+  if (fiber_) __tsan_destroy_fiber(fiber_);
+#endif
+  const Stack stack = stack_;
+  Stacks::give_back(stack);
+}
+
+Ticket Strand::bind(std::uint32_t owner, Body body, void* argument) {
+  owner_ = owner;
+  body_ = body;
+  argument_ = argument;
+  context_ = context::make_fcontext(this, reinterpret_cast<std::byte*>(this) - stack_.memory.data(), Entry::run);
+#if TWINRUN_TSAN
+  fiber_ = __tsan_create_fiber(0);
+#endif
+  return {this, ++version_};
+}
+
+Strand::Message Strand::resume(Ticket& ticket, std::uint32_t owner, const Host& host) {
+  Strand& strand = *ticket.strand;
+  if (strand.owner_ != owner || strand.version_ != ticket.version) [[unlikely]] {
+    sync::invariant_broken("a strand was resumed by another task than its owner, or at another version");
+  }
+  ticket.version = ++strand.version_;
+  std::swap(*host.exceptions, strand.exceptions_);
+  const Message message = strand.switch_in();
+  std::swap(*host.exceptions, strand.exceptions_);
+  return message;
+}
+
+TWINRUN_UNWATCHED Strand::Message Strand::switch_in() {
+#if TWINRUN_ASAN
+  void* fake_stack = nullptr;
+  __sanitizer_start_switch_fiber(&fake_stack, stack_.memory.data(), stack_.memory.size());
+#elif TWINRUN_TSAN
+  host_fiber_ = __tsan_get_current_fiber();
+  __tsan_switch_to_fiber(fiber_, 0);
+#endif
+  const context::transfer_t back = context::jump_fcontext(context_, this);
+#if TWINRUN_ASAN
+  __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
+#endif
+  context_ = back.fctx;
+  return reinterpret_cast<Message>(back.data);
+}
+
+TWINRUN_UNWATCHED void Strand::switch_out(Message message, [[maybe_unused]] bool last) {
+  void* fake_stack = nullptr;
+#if TWINRUN_ASAN
+  __sanitizer_start_switch_fiber(last ? nullptr : &fake_stack, host_stack_, host_stack_size_);
+#elif TWINRUN_TSAN
+  __tsan_switch_to_fiber(host_fiber_, ordering_ == Ordering::ordered ? 0 : __tsan_switch_to_fiber_no_sync);
+#endif
+  const context::transfer_t back = context::jump_fcontext(context_, reinterpret_cast<void*>(message));
+  arrive(back.fctx, fake_stack);
+}
+
+TWINRUN_UNWATCHED void Strand::arrive(void* host_context, [[maybe_unused]] void* fake_stack) {
+  context_ = host_context;
+#if TWINRUN_ASAN
+  __sanitizer_finish_switch_fiber(fake_stack, &host_stack_, &host_stack_size_);
+#endif
+}
+
+}  // namespace twinrun::p2

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <twinrun/seam/stacks.hpp>
+
+namespace twinrun::p2 {
+
+using namespace detail;
+
+/// The C++ runtime's record of the exceptions in flight on a thread, as the Itanium ABI lays it out.
+struct ExceptionState {
+  void* caught = nullptr;
+  unsigned uncaught = 0;
+};
+
+/// A thread that resumes strands. Made on that thread and on its own stack, since the compiler may reuse the result of
+/// `__cxa_get_globals` across a switch.
+struct Host {
+  Host();
+  ExceptionState* exceptions;
+};
+
+class Strand;
+
+/// The right to resume a strand once. Stacks are pooled, so a stale ticket would continue some other task.
+struct Ticket {
+  Strand* strand = nullptr;
+  std::uint32_t version = 0;
+};
+
+/// A stack, and the continuation on it. It lives at the top of that stack.
+class Strand {
+ public:
+  /// What a task tells its host as it switches out. It travels in a register.
+  using Message = std::uintptr_t;
+  /// Returns the last message.
+  using Body = Message (*)(Strand&, void* argument);
+
+  /// Whether TSan is to see a task's turn as happening before what its host does next. If so, it misses the races
+  /// between tasks that share a worker.
+  enum class Ordering : bool { unordered, ordered };
+
+  static constexpr std::size_t overhead = 4096;
+
+  static Strand& on(const Stack& stack, Ordering ordering);
+  /// Gives the stack back to its pool.
+  void dispose() noexcept;
+
+  /// The strand must be new, or its body must have returned.
+  Ticket bind(std::uint32_t owner, Body body, void* argument);
+  /// Runs until the task switches out, and renews the ticket.
+  static Message resume(Ticket& ticket, std::uint32_t owner, const Host& host);
+  /// From the task.
+  void suspend(Message message) { switch_out(message, false); }
+
+  const Stack& stack() const { return stack_; }
+
+ private:
+  struct Entry;
+
+  Strand(const Stack& stack, Ordering ordering) : stack_(stack), ordering_(ordering) {}
+  Message switch_in();
+  void switch_out(Message message, bool last);
+  void arrive(void* host_context, void* fake_stack);
+
+  void* context_ = nullptr;  ///< Of whichever side is not running: the task's, or its host's.
+  ExceptionState exceptions_;
+  std::uint32_t owner_ = 0;
+  std::uint32_t version_ = 0;
+  Body body_ = nullptr;
+  void* argument_ = nullptr;
+  Stack stack_;
+
+  // For the sanitizers.
+  [[maybe_unused]] Ordering ordering_;
+  [[maybe_unused]] void* fiber_ = nullptr;
+  [[maybe_unused]] void* host_fiber_ = nullptr;
+  [[maybe_unused]] const void* host_stack_ = nullptr;
+  [[maybe_unused]] std::size_t host_stack_size_ = 0;
+};
+
+}  // namespace twinrun::p2

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include <twinrun/seam/sanitizers.hpp>
+
+#include "coroutine.hpp"
+
+namespace twinrun::p2 {
+
+/// The part of the scheduler that runs on a task's own stack, where this object lives as the task's `carrier`. All that
+/// it tells the worker goes in a Handback, so the two share no memory.
+class TaskSide {
+ public:
+  static TaskSide& of(const TaskRecord& task) { return *static_cast<TaskSide*>(task.carrier); }
+
+  /// The body of every strand in free mode.
+  static Strand::Message live(Strand& strand, void* erased) {
+    auto& task = *static_cast<TaskRecord*>(erased);
+    [[maybe_unused]] Backend* scheduler = task.backend;
+    TaskSide side(strand, task);
+    task.carrier = &side;
+    run_task(task, strand.stack());
+    sync::set_current_task(nullptr);
+    release(task);
+#if TWINRUN_TSAN
+    __tsan_release(scheduler);  // acquired when the run ends, since no switch to a worker orders anything
+#endif
+    return encode({Handback::Why::ended});
+  }
+
+  void end_turn(Handback::Why why) {
+    using enum Handback::Why;
+    const int used = task_.turn_budget - task_.budget;
+    if (why == yielded) {
+      budget_.yielded(used);
+    } else if (why == waits || why == suspends) {
+      budget_.blocked();
+    } else {
+      budget_.worked(used);
+    }
+    strand_.suspend(encode({why, budget_.level(task_.priority), task_.domain}));
+    task_.begin_turn(budget_.allowance());
+  }
+
+ private:
+  TaskSide(Strand& strand, TaskRecord& task) : strand_(strand), task_(task) {}
+  static Strand::Message encode(Handback handback) { return std::bit_cast<std::uint32_t>(handback); }
+
+  Strand& strand_;
+  TaskRecord& task_;
+  Budget budget_;
+};
+
+}  // namespace twinrun::p2

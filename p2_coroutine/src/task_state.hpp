@@ -1,0 +1,118 @@
+// A task's state and its pending signals share one atomic word, so a signal and a change of state cannot pass each
+// other.
+//
+//           spawner            worker              worker
+//    idle -----------> ready ---------> running ------------> dead --> idle
+//                       ^ ^               | | |
+//                       | +---------------+ | |   worker: it yielded, or the signal that it parks for had come
+//                       |                   | |
+//                       +--- waiting <------+ |   in: worker; out: whoever sends `wake`
+//                       +--- suspended <----+ |   in: worker; out: whoever sends `resume`
+//                       +--- migrating <------+   in: the old domain's worker; out: the new domain's
+//
+// A signal that finds any other state only sets its bit. A task leaves `running` only after its stack is switched out,
+// and whoever moves it to `ready`, and nobody else, is told to enqueue it.
+#pragma once
+
+#include <cstdint>
+
+#include <twinrun/detail/sync.hpp>
+#include <twinrun/seam/backend.hpp>
+
+namespace twinrun::p2 {
+
+using namespace detail;
+
+enum class State : std::uint32_t { idle, ready, running, waiting, suspended, migrating, dead };
+
+/// What the caller of a transition must do.
+enum class [[nodiscard]] Duty : bool { none, enqueue };
+
+class TaskState {
+ public:
+  Duty spawn() {
+    move_alone(State::idle, State::ready);
+    return Duty::enqueue;
+  }
+
+  void begin_turn() {
+    // Only the worker that dequeued the task sets `has_run_bit`, so adding it cannot carry.
+    move(State::ready, State::running, ~word_.load() & has_run_bit);
+  }
+
+  Duty requeue() {
+    move(State::running, State::ready);
+    return Duty::enqueue;
+  }
+
+  /// After the task has switched out to wait for `signal`. If that came meanwhile, the task is ready again.
+  Duty park(Signal signal) {
+    std::uint32_t word = word_.load();
+    while (true) {
+      const bool came = (word & pending_bit(signal)) != 0;
+      const State next = came ? State::ready : parked_for(signal);
+      if (word_.compare_exchange_strong(word, with(word & ~pending_bit(signal), next))) {
+        moved(word, State::running, next);
+        return came ? Duty::enqueue : Duty::none;
+      }
+    }
+  }
+
+  /// From any thread, and safe in a signal handler.
+  Duty signal(Signal signal) {
+    std::uint32_t word = word_.load();
+    while (true) {
+      const bool awaited = state_in(word) == parked_for(signal);
+      if (word_.compare_exchange_strong(word, awaited ? with(word, State::ready) : word | pending_bit(signal))) {
+        if (awaited) moved(word, parked_for(signal), State::ready);
+        return awaited ? Duty::enqueue : Duty::none;
+      }
+    }
+  }
+
+  void depart() { move(State::running, State::migrating); }
+
+  Duty arrive() {
+    move(State::migrating, State::ready);
+    return Duty::enqueue;
+  }
+
+  void finish() { move_alone(State::running, State::dead); }
+  void recycle() { move_alone(State::dead, State::idle); }
+
+  State state() const { return state_in(word_.load()); }
+  bool has_run() const { return (word_.load() & has_run_bit) != 0; }
+
+ private:
+  static constexpr std::uint32_t state_mask = 7;
+  static constexpr std::uint32_t has_run_bit = 8;
+  static constexpr std::uint32_t pending_bit(Signal signal) { return signal == Signal::wake ? 16 : 32; }
+
+  static State parked_for(Signal signal) { return signal == Signal::wake ? State::waiting : State::suspended; }
+  static State state_in(std::uint32_t word) { return static_cast<State>(word & state_mask); }
+  static std::uint32_t with(std::uint32_t word, State state) {
+    return (word & ~state_mask) | static_cast<std::uint32_t>(state);
+  }
+
+  /// Keeps whatever signals arrive meanwhile.
+  void move(State from, State to, std::uint32_t bits = 0) {
+    moved(word_.fetch_add(static_cast<std::uint32_t>(to) - static_cast<std::uint32_t>(from) + bits), from, to);
+  }
+
+  /// For when nobody can signal the task: before its handle exists, and after `Pin::retire`. The queue or the table
+  /// that it goes into next orders this store.
+  void move_alone(State from, State to) {
+    moved(word_.load(), from, to);
+    word_.store(static_cast<std::uint32_t>(to), std::memory_order_relaxed);
+  }
+
+  /// Every transition passes through here.
+  void moved(std::uint32_t before, State from, [[maybe_unused]] State to) const {
+    if (state_in(before) != from) [[unlikely]]
+      sync::invariant_broken("a task made an illegal change of state");
+  }
+
+  sync::Atomic<std::uint32_t> word_ = 0;
+};
+
+}  // namespace twinrun::p2

@@ -1,0 +1,125 @@
+#include "worker.hpp"
+
+#include <bit>
+#include <exception>
+
+#include "scheduler.hpp"
+#include "task_side.hpp"
+
+namespace twinrun::p2 {
+namespace {
+
+// A busy worker must keep looking outside, or a loop of yields would hold back every timer and descriptor.
+constexpr std::uint64_t turns_between_timers = sync::tiny ? 2 : 16;
+constexpr std::uint64_t turns_between_polls = 64;
+
+// TSan needs each task to get memory that is mapped afresh.
+constexpr std::size_t most_idle_strands = under_tsan ? 0 : sync::tiny ? 2 : 64;
+
+}  // namespace
+
+Worker::Worker(Scheduler& scheduler, Domain& domain)
+    : scheduler_(scheduler), domain_(domain), next_victim_(domain.workers.size()), queues_(domain) {
+  domain.workers.push_back(this);
+  idle_strands_.reserve(most_idle_strands);
+}
+
+Worker::~Worker() {
+  for (Strand* strand : idle_strands_) strand->dispose();
+}
+
+void Worker::work() {
+  watch_for_overflow();
+  sync::set_current_worker(this);
+  const Host host;
+  while (Coroutine* task = next_task()) give_turn(*task, host);
+  sync::set_current_worker(nullptr);
+}
+
+Coroutine* Worker::next_task() {
+  const std::uint64_t turn = turns_.load(std::memory_order_relaxed) + 1;
+  turns_.store(turn, std::memory_order_relaxed);
+  if (turn % turns_between_timers == 0 || std::exchange(clock_is_due_, false)) {
+    scheduler_.fire_timers();
+    if (turn % turns_between_polls == 0) scheduler_.poll_descriptors();
+  }
+  if (!domain_.triggers.empty()) [[unlikely]]
+    collect_triggers();
+  Coroutine* task = queues_.take();
+  return task ? task : look_for_work();
+}
+
+void Worker::collect_triggers() {
+  for (Coroutine* next = domain_.triggers.take_all(); next;) {
+    Coroutine& task = *next;
+    next = task.next;
+    const Duty duty = task.state.state() == State::migrating ? task.state.arrive() : Duty::enqueue;
+    scheduler_.discharge(duty, task, this);
+  }
+}
+
+void Worker::give_turn(Coroutine& task, const Host& host) {
+  task.state.begin_turn();
+  sync::set_current_task(task.task);
+  Handback handback{Handback::Why::ended};
+  if (task.ticket.strand || bind_strand(task)) [[likely]] {
+    handback = std::bit_cast<Handback>(static_cast<std::uint32_t>(Strand::resume(task.ticket, task.id, host)));
+  }
+  sync::set_current_task(nullptr);
+  settle(task, handback);
+}
+
+/// A task gets its stack only now, so that one which has just been used can serve. If there is none, the task fails.
+bool Worker::bind_strand(Coroutine& task) {
+  Strand* strand = nullptr;
+  if (task.usual_stack && !idle_strands_.empty()) {
+    strand = idle_strands_.back();
+    idle_strands_.pop_back();
+  } else {
+    try {
+      strand = &Strand::on(scheduler_.stacks().take(task.task->stack_size), Strand::Ordering::unordered);
+    } catch (...) {
+      abandon_task(*task.task, std::current_exception());
+      sync::set_current_task(nullptr);
+      release(*task.task);
+      return false;
+    }
+  }
+  task.ticket = strand->bind(task.id, TaskSide::live, task.task);
+  return true;
+}
+
+void Worker::settle(Coroutine& task, Handback handback) {
+  using enum Handback::Why;
+  task.level = handback.level;
+  task.domain = handback.domain;
+  switch (handback.why) {
+    case budget_spent:
+      clock_is_due_ = true;  // that may have been a long turn
+      [[fallthrough]];
+    case yielded:
+      return scheduler_.discharge(task.state.requeue(), task, this);
+    case waits:
+    case suspends:
+      return scheduler_.discharge(task.state.park(handback.why == waits ? Signal::wake : Signal::resume), task, this,
+                                  ReadyQueues::Arrival::woken);
+    case roams:
+      task.state.depart();
+      return scheduler_.send_to_domain(task);
+    case ended:
+      return retire(task);
+  }
+}
+
+void Worker::retire(Coroutine& task) {
+  task.state.finish();
+  if (Strand* strand = std::exchange(task.ticket, {}).strand) {
+    const bool keep = task.usual_stack && idle_strands_.size() < most_idle_strands;
+    keep ? idle_strands_.push_back(strand) : strand->dispose();
+  }
+  if (task.id == Scheduler::first_id) return scheduler_.idling().finish();
+  task.state.recycle();
+  scheduler_.tasks().give_back(task, idle_entries_);
+}
+
+}  // namespace twinrun::p2

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include <twinrun/detail/sync.hpp>
+
+namespace twinrun::detail {
+
+/// One thread's place in a relay in which only one runs at a time.
+class Baton {
+ public:
+  /// The receiver may destroy this before the call returns.
+  void give() noexcept {
+    word_.store(1);
+    sync::futex_wake(word_);
+  }
+  void await() noexcept {
+    while (word_.exchange(0) == 0) sync::futex_wait(word_, 0);
+  }
+
+ private:
+  sync::Atomic<std::uint32_t> word_ = 0;
+};
+
+}  // namespace twinrun::detail

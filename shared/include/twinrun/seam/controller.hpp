@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <twinrun/seam/bell.hpp>
+#include <twinrun/seam/call.hpp>
+#include <twinrun/seam/offers.hpp>
+#include <twinrun/seam/random.hpp>
+#include <twinrun/seam/registry.hpp>
+#include <twinrun/seam/virtual_clock.hpp>
+
+namespace twinrun::detail {
+
+/// The backend of seeded mode. One task has the turn at a time, and this code runs on its stack: a task that reaches a
+/// step, parks or ends works out who is next, and has the runtime's Stepper pass the turn on.
+class Controller final : public Backend, public World {
+ public:
+  Controller(Run& run, Stepper& stepper, trace::Execution& execution);
+  ~Controller() override;
+
+  /// A task's whole life, for the Stepper. Returns the task that is next, or null when the run has ended.
+  TaskRecord* live(TaskRecord& task, const Stack& stack) noexcept;
+
+  /// Returns when the strategy has picked this step, and says whether it passed its entry check before a cancellation.
+  bool stand_before(const Call& call, Gate gate);
+  std::size_t choose(const Choice& choice);
+  void record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice);
+
+  /// A cancellation has reached the task's innermost block.
+  void interrupt(TaskRecord& task);
+  bool remembers_resume(const TaskRecord& task) const { return actors_[task.id].remembers(Signal::resume); }
+  void add_object(const Object& object, const TaskRecord& maker, const char* kind, Location made);
+  ObjectIndex index_of(const Object& object) { return registry_.index_of(object); }
+  /// These add to the footprint of the present step.
+  void touch(const Object& object, bool writes = true) { touch(index_of(object), writes); }
+  void touch_everything() { footprint_.global = true; }
+  void touch_scope(std::uint32_t depth) { footprint_.scope_depth = depth; }
+  /// There is a verdict: from now on the strategy is not asked, nothing is traced, and every gate is open.
+  void conclude();
+
+  void run(TaskRecord& first) override;
+  void start(TaskRecord& task) override;
+  void park(TaskRecord& self, Signal signal) override;
+  void unpark(TaskRecord& task, Signal signal) noexcept override;
+  void trigger(TaskRecord& task, Signal signal) noexcept override;
+  void yield(TaskRecord& self, TurnEnd) override { self.begin_turn(full_budget); }
+  void roam(TaskRecord&) override {}
+  sync::Instant now() override { return clock_.now(); }
+  void arm(Timer& timer) override;
+  void disarm(Timer& timer) noexcept override;
+  void hold() noexcept override { holds_.fetch_add(1); }
+  void drop_hold() noexcept override;
+  Poller& poller() override;
+
+  std::span<const Step> enabled() const override { return offers_.steps(); }
+  std::vector<Step> held_back() const override;
+  std::span<const TaskFacts> tasks() const override { return registry_.tasks(); }
+  std::span<const ObjectFacts> objects() const override { return registry_.objects(); }
+  std::string task_name(TaskIndex task) const override { return registry_.task_name(task); }
+  std::string object_name(ObjectIndex object) const override { return registry_.object_name(object); }
+  const Footprint& footprint() const override { return footprint_; }
+  std::uint64_t steps_taken() const override { return execution_.steps; }
+  std::uint64_t step_limit() const override { return seeded_.step_limit; }
+
+ private:
+  /// A task without the turn, on whose stack this lives. A parked task stands before giving up.
+  struct Standing : Link<Standing> {
+    Step step;
+    Gate gate{};
+    bool cancellable = false;
+    std::optional<Signal> parked_for{};
+    std::uint32_t ticket = no_index;
+    std::vector<ObjectIndex> more{};  ///< What `step.more` views.
+  };
+
+  struct Actor {
+    TaskRecord* task;
+    Standing* standing = nullptr;
+    std::uint8_t signals = 0;  ///< Those that came before their park.
+
+    static std::uint8_t bit(Signal signal) { return 1U << static_cast<unsigned>(signal); }
+    bool remembers(Signal signal) const { return (signals & bit(signal)) != 0; }
+  };
+
+  /// Gives the turn away until the step is picked or the task is woken.
+  void stand(TaskRecord& self, const Call& call, Standing& standing);
+  ObjectIndex object_of(const Call& call);
+  void refresh(Standing& standing);
+  void sit_down(Actor& actor) noexcept;
+  void touch(ObjectIndex object, bool writes) { footprint_.touches.push_back({object, writes}); }
+  void touch_objects_of(const Step& step);
+  /// Unless any timer may fire, which one can depends on all the others.
+  void touch_clock() { footprint_.global |= seeded_.timers != Timers::any; }
+  void let_run(TaskIndex task);
+  void deliver(TaskRecord& task, Signal signal);
+
+  TaskRecord* next_task();
+  bool collect_triggers();
+  void wait_or_give_up();
+  /// Returns the task whose step it was, or null for a timer.
+  TaskRecord* take_step(std::size_t position);
+
+  Run& run_;
+  const Seeded& seeded_;
+  Stepper& stepper_;
+  trace::Execution& execution_;
+  Registry registry_;
+  Offers offers_;
+  VirtualClock clock_;
+  std::vector<Actor> actors_;
+  std::vector<List<Standing>> gated_;  ///< For each object, the steps whose gates depend on it.
+  std::vector<TaskIndex> running_on_;  ///< Spawned or woken, and not yet before their next step,
+  std::size_t ran_on_ = 0;             ///< from this position onward.
+  Footprint footprint_;
+  bool concluded_ = false;
+  Random cleanup_order_{0};
+
+  // Shared with other threads.
+  sync::Atomic<TaskRecord*> triggered_ = nullptr;
+  sync::Atomic<std::size_t> holds_ = 0;
+  Bell bell_;
+};
+
+}  // namespace twinrun::detail

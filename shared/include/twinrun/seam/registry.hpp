@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <twinrun/detail/object.hpp>
+#include <twinrun/seam/strategy.hpp>
+
+namespace twinrun::detail {
+
+/// The tasks and objects of a seeded run, named by who made them and in what order.
+class Registry {
+ public:
+  /// What every `print` writes.
+  static constexpr ObjectIndex output = 0;
+
+  Registry();
+
+  TaskIndex add_task(TaskIndex parent, const Object& identity, Location spawned);
+  void add_object(const Object& object, TaskIndex maker, const char* kind, Location made);
+  /// Adopts an object that was made outside this run.
+  ObjectIndex index_of(const Object& object) {
+    if (object.run != run_) [[unlikely]]
+      add_object(object, no_index, "object", {"", 0});
+    return object.index;
+  }
+
+  const std::vector<TaskFacts>& tasks() const { return tasks_; }
+  const std::vector<ObjectFacts>& objects() const { return objects_; }
+  std::string task_name(TaskIndex task) const;
+  std::string object_name(ObjectIndex object) const;
+
+ private:
+  struct Counts {
+    std::uint32_t children = 0;
+    std::uint32_t objects = 0;
+  };
+  ObjectIndex enrol(const Object& object, const ObjectFacts& facts);
+
+  std::uint32_t run_;
+  std::uint32_t outsiders_ = 0;
+  std::vector<TaskFacts> tasks_;
+  std::vector<Counts> counts_;
+  std::vector<ObjectFacts> objects_;
+};
+
+}  // namespace twinrun::detail

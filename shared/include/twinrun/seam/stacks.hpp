@@ -1,0 +1,46 @@
+// A task's stack, from high addresses to low:
+//
+//   the runtime's frames | the task's `stack_size` | a reserve in which its panic unwinds | a guard that traps
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include <twinrun/seam/settings.hpp>
+
+namespace twinrun::detail {
+
+inline constexpr std::size_t stack_reserve = std::size_t{64} << 10;
+inline constexpr std::size_t stack_guard_size = std::size_t{16} << 10;
+
+class StackPool;
+struct Slab;
+
+struct Stack {
+  std::span<std::byte> memory;  ///< The guard lies just below it.
+  Slab* slab = nullptr;
+};
+
+/// Where one run gets its stacks: the pools of the process, or in the bare profile memory of its own.
+class Stacks {
+ public:
+  /// A runtime needs `overhead` bytes of each stack for itself, and may sit on `spares` stacks that no task uses.
+  Stacks(const Settings& settings, std::size_t overhead, std::size_t spares = 0);
+  ~Stacks();
+
+  /// Throws std::system_error if the system has no more.
+  Stack take(std::size_t stack_size);
+  static void give_back(const Stack& stack) noexcept;
+
+ private:
+  std::size_t overhead_;
+  std::size_t usual_size_;
+  std::unique_ptr<StackPool> fixed_;
+  StackPool* usual_;
+};
+
+/// Has a fault in a guard end the process with a message that names the task. Each thread that runs tasks calls this.
+void watch_for_overflow();
+
+}  // namespace twinrun::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+#include <twinrun/seam/offers.hpp>
+#include <twinrun/seam/settings.hpp>
+#include <twinrun/seam/timers.hpp>
+
+namespace twinrun::detail {
+
+/// The time and the timers of a seeded run. It offers each timer as a step while that may fire.
+class VirtualClock {
+ public:
+  VirtualClock(const Seeded& seeded, Offers& offers) : seeded_(seeded), offers_(offers) {}
+
+  sync::Instant now() const { return now_; }
+  void arm(Timer& timer);
+  void disarm(Timer& timer) noexcept;
+
+  /// Before each step, once the tasks' steps are on offer.
+  void offer_due(std::uint64_t steps_taken) {
+    if (seeded_.timers != Timers::any && timers_.front()) offer_earliest(steps_taken);
+  }
+  void tick(trace::Op op);
+  void fire(Timer& timer) noexcept;
+
+ private:
+  void offer_earliest(std::uint64_t steps_taken);
+  void offer(Timer& timer);
+  void withdraw(Timer& timer) noexcept;
+
+  const Seeded& seeded_;
+  Offers& offers_;
+  TimerQueue timers_;
+  Timer* offered_ = nullptr;
+  sync::Instant now_{};
+};
+
+}  // namespace twinrun::detail

@@ -1,0 +1,80 @@
+// A wait can end in several ways at once: a peer serves it, it is cancelled, its timer fires. One atomic word in the
+// task decides among them. Whoever changes it from open to a decision, and only they, then wakes the task.
+//
+//   the waiter opens the word, joins a queue under the object's lock, and parks
+//     a peer wins:      it takes the waiter out, hands over the value, and wakes it; the operation succeeded
+//     a canceller wins: the waiter takes itself out, and peers skip it meanwhile; the operation did not happen
+//
+// An open word is the address of the cancel node under which the task waits, so that a canceller cannot hit a later
+// wait under a shield.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <twinrun/detail/list.hpp>
+#include <twinrun/seam/task_record.hpp>
+
+namespace twinrun::detail {
+
+enum class Decision : std::uintptr_t { served = 1, cancelled, timed_out, unwound };
+
+/// The open word of a wait that cancellation cannot end. Any greater value is a cancel node.
+inline constexpr std::uintptr_t open_wait = 8;
+
+inline std::uintptr_t open_wait_under(const CancelNode& node) { return reinterpret_cast<std::uintptr_t>(&node); }
+
+/// Returns whether this call decided the task's wait. If so, the caller must `wake` it.
+[[nodiscard]] inline bool decide(TaskRecord& task, Decision decision) noexcept {
+  std::uintptr_t word = task.wait.load();
+  return word >= open_wait && task.wait.compare_exchange_strong(word, static_cast<std::uintptr_t>(decision));
+}
+
+/// Safe on any thread, but not in a signal handler.
+inline void wake(TaskRecord& task) noexcept {
+  const TaskRecord* waker = sync::current_task();
+  if (waker && waker->run == task.run) [[likely]] {
+    task.backend->unpark(task, Signal::wake);
+  } else {
+    const Pin pin(task);
+    task.backend->unpark(task, Signal::wake);
+  }
+}
+
+/// A task's place in an object's queue. It lives on that task's stack, and the object's lock guards it.
+struct Waiter : Link<Waiter> {
+  explicit Waiter(TaskRecord& waiting, void* offered = nullptr, std::size_t wanted = 0)
+      : task(&waiting), slot(offered), amount(wanted) {}
+
+  TaskRecord* task;
+  void* slot;          ///< A channel's value, or the place for one.
+  std::size_t amount;  ///< What the object needs to know to serve it, such as a number of permits.
+  bool served = false;
+  bool closed = false;  ///< It was served by a close.
+};
+
+/// Takes the first waiter out, and serves it unless its wait was decided otherwise.
+inline Waiter* serve_front(WaitQueue& queue) noexcept {
+  Waiter* waiter = queue.pop_front();
+  if (!decide(*waiter->task, Decision::served)) return nullptr;
+  waiter->served = true;
+  return waiter;
+}
+
+/// Serves the first waiter that can be. The caller wakes it, after unlocking.
+inline Waiter* serve_first(WaitQueue& queue) noexcept {
+  while (!queue.empty()) {
+    if (Waiter* waiter = serve_front(queue)) return waiter;
+  }
+  return nullptr;
+}
+
+inline void serve_all(WaitQueue& queue, WaitQueue& served) noexcept {
+  while (Waiter* waiter = serve_first(queue)) served.push_back(*waiter);
+}
+
+inline void wake_all(WaitQueue& served) noexcept {
+  while (const Waiter* waiter = served.pop_front()) wake(*waiter->task);
+}
+
+}  // namespace twinrun::detail

@@ -1,0 +1,29 @@
+#include <array>
+
+#include <twinrun/atomic.hpp>
+#include <twinrun/seam/call.hpp>
+
+namespace twinrun::detail {
+namespace {
+
+Op op_for(AtomicOp op) {
+  return std::array{Op::load, Op::store, Op::exchange, Op::add, Op::cas}[static_cast<std::size_t>(op)];
+}
+
+}  // namespace
+
+bool begin_atomic(AtomicOp op, const Object& atomic, Location where) {
+  Call call(op_for(op), &atomic, where, Manner::immediate);
+  call.step();
+  return call.task.traced;
+}
+
+void trace_atomic(AtomicOp op, const Object& atomic, std::string value, Location where) {
+  TaskRecord& task = this_record();
+  // The access was paid for already, and tracing must not change when the budget runs out.
+  const int budget = task.budget;
+  Call(task, op_for(op), &atomic, where, Manner::quiet).record(Status::ok, [&] { return std::move(value); });
+  task.budget = budget;
+}
+
+}  // namespace twinrun::detail

@@ -1,0 +1,163 @@
+#include "channel.hpp"
+
+#include <mutex>
+
+#include <twinrun/seam/controller.hpp>
+
+namespace twinrun::detail {
+namespace {
+
+constexpr Manner manner_for(Patience patience) {
+  if (patience == Patience::wait) return Manner::cancellable;
+  return patience == Patience::try_once ? Manner::immediate : Manner::quiet;
+}
+
+Result<> result_for(Status status) {
+  switch (status) {
+    case Status::ok:
+      return {};
+    case Status::closed:
+      return std::unexpected(Error::closed);
+    case Status::empty:
+      return std::unexpected(Error::empty);
+    case Status::full:
+      return std::unexpected(Error::full);
+    default:
+      return std::unexpected(Error::cancelled);
+  }
+}
+
+}  // namespace
+
+Channel::Attempt Channel::attempt_send(void* value) {
+  if (closed_) return {Status::closed};
+  if (const Waiter* receiver = serve_first(receivers_)) {
+    type.move_to_receiver(receiver->slot, value);
+    return {Status::ok, receiver->task};
+  }
+  if (buffer_.size() == capacity_) return {Status::blocked};
+  buffer_.push(value);
+  return {Status::ok};
+}
+
+Channel::Attempt Channel::attempt_receive(void* receiver) {
+  const Waiter* sender = serve_first(senders_);
+  if (buffer_.size() > 0) {
+    type.move_to_receiver(receiver, buffer_.front());
+    buffer_.pop();
+    if (sender) buffer_.push(sender->slot);
+  } else if (sender) {
+    type.move_to_receiver(receiver, sender->slot);
+  } else {
+    return {closed_ ? Status::closed : Status::blocked};
+  }
+  return {Status::ok, sender ? sender->task : nullptr};
+}
+
+template <Side side>
+Result<> Channel::transfer(void* slot, Patience patience, Location where) {
+  constexpr bool sends = side == Side::sender;
+  const bool waits = patience != Patience::try_once;
+  const Op op = sends ? (waits ? Op::send : Op::try_send) : (waits ? Op::recv : Op::try_recv);
+  Call call(op, this, where, manner_for(patience));
+  // An offered value is described before it can be moved from, and a received one when it is there.
+  std::string text;
+  if (sends && call.task.traced) [[unlikely]]
+    text = type.offered_text(slot);
+  const auto report = [&](Status status) {
+    call.record(status,
+                [&] { return !sends && status == Status::ok ? type.received_text(slot) : std::exchange(text, {}); });
+    return result_for(status);
+  };
+
+  if (patience != Patience::wait) {
+    call.step();
+  } else if (!call.passes_check()) {
+    return report(Status::cancelled);
+  }
+
+  std::unique_lock held(lock);
+  const Attempt tried = attempt(side, slot);
+  if (tried.status != Status::blocked) {
+    held.unlock();
+    if (tried.peer) wake(*tried.peer);
+    return report(tried.status);
+  }
+  if (!waits) return report(sends ? Status::full : Status::empty);
+
+  std::ignore = report(Status::blocked);
+  Waiter waiter(call.task, slot);
+  if (!call.conclude(call.wait_in(queue(side), waiter, held))) return std::unexpected(Error::cancelled);
+  return report(waiter.closed ? Status::closed : Status::ok);
+}
+
+Result<> Channel::send(void* value, Patience patience, Location where) {
+  return transfer<Side::sender>(value, patience, where);
+}
+
+Result<> Channel::receive(void* receiver, Patience patience, Location where) {
+  return transfer<Side::receiver>(receiver, patience, where);
+}
+
+void Channel::close(Location where) {
+  Call call(Op::close, this, where, Manner::quiet);
+  call.step();
+  shut();
+  call.record(Status::ok);
+}
+
+void Channel::shut() noexcept {
+  WaitQueue served;
+  {
+    const std::lock_guard held(lock);
+    closed_ = true;
+    serve_all(receivers_, served);
+    serve_all(senders_, served);
+  }
+  for (Waiter* waiter = served.front(); waiter; waiter = waiter->next) waiter->closed = true;
+  wake_all(served);
+}
+
+void Channel::abandon(Side side) noexcept {
+  // If the other side is gone too, nobody could tell.
+  if (ends[side == Side::sender].load() > 0) sync::current_task() ? close(made) : shut();
+  if (side == Side::sender) return;
+  // Nobody can receive these now, and one may hold the end of a channel on which its sender awaits a reply.
+  RingBuffer unwanted(type);
+  const std::lock_guard held(lock);
+  buffer_.swap(unwanted);
+}
+
+std::pair<ChannelEnd, ChannelEnd> ChannelEnd::open(const ElementType& type, std::size_t capacity, Location where) {
+  Channel& shared = *new Channel(type, capacity, where);
+  return {ChannelEnd(shared, Side::sender), ChannelEnd(shared, Side::receiver)};
+}
+
+ChannelEnd::ChannelEnd(const ChannelEnd& other) noexcept : channel_(other.channel_), side_(other.side_) {
+  if (channel_) channel_->ends[static_cast<std::size_t>(side_)].fetch_add(1);
+}
+
+void ChannelEnd::drop() noexcept {
+  if (const TaskRecord* task = sync::current_task(); task && task->controller) task->controller->touch(*channel_);
+  if (channel_->ends[static_cast<std::size_t>(side_)].fetch_sub(1) != 1) return;
+  channel_->abandon(side_);
+  if (channel_->sides_left.fetch_sub(1) == 1) delete channel_;
+}
+
+Channel& ChannelEnd::channel() const {
+  if (!channel_) [[unlikely]]
+    throw Panic("this channel end is empty");
+  return *channel_;
+}
+
+Result<> ChannelEnd::send(void* value, Patience patience, Location where) const {
+  return channel().send(value, patience, where);
+}
+
+Result<> ChannelEnd::receive(void* receiver, Patience patience, Location where) const {
+  return channel().receive(receiver, patience, where);
+}
+
+void ChannelEnd::close(Location where) const { channel().close(where); }
+
+}  // namespace twinrun::detail

@@ -1,0 +1,49 @@
+#include <array>
+#include <mutex>
+
+#include <twinrun/condvar.hpp>
+#include <twinrun/seam/call.hpp>
+
+namespace twinrun {
+
+Result<> Condvar::wait(RawMutex& mutex, Location where) {
+  using namespace detail;
+  Call call(Op::wait, this, where, Manner::cancellable, 2);
+  const std::array<const Object*, 1> also{&mutex};
+  call.more = also;
+  if (!call.passes_check()) return call.refuse();
+  if (!mutex.held_by(call.task)) call.misuse("wait with a mutex that this task does not hold");
+
+  Waiter waiter(call.task);
+  {
+    // Both happen under one lock, so that a notifier sees either neither or both.
+    const std::lock_guard held(lock_);
+    call.open();
+    waiters_.push_back(waiter);
+    mutex.hand_on();
+  }
+  call.record(Status::blocked);
+  call.more = {};
+  const Result<> result = call.finish(call.park_in(waiters_, waiter, lock_));
+  mutex.relock(where);
+  return result;
+}
+
+void Condvar::notify(bool all, Location where) {
+  using namespace detail;
+  Call call(all ? Op::notify_all : Op::notify_one, this, where, Manner::quiet);
+  call.step();
+  call.record(Status::ok);
+  WaitQueue served;
+  {
+    const std::lock_guard held(lock_);
+    if (all) {
+      serve_all(waiters_, served);
+    } else if (Waiter* first = serve_first(waiters_)) {
+      served.push_back(*first);
+    }
+  }
+  wake_all(served);
+}
+
+}  // namespace twinrun

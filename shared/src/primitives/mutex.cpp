@@ -1,0 +1,125 @@
+// An unlock frees the mutex and wakes one waiter, which then competes with newcomers: handing it over every time would
+// force a task switch for each lock. A waiter that has lost a few times is handed the mutex instead.
+//
+// In seeded mode nobody queues. A lock is a step that can be taken once the mutex is free, in any order.
+#include <mutex>
+
+#include <twinrun/mutex.hpp>
+#include <twinrun/seam/call.hpp>
+
+namespace twinrun {
+
+using detail::Call;
+using detail::Manner;
+using detail::TaskRecord;
+using trace::Op;
+using trace::Status;
+
+namespace {
+
+constexpr std::uint64_t tasks_wait = 1;
+constexpr std::size_t losses_before_handover = detail::sync::tiny ? 1 : 4;
+
+std::uint64_t owned_by(const TaskRecord& task) { return task.serial << 1; }
+
+}  // namespace
+
+bool RawMutex::held_by(const TaskRecord& task) const { return (word_.load() & ~tasks_wait) == owned_by(task); }
+bool RawMutex::is_free() const { return word_.load() <= tasks_wait; }
+
+void RawMutex::explain_waits_of(Call& call) const {
+  call.held_by = [](const Object& object, const TaskRecord& task) {
+    return static_cast<const RawMutex&>(object).held_by(task);
+  };
+}
+
+bool RawMutex::try_take(const TaskRecord& task) {
+  for (std::uint64_t word = 0; word <= tasks_wait;) {
+    if (word_.compare_exchange_strong(word, word | owned_by(task))) return true;
+  }
+  return false;
+}
+
+bool RawMutex::take_slowly(Call& call) {
+  detail::Waiter waiter(call.task);
+  for (;; ++waiter.amount) {
+    {
+      const std::lock_guard held(lock_);
+      word_.fetch_or(tasks_wait);
+      if (try_take(call.task)) return true;
+      call.open();
+      waiter.amount == 0 ? waiters_.push_back(waiter) : waiters_.push_front(waiter);
+    }
+    const detail::Decision decision = call.park_in(waiters_, waiter, lock_);
+    if (decision != detail::Decision::served) return call.conclude(decision);
+    if (held_by(call.task) || try_take(call.task)) return true;
+  }
+}
+
+void RawMutex::hand_on() {
+  while (true) {
+    std::uint64_t word = word_.load() & ~tasks_wait;
+    if (word_.compare_exchange_strong(word, 0)) return;
+
+    std::unique_lock held(lock_);
+    const detail::Waiter* next = serve_first(waiters_);
+    if (!next) {
+      // It is freed only after `lock_` is, since the next owner may destroy it.
+      word_.fetch_and(~tasks_wait);
+      continue;
+    }
+    TaskRecord& heir = *next->task;
+    word_.store((next->amount >= losses_before_handover ? owned_by(heir) : 0) | (waiters_.empty() ? 0 : tasks_wait));
+    held.unlock();
+    return wake(heir);
+  }
+}
+
+Result<> RawMutex::lock(Location where) {
+  Call call(Op::lock, this, where, Manner::cancellable);
+  explain_waits_of(call);
+  if (!call.passes_check([&] { return is_free() || held_by(call.task); })) return call.refuse();
+  if (!try_take(call.task)) [[unlikely]] {
+    if (held_by(call.task)) call.misuse("this task already holds the mutex");
+    if (!take_slowly(call)) return std::unexpected(Error::cancelled);
+  }
+  call.record(Status::ok);
+  return {};
+}
+
+bool RawMutex::try_lock(Location where) {
+  Call call(Op::try_lock, this, where, Manner::immediate);
+  call.step();
+  const bool taken = try_take(call.task);
+  call.record(Status::ok, [&] { return taken ? "1" : "0"; });
+  return taken;
+}
+
+void RawMutex::relock(Location where) {
+  // Charged quietly, since a panic here would leave the guard without its lock.
+  Call call(Op::relock, this, where, Manner::quiet);
+  call.manner = Manner::blocking;
+  explain_waits_of(call);
+  call.step([&] { return is_free(); });
+  if (!try_take(call.task)) take_slowly(call);
+  call.record(Status::ok);
+}
+
+void RawMutex::release(detail::Unlocker who, Location where) {
+  TaskRecord* task = detail::sync::current_task();
+  if (!task) [[unlikely]] {
+    return who == detail::Unlocker::destructor ? hand_on() : detail::throw_outside_task();
+  }
+  Call call(*task, Op::unlock, this, where, Manner::quiet);
+  call.step();
+  if (std::uint64_t word = owned_by(*task); !word_.compare_exchange_strong(word, 0)) [[unlikely]] {
+    if (!held_by(*task)) {
+      if (call.unlock_misused(who, "unlock of a mutex that this task does not hold")) hand_on();
+      return;
+    }
+    hand_on();
+  }
+  call.record(Status::ok);
+}
+
+}  // namespace twinrun

@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <mutex>
+
+#include <twinrun/rwlock.hpp>
+#include <twinrun/seam/call.hpp>
+
+namespace twinrun {
+namespace detail {
+namespace {
+
+bool reads(const TaskRecord& task, const Object& lock) {
+  return task.extras && std::ranges::count(task.extras->read_locks, &lock) > 0;
+}
+
+bool forget_read(TaskRecord& task, const Object& lock) {
+  auto& locks = task.extra().read_locks;
+  const auto found = std::find(locks.rbegin(), locks.rend(), &lock);
+  if (found == locks.rend()) return false;
+  locks.erase(std::next(found).base());
+  return true;
+}
+
+}  // namespace
+}  // namespace detail
+
+void RawRwLock::occupy(bool shared, const detail::TaskRecord& task) {
+  if (shared) {
+    ++readers_;
+  } else {
+    writer_ = task.serial;
+  }
+}
+
+/// Serves waiters from the front for as long as there is room, then unlocks and wakes them.
+void RawRwLock::admit(std::unique_lock<detail::sync::Lock>& held) {
+  detail::WaitQueue admitted;
+  while (!waiters_.empty() && has_room(waiters_.front()->amount != 0)) {
+    if (detail::Waiter* waiter = serve_front(waiters_)) {
+      occupy(waiter->amount != 0, *waiter->task);
+      admitted.push_back(*waiter);
+    }
+  }
+  held.unlock();
+  wake_all(admitted);
+}
+
+Result<> RawRwLock::acquire(bool shared, Location where) {
+  using namespace detail;
+  Call call(shared ? Op::read_lock : Op::lock, this, where, Manner::cancellable);
+  call.held_by = [](const Object& object, const TaskRecord& task) {
+    return static_cast<const RawRwLock&>(object).writer_ == task.serial || reads(task, object);
+  };
+  if (!call.passes_check()) return call.refuse();
+
+  std::unique_lock held(lock_);
+  if (writer_ == call.task.serial) call.misuse("this task already holds the read-write lock exclusively");
+  if (waiters_.empty() && has_room(shared)) {
+    occupy(shared, call.task);
+    held.unlock();
+  } else {
+    call.record(Status::blocked);
+    Waiter waiter(call.task, nullptr, shared ? 1 : 0);
+    const Decision decision = call.wait_in(waiters_, waiter, held);
+    if (decision != Decision::served) {
+      held.lock();
+      admit(held);
+    }
+    if (!call.conclude(decision)) return std::unexpected(Error::cancelled);
+  }
+  if (shared) call.task.extra().read_locks.push_back(this);
+  call.record(Status::ok);
+  return {};
+}
+
+void RawRwLock::vacate(bool shared, detail::Unlocker who, Location where) {
+  using namespace detail;
+  std::unique_lock held(lock_, std::defer_lock);
+  if (sync::current_task() || who == Unlocker::call) {
+    Call call(shared ? Op::read_unlock : Op::unlock, this, where, Manner::quiet);
+    call.step();
+    held.lock();
+    if (shared ? forget_read(call.task, *this) : writer_ == call.task.serial) {
+      call.record(Status::ok);
+    } else if (!call.unlock_misused(who, "unlock of a read-write lock that this task does not hold")) {
+      return;
+    }
+  } else {
+    held.lock();
+  }
+  if (shared) {
+    --readers_;
+  } else {
+    writer_ = 0;
+  }
+  admit(held);
+}
+
+}  // namespace twinrun

@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <mutex>
+
+#include <twinrun/seam/call.hpp>
+#include <twinrun/semaphore.hpp>
+
+namespace twinrun {
+namespace {
+
+auto count_text(std::size_t count) {
+  return [count] { return count == 1 ? std::string() : std::to_string(count); };
+}
+
+}  // namespace
+
+/// Serves waiters from the front for as long as the permits last, then unlocks and wakes them.
+void Semaphore::admit(std::unique_lock<detail::sync::Lock>& held) {
+  detail::WaitQueue admitted;
+  while (!waiters_.empty() && waiters_.front()->amount <= permits_) {
+    if (detail::Waiter* waiter = serve_front(waiters_)) {
+      permits_ -= waiter->amount;
+      admitted.push_back(*waiter);
+    }
+  }
+  held.unlock();
+  wake_all(admitted);
+}
+
+Result<> Semaphore::acquire(std::size_t count, Location where) {
+  using namespace detail;
+  Call call(Op::acquire, this, where, Manner::cancellable);
+  if (!call.passes_check()) return call.refuse();
+  std::unique_lock held(lock_);
+  if (waiters_.empty() && count <= permits_) {
+    permits_ -= count;
+    call.record(Status::ok, count_text(count));
+    return {};
+  }
+  call.record(Status::blocked, count_text(count));
+  Waiter waiter(call.task, nullptr, count);
+  const Decision decision = call.wait_in(waiters_, waiter, held);
+  if (decision != Decision::served) {
+    held.lock();
+    admit(held);
+  }
+  return call.finish(decision);
+}
+
+void Semaphore::release(std::size_t count, Location where) {
+  using namespace detail;
+  Call call(Op::release, this, where, Manner::quiet);
+  call.step();
+  call.record(Status::ok, count_text(count));
+  std::unique_lock held(lock_);
+  permits_ += std::min(count, SIZE_MAX - permits_);
+  admit(held);
+}
+
+}  // namespace twinrun

@@ -1,0 +1,44 @@
+// How other threads and signal handlers reach a seeded run. They are outside the strategy's control, so what they
+// send is delivered between two steps, whenever it comes.
+#include <twinrun/seam/controller.hpp>
+
+namespace twinrun::detail {
+
+void Controller::trigger(TaskRecord& task, Signal signal) noexcept {
+  // The first signal lists the task, and the list keeps the record alive.
+  if (task.triggered.fetch_or(Actor::bit(signal)) != 0) return;
+  task.references.fetch_add(1);
+  task.next_triggered = triggered_.load();
+  for (TaskRecord* head = task.next_triggered; !triggered_.compare_exchange_strong(head, &task);) {
+    task.next_triggered = head;
+  }
+  bell_.ring();
+}
+
+bool Controller::collect_triggers() {
+  if (!triggered_.load()) return false;
+  for (TaskRecord* next = triggered_.exchange(nullptr); next;) {
+    TaskRecord& task = *next;
+    next = task.next_triggered;
+    const std::uint8_t signals = task.triggered.exchange(0);
+    for (const Signal signal : {Signal::wake, Signal::resume}) {
+      if (actors_[task.id].task && (signals & Actor::bit(signal)) != 0) deliver(task, signal);
+    }
+    release(task);
+  }
+  return true;
+}
+
+void Controller::drop_hold() noexcept {
+  if (holds_.fetch_sub(1) == 1) bell_.ring();
+}
+
+void Controller::wait_or_give_up() {
+  if (holds_.load() > 0 && !concluded_) {
+    bell_.sleep(sync::Instant::max());
+  } else if (!triggered_.load()) {  // read second, as a Waker may have been called and then destroyed
+    run_.stuck();
+  }
+}
+
+}  // namespace twinrun::detail

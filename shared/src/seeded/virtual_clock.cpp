@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include <twinrun/seam/task_record.hpp>
+#include <twinrun/seam/virtual_clock.hpp>
+
+namespace twinrun::detail {
+
+void VirtualClock::arm(Timer& timer) {
+  timers_.add(timer);
+  if (seeded_.timers == Timers::any) offer(timer);
+}
+
+void VirtualClock::disarm(Timer& timer) noexcept {
+  withdraw(timer);
+  timers_.remove(timer);
+}
+
+void VirtualClock::withdraw(Timer& timer) noexcept {
+  offers_.withdraw(timer.offer);
+  if (offered_ == &timer) offered_ = nullptr;
+}
+
+void VirtualClock::offer(Timer& timer) {
+  offers_.add(timer.offer, {timer.task.id, trace::Op::timer, true, no_index, {}, timer.nesting, timer.where}, &timer);
+}
+
+void VirtualClock::offer_earliest(std::uint64_t steps_taken) {
+  Timer& earliest = *timers_.front();
+  if (offered_ == &earliest) return;
+  if (offered_) withdraw(*offered_);
+
+  // A task that spins may be waiting for a sleeper. So before the step limit can be reached, the clock starts to jump.
+  constexpr std::uint64_t jumps = 1000;
+  const std::uint64_t half = seeded_.step_limit / 2;
+  const bool overdue = steps_taken >= half && steps_taken % (half / jumps + 1) == 0;
+  if (seeded_.timers == Timers::racing || earliest.deadline <= now_ || offers_.steps().empty() || overdue) {
+    offered_ = &earliest;
+    offer(earliest);
+  }
+}
+
+void VirtualClock::tick(trace::Op op) {
+  using namespace std::chrono_literals;
+  if (seeded_.timers != Timers::patient) return;
+  // A task that yields is waiting, so time passes faster for it.
+  const std::chrono::nanoseconds creep = op == trace::Op::yield ? 10us : 100ns;
+  if (now_ < sync::Instant::max() - 2 * creep) now_ += creep;
+}
+
+void VirtualClock::fire(Timer& timer) noexcept {
+  now_ = std::max(now_, timer.deadline);
+  withdraw(timer);
+  timers_.fire(timer);
+}
+
+}  // namespace twinrun::detail

@@ -1,0 +1,89 @@
+// A fault in a guard is only reported. Throwing from a signal handler is unsound in optimised code, which is why the
+// stack limit is checked by each operation instead.
+#include <unistd.h>
+
+#include <array>
+#include <charconv>
+#include <csignal>
+#include <cstdlib>
+#include <initializer_list>
+#include <memory>
+#include <string_view>
+
+#include <twinrun/seam/stacks.hpp>
+#include <twinrun/seam/task_record.hpp>
+
+namespace twinrun::detail {
+namespace {
+
+struct sigaction earlier_action;
+
+void write_error(std::initializer_list<std::string_view> pieces) {
+  for (const std::string_view piece : pieces) {
+    if (write(STDERR_FILENO, piece.data(), piece.size()) < 0) return;
+  }
+}
+
+[[noreturn]] void report_overflow(const TaskRecord& task) {
+  write_error({"twinrun: stack overflow in task ", task.name.empty() ? "(unnamed)" : std::string_view(task.name)});
+  if (task.spawned.line != 0) {
+    std::array<char, 16> digits{};
+    const std::string_view line(digits.data(), std::to_chars(digits.begin(), digits.end(), task.spawned.line).ptr);
+    write_error({", spawned at ", task.spawned.file, ":", line});
+  }
+  write_error({"; see Config::stack_size\n"});
+  std::abort();
+}
+
+void on_fault(int signal, siginfo_t* info, void* context) {
+  const TaskRecord* task = sync::current_task();
+  const auto* address = static_cast<const std::byte*>(info->si_addr);
+  if (task && task->stack_guard && address >= task->stack_guard && address < task->stack_guard + stack_guard_size) {
+    report_overflow(*task);
+  }
+  if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN) {
+    // A real fault happens again on return, with its own address for the core dump. One that was sent does not.
+    sigaction(signal, &earlier_action, nullptr);
+    if (info->si_code <= 0) raise(signal);
+  } else if (earlier_action.sa_flags & SA_SIGINFO) {
+    earlier_action.sa_sigaction(signal, info, context);
+  } else {
+    earlier_action.sa_handler(signal);
+  }
+}
+
+/// The handler cannot run on the stack that has just overflowed. A thread that has a signal stack keeps its own.
+class SignalStack {
+ public:
+  SignalStack() {
+    stack_t present{};
+    if (sigaltstack(nullptr, &present) != 0 || (present.ss_flags & SS_DISABLE) == 0) return;
+    constexpr std::size_t size = std::size_t{64} << 10;
+    memory_ = std::make_unique_for_overwrite<std::byte[]>(size);
+    const stack_t ours{.ss_sp = memory_.get(), .ss_size = size};
+    sigaltstack(&ours, nullptr);
+  }
+  ~SignalStack() {
+    const stack_t none{.ss_flags = SS_DISABLE};
+    if (memory_) sigaltstack(&none, nullptr);
+  }
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+
+ private:
+  std::unique_ptr<std::byte[]> memory_;
+};
+
+}  // namespace
+
+void watch_for_overflow() {
+  [[maybe_unused]] static const int installed = [] {
+    struct sigaction action{};
+    action.sa_sigaction = on_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    return sigaction(SIGSEGV, &action, &earlier_action);
+  }();
+  thread_local const SignalStack signal_stack;
+}
+
+}  // namespace twinrun::detail

@@ -1,0 +1,112 @@
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+#include <thread>
+
+#include <twinrun/detail/sync.hpp>
+#include <twinrun/seam/sanitizers.hpp>
+
+#include "posix.hpp"
+
+namespace twinrun::detail::sync {
+namespace {
+
+struct PerThread {
+  TaskRecord* task;
+  void* worker;
+};
+constinit thread_local PerThread per_thread{};
+
+/// `noinline` alone is not enough: with link-time optimisation the compiler still proves the address constant.
+[[gnu::always_inline]] inline PerThread* fresh_per_thread() {
+  PerThread* address = &per_thread;
+  asm volatile("" : "+r"(address)::"memory");
+  return address;
+}
+
+void relax_cpu() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+}  // namespace
+
+[[gnu::noinline]] TWINRUN_UNWATCHED TaskRecord* current_task() noexcept { return fresh_per_thread()->task; }
+[[gnu::noinline]] TWINRUN_UNWATCHED void* current_worker() noexcept { return fresh_per_thread()->worker; }
+[[gnu::noinline]] TWINRUN_UNWATCHED void set_current_task(TaskRecord* task) noexcept {
+  fresh_per_thread()->task = task;
+}
+[[gnu::noinline]] TWINRUN_UNWATCHED void set_current_worker(void* worker) noexcept {
+  fresh_per_thread()->worker = worker;
+}
+
+void Backoff::pause() noexcept {
+  constexpr unsigned spinning_rounds = 7;
+  constexpr unsigned yielding_rounds = 32;
+  if (rounds_ < spinning_rounds) {
+    for (unsigned spin = 0; spin < 1U << rounds_; ++spin) relax_cpu();
+  } else if (rounds_ < yielding_rounds) {
+    sched_yield();
+  } else {
+    // Yielding does not help a thread that waits in another CPU's queue, or has a lower priority.
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    return;
+  }
+  ++rounds_;
+}
+
+void Lock::contend() noexcept {
+  Backoff backoff;
+  // The relaxed load only saves a doomed exchange.
+  do {
+    backoff.pause();
+  } while (held_.load(std::memory_order_relaxed) || held_.exchange(true, std::memory_order_acquire));
+}
+
+void yield_thread() noexcept { sched_yield(); }
+
+void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t expected, Instant deadline) noexcept {
+  // The bitset form takes an absolute time on CLOCK_MONOTONIC, which is steady_clock's.
+  const timespec until = to_timespec(deadline.time_since_epoch());
+  syscall(SYS_futex, &word, FUTEX_WAIT_BITSET_PRIVATE, expected, deadline == Instant::max() ? nullptr : &until, nullptr,
+          FUTEX_BITSET_MATCH_ANY);
+}
+
+void futex_wake(Atomic<std::uint32_t>& word) noexcept { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1); }
+
+void Thread::start(void (*entry)(void*), void* argument, std::span<std::byte> stack) {
+  entry_ = entry;
+  argument_ = argument;
+  const auto begin = [](void* erased) -> void* {
+    const auto* self = static_cast<Thread*>(erased);
+    self->entry_(self->argument_);
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  int error = stack.empty() ? 0 : pthread_attr_setstack(&attributes, stack.data(), stack.size());
+  if (error == 0) error = pthread_create(&handle_, &attributes, begin, this);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) {
+    throw std::system_error(error, std::generic_category(),
+                            "twinrun: cannot start another thread (see ulimit -u and kernel.pid_max)");
+  }
+}
+
+void Thread::join() noexcept { pthread_join(handle_, nullptr); }
+
+void invariant_broken(const char* what) noexcept {
+  std::fprintf(stderr, "twinrun: a fault in the runtime: %s\n", what);
+  std::abort();
+}
+
+}  // namespace twinrun::detail::sync

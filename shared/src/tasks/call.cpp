@@ -1,0 +1,118 @@
+#include <exception>
+
+#include <twinrun/foreign_callback.hpp>
+#include <twinrun/seam/call.hpp>
+#include <twinrun/seam/controller.hpp>
+#include <twinrun/seam/random.hpp>
+
+namespace twinrun::detail {
+namespace {
+
+/// After the verdict a task has about a thousand operations in which to end by itself.
+constexpr std::uint8_t turns_of_grace = 16;
+
+void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
+  if (task.extras && task.extras->deferred_panic) {
+    task.stack_alarm = task.stack_limit;
+    throw Panic(std::exchange(task.extras->deferred_panic, nullptr));
+  }
+  if (frame < task.stack_limit) {
+    throw Panic("task " + label_of(task) + " is past its stack limit of " + std::to_string(task.stack_size) + " bytes");
+  }
+  if (task.run->over() && task.turns_after_verdict == turns_of_grace && task.foreign_callbacks == 0) throw Unwind();
+}
+
+}  // namespace
+
+void throw_outside_task() { throw Panic("this thread is no twinrun task: it may use a Waker, and nothing else"); }
+void throw_blocking_in_callback() { throw Panic("an operation that can block was called inside a foreign callback"); }
+
+void attend(TaskRecord& task, std::uintptr_t frame) {
+  const bool something_due = frame < task.stack_alarm || task.turns_after_verdict == turns_of_grace;
+  // During unwinding the caller is a destructor, and a second exception would end the process.
+  if (something_due && std::uncaught_exceptions() == 0) deliver_panics(task, frame);
+  if (task.budget > 0) return;
+  if (task.foreign_callbacks != 0) {
+    task.budget = 0;
+    return;
+  }
+  task.backend->yield(task, TurnEnd::budget_spent);
+  if (task.run->over() && task.turns_after_verdict < turns_of_grace) ++task.turns_after_verdict;
+}
+
+std::size_t draw(TaskRecord& task, std::size_t bound) {
+  if (task.draws == 0) task.draws = combine(task.serial, sync::now().time_since_epoch().count());
+  return Random(++task.draws).below(bound);
+}
+
+bool Call::stand(Gate gate) { return task.controller->stand_before(*this, gate); }
+
+Decision Call::park() {
+  // The word was opened before this load, and a canceller sets the flag before it looks at the word. So one of the two
+  // sees the other.
+  if (manner == Manner::cancellable && !task.controller && task.run->cancel_tree().is_cancelled(*task.context) &&
+      decide(task, Decision::cancelled)) {
+    return Decision::cancelled;
+  }
+  task.blocked = this;
+  task.backend->park(task, Signal::wake);
+  task.blocked = nullptr;
+  return static_cast<Decision>(task.wait.load());
+}
+
+Decision Call::wait_in(WaitQueue& queue, Waiter& waiter, std::unique_lock<sync::Lock>& held) {
+  open();
+  queue.push_back(waiter);
+  held.unlock();
+  return park_in(queue, waiter, *held.mutex());
+}
+
+Decision Call::park_in(WaitQueue& queue, Waiter& waiter, sync::Lock& lock) {
+  const Decision decision = park();
+  if (decision != Decision::served) {
+    const std::lock_guard held(lock);
+    if (queue.contains(waiter)) queue.remove(waiter);
+  }
+  return decision;
+}
+
+bool Call::conclude_unserved(Decision decision) {
+  if (decision == Decision::unwound) throw Unwind();
+  if (decision == Decision::timed_out) {
+    op = Op::wake;
+    return true;
+  }
+  interrupted(task);
+  op = Op::give_up;
+  record(Status::cancelled);
+  return false;
+}
+
+void Call::write_event(Status status, std::string value, std::optional<std::uint64_t> choice) const {
+  task.controller->record(*this, status, std::move(value), choice);
+}
+
+void Call::misuse(const char* what) const {
+  record(Status::panicked);
+  throw Panic(what);
+}
+
+bool Call::unlock_misused(Unlocker who, const char* what) const {
+  // A task that is unwound out of a condition wait has a guard but not the lock.
+  if (task.run->over()) return false;
+  if (who == Unlocker::call) misuse(what);
+  record(Status::panicked);
+  task.extra().deferred_panic = what;
+  task.stack_alarm = UINTPTR_MAX;
+  return true;
+}
+
+}  // namespace twinrun::detail
+
+twinrun::ForeignCallback::ForeignCallback() noexcept : task_(detail::sync::current_task()) {
+  if (task_) ++task_->foreign_callbacks;
+}
+
+twinrun::ForeignCallback::~ForeignCallback() {
+  if (task_) --task_->foreign_callbacks;
+}

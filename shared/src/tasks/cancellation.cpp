@@ -1,0 +1,53 @@
+#include <exception>
+
+#include <twinrun/cancellation.hpp>
+#include <twinrun/seam/call.hpp>
+#include <twinrun/seam/timers.hpp>
+
+#include "block.hpp"
+
+namespace twinrun::detail {
+
+void run_shielded(FunctionRef<void()> body) {
+  const Block shield(this_record(), true);
+  body();
+}
+
+bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> body, Location where) {
+  TaskRecord& task = this_record();
+  charge(task, Manner::immediate);
+  Block block(task);
+  Timer timer(task, duration, where, &block.node);
+
+  std::exception_ptr error;
+  ++task.open_timeouts;
+  try {
+    body();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  --task.open_timeouts;
+
+  Call ending(task, Op::end_timeout, nullptr, where, Manner::quiet);
+  ending.step();
+  const bool fired = timer.disarm();
+  ending.record(Status::ok);
+  if (error) std::rethrow_exception(error);
+
+  const CancelNode& outside = *block.node.parent;
+  if (!fired || !task.run->cancel_tree().is_cancelled(outside)) return fired;
+  // The outer cancellation wins, and so it is what cut the body short.
+  if (block.node.interrupted_by != CancelNode::never) block.node.note_interruption(outside.origin);
+  return false;
+}
+
+}  // namespace twinrun::detail
+
+bool twinrun::cancelled(Location where) {
+  using namespace detail;
+  Call call(Op::check, nullptr, where, Manner::immediate);
+  call.step();
+  const bool is_cancelled = interrupted(call.task);
+  call.record(Status::ok, [&] { return is_cancelled ? "1" : "0"; });
+  return is_cancelled;
+}

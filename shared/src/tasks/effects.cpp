@@ -1,0 +1,102 @@
+#include <exception>
+#include <optional>
+#include <tuple>
+
+#include <twinrun/cancellation.hpp>
+#include <twinrun/scope.hpp>
+#include <twinrun/seam/call.hpp>
+
+#include "../primitives/channel.hpp"
+#include "handlers.hpp"
+
+namespace twinrun::detail {
+namespace {
+
+/// Makes `frame` the task's nearest handler for a while.
+class NearestHandler {
+ public:
+  NearestHandler(TaskRecord& task, const HandlerFrame* frame)
+      : task_(task), before_(std::exchange(task.handlers, frame)) {}
+  ~NearestHandler() { task_.handlers = before_; }
+  NearestHandler(const NearestHandler&) = delete;
+  NearestHandler& operator=(const NearestHandler&) = delete;
+
+ private:
+  TaskRecord& task_;
+  const HandlerFrame* before_;
+};
+
+/// The two rendezvous between performers and a server. The server answers before it takes another request, so only one
+/// performer at a time waits for an answer. Performing is no cancellation point. The request lives on the performer's
+/// stack, so once the server has it nothing may end the wait for the answer.
+class Service {
+ public:
+  explicit Service(Location where)
+      : where_(where), requests_(element_type<void*>, 0, where), answers_(element_type<std::exception_ptr>, 0, where) {}
+
+  void ask(void* request) {
+    std::optional<std::exception_ptr> answer;
+    // Only the cancellation after a verdict gets through a shield.
+    if (!shield([&] { return requests_.send(&request, Patience::wait, where_); })) throw Unwind();
+    std::ignore = answers_.receive(&answer, Patience::insist, where_);
+    if (*answer) std::rethrow_exception(*answer);
+  }
+
+  void answer_all(Handler handler) {
+    std::optional<void*> request;
+    while (shield([&] { return requests_.receive(&request, Patience::wait, where_); })) {
+      std::exception_ptr error;
+      try {
+        handler(*request);
+      } catch (...) {
+        error = std::current_exception();
+      }
+      std::ignore = answers_.send(&error, Patience::insist, where_);
+    }
+  }
+
+  void close() { requests_.close(where_); }
+
+ private:
+  Location where_;
+  Channel requests_;
+  Channel answers_;
+};
+
+}  // namespace
+
+void run_handled(const void* type_key, Handler handler, FunctionRef<void()> body) {
+  TaskRecord& task = this_record();
+  const HandlerFrame frame{type_key, handler, task.handlers};
+  const NearestHandler installed(task, &frame);
+  body();
+}
+
+bool offer_to_handler(const void* type_key, void* request) {
+  TaskRecord& task = this_record();
+  charge(task, Manner::immediate);
+  const HandlerFrame* frame = nearest_handler(task, type_key);
+  if (!frame) return false;
+  const NearestHandler outward(task, frame->outer);
+  frame->handler(request);
+  return true;
+}
+
+void run_served(const TaskOptions& server, const void* type_key, Handler handler, FunctionRef<void()> body,
+                Location where) {
+  Service service(where);
+  scope(
+      [&](Scope& hidden) {
+        hidden.spawn(server, [&] { service.answer_all(handler); }, where);
+        try {
+          run_handled(type_key, [&](void* request) { service.ask(request); }, body);
+        } catch (...) {
+          service.close();
+          throw;
+        }
+        service.close();
+      },
+      where);
+}
+
+}  // namespace twinrun::detail

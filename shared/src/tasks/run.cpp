@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <iostream>
+#include <system_error>
+#include <vector>
+
+#include <twinrun/print.hpp>
+#include <twinrun/seam/call.hpp>
+#include <twinrun/seam/controller.hpp>
+#include <twinrun/seam/run.hpp>
+
+#include "deadlock.hpp"
+
+namespace twinrun::detail {
+
+Run& this_run() { return *this_record().run; }
+
+Ending Run::execute(Stepper& stepper, FunctionRef<void()> body) {
+  Controller controller(*this, stepper, execution_);
+  controller_ = &controller;
+  return execute(controller, body);
+}
+
+Ending Run::execute(Backend& backend, FunctionRef<void()> body) {
+  if (sync::current_task()) throw Panic("run was called inside a task");
+  backend_ = &backend;
+  using FirstJob = BoundJob<FunctionRef<void()>>;
+  const auto construct = [&](void* storage) -> Job* { return new (storage) FirstJob(FunctionRef(body)); };
+  TaskRecord& first = make_task(*this, {sizeof(FirstJob), alignof(FirstJob), construct});
+  first.name = trace::first_task;
+  cancel_tree_.attach(first.root, cancel_tree_.top());
+  try {
+    backend.run(first);
+  } catch (...) {
+    unmake_task(first);
+    throw;
+  }
+
+  const TaskHandle handle(first);
+  Ending ending;
+  if (declare(first.failure ? Verdict::panic : Verdict::pass) && first.failure) {
+    ending.failure = first.failure->error;
+    execution_.message = describe_failure(ending.failure).message;
+    for (const TaskPanic& other : first.failure->others) execution_.other_failures.push_back(other.message);
+  }
+  keep_other_failures(ending.failure ? first.failure->others : std::vector<TaskPanic>());
+  ending.execution = std::move(execution_);
+  return ending;
+}
+
+bool Run::declare(Verdict verdict) {
+  if (over_.exchange(true)) return false;
+  {
+    const std::lock_guard held(output_mutex_);
+    execution_.outcome.verdict = verdict;
+    if (verdict == Verdict::livelock) execution_.outcome.output.clear();
+  }
+  if (controller_) controller_->conclude();
+  return true;
+}
+
+void Run::stop(Verdict verdict) {
+  if (declare(verdict)) cancel_tree_.cancel_everything();
+}
+
+void Run::stuck() {
+  if (over()) return unwind_blocked_tasks();
+  record_waits(*this, execution_);
+  stop(Verdict::deadlock);
+}
+
+void Run::unwind_blocked_tasks() {
+  // Suspended tasks go first, as the rest may only be waiting for them. All are chosen before any is woken, since from
+  // then on things move.
+  std::vector<TaskRecord*> suspended;
+  std::vector<TaskRecord*> waiting;
+  cancel_tree_.for_each_task([&](TaskRecord& task) {
+    if (!task.blocked || task.blocked->manner == Manner::quiet) return;
+    (task.blocked->op == Op::suspend ? suspended : waiting).push_back(&task);
+  });
+  if (suspended.empty()) {
+    std::erase_if(waiting, [](TaskRecord* task) { return !decide(*task, Decision::unwound); });
+    for (TaskRecord* task : waiting) wake(*task);
+    return;
+  }
+  for (TaskRecord* task : suspended) {
+    task->references.fetch_add(1);
+    task->unwinding.store(true);
+  }
+  for (TaskRecord* task : suspended) {
+    if (const Pin pin(*task); pin) backend_->unpark(*task, Signal::resume);
+    release(*task);
+  }
+}
+
+void Run::write_line(std::string_view line) {
+  const std::lock_guard held(output_mutex_);
+  if (!settings_.capture) {
+    std::cout << line << '\n' << std::flush;
+  } else if (execution_.outcome.verdict == Verdict::pass) {  // as it is until there is another
+    execution_.outcome.output.emplace_back(line);
+    if (settings_.on_line) settings_.on_line(line);
+  }
+}
+
+void Run::reserve_stack() {
+  if (!settings_.fixed_stacks) return;
+  std::size_t reserved = stacks_reserved_.load();
+  do {
+    if (reserved == *settings_.fixed_stacks) {
+      throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again),
+                              "twinrun: all " + std::to_string(reserved) + " of Config::fixed_stacks are in use");
+    }
+  } while (!stacks_reserved_.compare_exchange_strong(reserved, reserved + 1));
+}
+
+void Run::return_stack() noexcept {
+  if (settings_.fixed_stacks) stacks_reserved_.fetch_sub(1);
+}
+
+}  // namespace twinrun::detail
+
+void twinrun::print_line(std::string_view line, Location where) {
+  using namespace detail;
+  Call call(Op::print, nullptr, where, Manner::immediate, 3);
+  call.step();
+  call.task.run->write_line(line);
+  call.record(Status::ok, [&] { return trace::quote(line); });
+}

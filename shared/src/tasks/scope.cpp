@@ -1,0 +1,164 @@
+#include <mutex>
+
+#include <twinrun/scope.hpp>
+#include <twinrun/seam/call.hpp>
+#include <twinrun/seam/controller.hpp>
+
+#include "scope_state.hpp"
+
+namespace twinrun::detail {
+namespace {
+
+void check_options(const TaskOptions& options, const Settings& settings) {
+  if (options.domain && *options.domain >= settings.domains) throw Panic("spawn in a domain that this run lacks");
+  if (!options.stack_size) return;
+  if (*options.stack_size < least_stack_size || *options.stack_size > greatest_stack_size) {
+    throw Panic("a task's stack size must be from 16 KiB to 1 GiB");
+  }
+  if (settings.fixed_stacks && *options.stack_size > settings.stack_size) {
+    throw Panic("a task's stack size cannot exceed that of the run's fixed stacks");
+  }
+}
+
+void apply_options(const TaskOptions& options, TaskRecord& task) {
+  task.name = options.name;
+  task.priority = options.priority;
+  task.domain = static_cast<std::uint16_t>(options.domain.value_or(task.domain));
+  task.stack_size = options.stack_size.value_or(task.stack_size);
+}
+
+void await_children(Call& call, ScopeState& scope) {
+  call.step([&] { return scope.node.children.empty(); });
+  if (call.task.controller) call.task.controller->touch_scope(scope.node.depth);
+  while (true) {
+    std::unique_lock held(scope.node.lock);
+    if (scope.node.children.empty()) return;
+    call.open();
+    scope.owner_waits = true;
+    held.unlock();
+    call.park();
+  }
+}
+
+/// Gives the earliest failure that no join has reported, if any, and leaves the later ones with the owner.
+std::exception_ptr choose_failure(ScopeState& scope) {
+  std::exception_ptr earliest;
+  std::vector<TaskPanic> others;
+  for (const auto& failure : scope.failures) {
+    if (failure->reported.load()) continue;
+    if (earliest) {
+      others.push_back(describe_failure(failure->error));
+    } else {
+      earliest = failure->error;
+    }
+    others.insert(others.end(), failure->others.begin(), failure->others.end());
+  }
+  if (earliest) {
+    TaskExtras& extras = scope.node.owner->extra();
+    extras.scope_failure = earliest;
+    extras.other_failures = std::move(others);
+  }
+  return earliest;
+}
+
+}  // namespace
+
+std::shared_ptr<Failure> make_failure(TaskRecord& task, std::exception_ptr error) {
+  auto failure = std::make_shared<Failure>(std::move(error));
+  if (task.extras && task.extras->scope_failure == failure->error) failure->others = task.extras->other_failures;
+  return failure;
+}
+
+void ScopeState::fail(std::shared_ptr<Failure> failure) {
+  {
+    const std::lock_guard held(node.lock);
+    failures.push_back(std::move(failure));
+  }
+  node.owner->run->cancel_tree().cancel(node);
+}
+
+void ScopeState::remove_child(TaskRecord& child) noexcept {
+  TaskRecord& owner = *node.owner;
+  if (owner.controller) {
+    owner.controller->touch(owner.identity, false);
+    owner.controller->touch_scope(node.depth);
+  }
+  std::unique_lock held(node.lock);
+  child_interrupted_by = std::min(child_interrupted_by, child.root.interrupted_by);
+  node.children.remove(child.root);
+  const bool last = node.children.empty() && std::exchange(owner_waits, false) && decide(owner, Decision::served);
+  held.unlock();
+  if (last) wake(owner);
+}
+
+TaskRecord& spawn_job(ScopeState& scope, const TaskOptions* options, const JobLayout& layout, Location where) {
+  Call call(Op::spawn, nullptr, where, Manner::immediate, 2);
+  TaskRecord& spawner = call.task;
+  Run& run = *spawner.run;
+  if (scope.node.owner->run != &run) throw Panic("spawn in a scope of another run");
+  if (options) check_options(*options, run.settings());
+  call.step();
+
+  TaskRecord& task = make_task(run, layout);
+  task.scope = &scope;
+  task.handlers = scope.handlers;
+  task.domain = spawner.domain;
+  task.spawned = where;
+  task.ordinal = scope.node.owner == &spawner ? ++spawner.children : 0;
+  run.cancel_tree().attach(task.root, scope.node);
+  try {
+    if (options) apply_options(*options, task);
+    spawner.backend->start(task);
+  } catch (...) {
+    scope.remove_child(task);
+    unmake_task(task);
+    call.record(Status::failed);
+    throw;
+  }
+  call.object = &task.identity;
+  call.record(Status::ok, [&] { return task.name; });
+  return task;
+}
+
+void keep_in_scope(ScopeState& scope, std::shared_ptr<void> object) {
+  const std::lock_guard held(scope.node.lock);
+  scope.made.push_back(std::move(object));
+}
+
+bool run_scope(FunctionRef<void(Scope&)> body, Location where) {
+  TaskRecord& task = this_record();
+  charge(task, Manner::blocking);
+  ScopeState state(task);
+  Scope scope(state);
+
+  std::exception_ptr error;
+  try {
+    body(scope);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  if (error) {
+    Call failing(task, Op::fail, nullptr, where, Manner::quiet);
+    failing.step();
+    state.fail(make_failure(task, std::move(error)));
+    failing.record(Status::ok);
+  }
+
+  Call ending(task, Op::end_scope, nullptr, where, Manner::quiet);
+  await_children(ending, state);
+  state.node.note_interruption(state.child_interrupted_by);
+  error = choose_failure(state);
+  ending.record(error ? Status::panicked : Status::ok);
+  if (error) std::rethrow_exception(error);
+  return state.child_interrupted_by < state.node.depth;
+}
+
+}  // namespace twinrun::detail
+
+void twinrun::Scope::cancel(Location where) {
+  using namespace detail;
+  Call call(Op::cancel, nullptr, where, Manner::quiet);
+  call.step();
+  state_.node.owner->run->cancel_tree().cancel(state_.node);
+  call.record(Status::ok);
+}

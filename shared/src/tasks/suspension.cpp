@@ -1,0 +1,90 @@
+// A suspended task that has a Waker holds the run open. Both facts change under the task's lock, and whoever makes the
+// pair true or false takes or drops the hold.
+#include <cerrno>
+#include <mutex>
+
+#include <twinrun/seam/call.hpp>
+#include <twinrun/seam/controller.hpp>
+#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/suspension.hpp>
+
+#include "handlers.hpp"
+
+namespace twinrun {
+namespace detail {
+namespace {
+
+template <class Change>
+void update_hold(TaskRecord& task, Change change) {
+  const auto holds = [&] { return task.suspended && task.wakers > 0; };
+  const std::lock_guard held(task.lock);
+  const bool before = holds();
+  change();
+  if (holds() != before) before ? task.backend->drop_hold() : task.backend->hold();
+}
+
+void drop_waker(TaskRecord* task) {
+  update_hold(*task, [&] { --task->wakers; });
+  release(*task);
+}
+
+TWINRUN_UNWATCHED int exchange_errno(int value) {
+  const int before = errno;
+  errno = value;
+  return before;
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::Call;
+using detail::Manner;
+using detail::Signal;
+using detail::TaskRecord;
+using trace::Op;
+using trace::Status;
+
+void suspend(Location where) {
+  TaskRecord& task = detail::this_record();
+  if (detail::is_handled<effects::Suspend>(task)) [[unlikely]]
+    return detail::run_handler(effects::Suspend());
+  Call call(task, Op::suspend, nullptr, where, Manner::blocking, 2);
+  call.step();
+  const bool blocks = task.controller && !task.controller->remembers_resume(task);
+  if (blocks) call.record(Status::blocked);
+  task.blocked = &call;
+  detail::update_hold(task, [&] { task.suspended = true; });
+  task.backend->park(task, Signal::resume);
+  detail::update_hold(task, [&] { task.suspended = false; });
+  task.blocked = nullptr;
+  if (task.unwinding.load()) throw detail::Unwind();
+  if (blocks) call.op = Op::wake;
+  call.record(Status::ok);
+}
+
+void resume(const TaskHandle& task, Location where) {
+  TaskRecord& target = detail::record_of(task);
+  Call call(Op::resume, &target.identity, where, Manner::quiet);
+  call.step();
+  if (const detail::Pin pin(target); pin) target.backend->unpark(target, Signal::resume);
+  call.record(Status::ok);
+}
+
+Waker::Waker() : Waker(this_task()) {}
+
+Waker::Waker(const TaskHandle& task) {
+  TaskRecord& target = detail::record_of(task);
+  target.references.fetch_add(1);
+  detail::update_hold(target, [&] { ++target.wakers; });
+  task_ = {&target, detail::drop_waker};
+}
+
+void Waker::wake() const noexcept {
+  if (!task_) return;
+  // A signal handler must leave errno as it found it.
+  const int saved = detail::exchange_errno(0);
+  if (const detail::Pin pin(*task_); pin) task_->backend->trigger(*task_, Signal::resume);
+  detail::exchange_errno(saved);
+}
+
+}  // namespace twinrun

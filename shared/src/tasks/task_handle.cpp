@@ -1,0 +1,90 @@
+#include <mutex>
+
+#include <twinrun/seam/call.hpp>
+#include <twinrun/seam/controller.hpp>
+#include <twinrun/task.hpp>
+
+namespace twinrun {
+namespace detail {
+namespace {
+
+std::vector<TaskPanic>& failures_of_latest_run() {
+  thread_local std::vector<TaskPanic> failures;
+  return failures;
+}
+
+}  // namespace
+
+TaskRecord& record_of(const TaskHandle& handle) {
+  if (!handle.record_) throw Panic("this task handle is empty");
+  return *handle.record_;
+}
+
+TaskPanic describe_failure(std::exception_ptr error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception& exception) {
+    return {error, exception.what()};
+  } catch (...) {
+    return {error, "an exception that is no std::exception"};
+  }
+}
+
+void keep_other_failures(std::vector<TaskPanic> failures) { failures_of_latest_run() = std::move(failures); }
+
+}  // namespace detail
+
+using detail::Call;
+using detail::Manner;
+using detail::TaskRecord;
+using trace::Op;
+using trace::Status;
+
+TaskHandle::TaskHandle(const TaskHandle& other) noexcept : record_(other.record_) {
+  if (record_) record_->handles.fetch_add(1);
+}
+
+detail::Job& TaskHandle::job() const { return *record_->job; }
+
+void TaskHandle::cancel(Location where) const {
+  TaskRecord& target = detail::record_of(*this);
+  Call call(Op::cancel, &target.identity, where, Manner::quiet);
+  call.step();
+  // Its run may be long gone if it has ended.
+  if (const detail::Pin pin(target); pin) target.run->cancel_tree().cancel(target.root);
+  call.record(Status::ok);
+}
+
+std::optional<TaskPanic> TaskHandle::wait(Location where) const {
+  TaskRecord& target = detail::record_of(*this);
+  Call call(Op::join, &target.identity, where, Manner::blocking);
+  call.step([&] { return target.ended.load(); });
+  if (!target.ended.load()) {
+    std::unique_lock held(target.lock);
+    detail::Waiter waiter(call.task);
+    if (!target.ended.load()) std::ignore = call.conclude(call.wait_in(target.joiners, waiter, held));
+  }
+  call.record(target.failure ? Status::panicked : Status::ok);
+  if (!target.failure) return std::nullopt;
+
+  target.failure->reported.store(true);
+  if (call.task.controller) call.task.controller->touch_everything();
+  detail::TaskExtras& extras = call.task.extra();
+  extras.scope_failure = target.failure->error;
+  extras.other_failures = target.failure->others;
+  return detail::describe_failure(target.failure->error);
+}
+
+TaskHandle this_task() {
+  TaskRecord& task = detail::this_record();
+  task.handles.fetch_add(1);
+  return TaskHandle(task);
+}
+
+std::vector<TaskPanic> other_failures() {
+  const TaskRecord* task = detail::sync::current_task();
+  if (!task) return detail::failures_of_latest_run();
+  return task->extras ? task->extras->other_failures : std::vector<TaskPanic>();
+}
+
+}  // namespace twinrun

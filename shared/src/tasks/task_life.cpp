@@ -1,0 +1,138 @@
+// A task from its allocation to its end.
+#include <atomic>
+#include <cfenv>
+#include <memory>
+#include <mutex>
+
+#include <twinrun/seam/call.hpp>
+#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/seam/stacks.hpp>
+
+#include "scope_state.hpp"
+
+namespace twinrun::detail {
+namespace {
+
+/// Each thread draws on a block of its own, so that spawning shares no cache line.
+[[gnu::noinline]] TWINRUN_UNWATCHED std::uint64_t new_serial() {
+  constexpr std::uint64_t block = 1 << 16;
+  static constinit std::atomic<std::uint64_t> next_block = block;
+  static constinit thread_local std::uint64_t next = 0;
+  if (next % block == 0) next = next_block.fetch_add(block);
+  return next++;
+}
+
+/// Drops one count, and says whether it was the last. The sole holder needs no atomic write, as nobody can add one.
+bool was_last(sync::Atomic<std::uint32_t>& count) noexcept { return count.load() == 1 || count.fetch_sub(1) == 1; }
+
+void drop_handle(TaskRecord& task) noexcept {
+  if (!was_last(task.handles)) return;
+  std::destroy_at(task.job);
+  release(task);
+}
+
+void destroy_locals(TaskRecord& task) {
+  // One at a time, since a destructor may use another.
+  while (task.extras && !task.extras->locals.empty()) {
+    const std::shared_ptr<void> latest = std::move(task.extras->locals.back().second);
+    task.extras->locals.pop_back();
+  }
+}
+
+void announce_end(TaskRecord& task) noexcept {
+  WaitQueue joiners;
+  {
+    const std::lock_guard held(task.lock);
+    // Pairs with the load in `TaskHandle::wait`, which then reads the result.
+    task.ended.store(true, std::memory_order_release);
+    serve_all(task.joiners, joiners);
+  }
+  wake_all(joiners);
+}
+
+void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
+  // These run the user's destructors, which may take steps, so they come before the last one.
+  task.job->discard_body();
+  destroy_locals(task);
+  drop_handle(task);
+  if (!error && task.extras && task.extras->deferred_panic) {
+    error = std::make_exception_ptr(Panic(task.extras->deferred_panic));
+  }
+
+  Call call(task, Op::end, nullptr, task.spawned, Manner::quiet);
+  call.step();
+  call.record(error ? Status::panicked : Status::ok);
+  if (error) {
+    task.failure = make_failure(task, std::move(error));
+    if (task.scope) task.scope->fail(task.failure);
+  }
+  Pin::retire(task);
+  task.run->return_stack();
+  announce_end(task);
+  task.scope ? task.scope->remove_child(task) : CancelTree::detach(task.root);
+}
+
+}  // namespace
+
+TaskRecord& make_task(Run& run, const JobLayout& layout) {
+  run.reserve_stack();
+  std::size_t room = layout.size + (layout.alignment > alignof(TaskRecord) ? layout.alignment : 0);
+  TaskRecord* task = nullptr;
+  try {
+    task = new (::operator new(sizeof(TaskRecord) + room)) TaskRecord;
+    void* storage = task + 1;
+    task->job = layout.construct(std::align(layout.alignment, layout.size, storage, room));
+  } catch (...) {
+    ::operator delete(task);
+    run.return_stack();
+    throw;
+  }
+  task->run = &run;
+  task->backend = &run.backend();
+  task->controller = run.controller();
+  task->traced = task->controller && run.settings().seeded.traced;
+  task->serial = new_serial();
+  task->root.owner = task;
+  task->stack_size = run.settings().stack_size;
+  task->rounding_mode = std::fegetround();
+  return *task;
+}
+
+void unmake_task(TaskRecord& task) noexcept {
+  task.run->return_stack();
+  std::destroy_at(task.job);
+  task.references.store(1);
+  release(task);
+}
+
+void run_task(TaskRecord& task, const Stack& stack) noexcept {
+  // Measured from here, so that the limit is the same on both runtimes.
+  task.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - task.stack_size;
+  task.stack_alarm = task.stack_limit;
+  task.stack_guard = stack.memory.data() - stack_guard_size;
+  if (std::fegetround() != task.rounding_mode) std::fesetround(task.rounding_mode);
+
+  std::exception_ptr error;
+  try {
+    task.job->run();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  end_task(task, std::move(error));
+}
+
+void abandon_task(TaskRecord& task, std::exception_ptr error) noexcept {
+  // With no stack of its own it cannot be switched away from, just as in a callback.
+  ++task.foreign_callbacks;
+  end_task(task, std::move(error));
+}
+
+void release(TaskRecord& task) noexcept {
+  if (!was_last(task.references)) return;
+  std::destroy_at(&task);
+  ::operator delete(&task);
+}
+
+}  // namespace twinrun::detail
+
+void twinrun::TaskHandle::drop() noexcept { detail::drop_handle(*record_); }

@@ -1,0 +1,95 @@
+#include <mutex>
+
+#include <twinrun/seam/run.hpp>
+#include <twinrun/seam/timers.hpp>
+#include <twinrun/seam/waiting.hpp>
+
+namespace twinrun::detail {
+namespace {
+
+sync::Instant deadline_after(sync::Instant now, std::chrono::nanoseconds delay) {
+  constexpr sync::Instant latest = sync::Instant::max() - std::chrono::nanoseconds(1);
+  return delay < latest - now ? now + delay : latest;
+}
+
+}  // namespace
+
+Timer::Timer(TaskRecord& owner, std::chrono::nanoseconds delay, Location at, CancelNode* block)
+    : task(owner),
+      deadline(deadline_after(owner.backend->now(), delay)),
+      where(at),
+      nesting(owner.open_timeouts),
+      block_(block) {
+  task.backend->arm(*this);
+}
+
+bool Timer::disarm() noexcept {
+  if (std::exchange(armed_, false)) task.backend->disarm(*this);
+  return fired_;
+}
+
+void Timer::fire() noexcept {
+  fired_ = true;
+  if (block_) {
+    task.run->cancel_tree().cancel(*block_);
+  } else if (decide(task, Decision::timed_out)) {
+    wake(task);
+  }
+}
+
+bool TimerQueue::add(Timer& timer) {
+  const std::lock_guard held(lock_);
+  heap_.emplace_back();
+  settle({timer.deadline, &timer}, heap_.size() - 1);
+  if (timer.position_ != 0) return false;
+  publish_earliest();
+  return true;
+}
+
+void TimerQueue::remove(Timer& timer) noexcept {
+  const std::lock_guard held(lock_);
+  if (timer.position_ != Timer::unqueued) unqueue(timer);
+}
+
+void TimerQueue::fire_due(sync::Instant now) noexcept {
+  while (earliest() <= now) {
+    const std::lock_guard held(lock_);
+    if (!heap_.empty() && heap_.front().deadline <= now) fire(*heap_.front().timer);
+  }
+}
+
+void TimerQueue::fire(Timer& timer) noexcept {
+  unqueue(timer);
+  timer.fire();
+}
+
+void TimerQueue::unqueue(Timer& timer) noexcept {
+  const std::size_t position = std::exchange(timer.position_, Timer::unqueued);
+  const Entry last = heap_.back();
+  heap_.pop_back();
+  if (position < heap_.size()) settle(last, position);
+  if (position == 0) publish_earliest();
+}
+
+/// Puts `entry` into the hole at `position`, which first moves up or down to where the entry belongs.
+void TimerQueue::settle(Entry entry, std::size_t position) noexcept {
+  const auto fill_from = [&](std::size_t other) {
+    heap_[position] = heap_[other];
+    heap_[position].timer->position_ = position;
+    position = other;
+  };
+  while (position > 0 && entry.deadline < heap_[(position - 1) / 2].deadline) fill_from((position - 1) / 2);
+  for (std::size_t child = 2 * position + 1; child < heap_.size(); child = 2 * position + 1) {
+    if (child + 1 < heap_.size() && heap_[child + 1].deadline < heap_[child].deadline) ++child;
+    if (entry.deadline <= heap_[child].deadline) break;
+    fill_from(child);
+  }
+  heap_[position] = entry;
+  entry.timer->position_ = position;
+}
+
+void TimerQueue::publish_earliest() noexcept {
+  earliest_.store(heap_.empty() ? sync::Instant::max() : heap_.front().deadline);
+}
+
+}  // namespace twinrun::detail
