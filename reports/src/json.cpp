@@ -193,8 +193,6 @@ std::expected<Report, std::string> read_report(std::string_view text) {
 }
 
 std::string json_quote(std::string_view text) { return dumped(Json(text)); }
-std::string valid_utf8(std::string_view text) { return Json::parse(std::string_view(json_quote(text))); }
-
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TWINRUN_INSTANTIATE(Result)                                        \
   template std::string to_json(const Result&);                             \

@@ -1,5 +1,6 @@
 #include "text.hpp"
 
+#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
 namespace twinrun::reports {
@@ -17,6 +18,18 @@ std::vector<std::string_view> split_lines(std::string_view text) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return lines;
+}
+
+std::string valid_utf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  std::string valid;
+  while (!text.empty()) {
+    const auto* next = text.begin();
+    const bool is_valid = utf::utf_traits<char>::decode(next, text.end()) < utf::incomplete;
+    valid += is_valid ? std::string_view(text.begin(), next) : "\uFFFD";
+    text.remove_prefix(is_valid ? next - text.begin() : 1);
+  }
+  return valid;
 }
 
 std::string printable(std::string_view text) {

@@ -83,6 +83,7 @@ struct Node {
   // What the step did in the latest run.
   Effect effect;
   std::vector<detail::TaskIndex> started;
+  std::uint32_t scope_depth = 0;
   detail::ObjectIndex needs_mutex = detail::no_index;  ///< Of a step that is held back while that mutex is held.
 
   const Edge& step() const { return edges[taken]; }

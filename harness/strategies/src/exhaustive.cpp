@@ -116,8 +116,8 @@ class Exhaustive::Walk {
 
   bool take_first_edge(Node& node) {
     const detail::TaskIndex last = depth_ == 0 ? 0 : nodes_[depth_ - 1].step().actor.task;
-    const bool moves_on = depth_ % longest_turn == longest_turn - 1 ||
-                          (depth_ > 0 && nodes_[depth_ - 1].step().op == trace::Op::yield);
+    const bool moves_on =
+        depth_ % longest_turn == longest_turn - 1 || (depth_ > 0 && nodes_[depth_ - 1].step().op == trace::Op::yield);
     const auto distance = [&](const Edge& edge) {
       return std::pair(!moves_on && edge.actor.is_timer(), edge.actor.task - last - (moves_on ? 1 : 0));
     };
@@ -176,6 +176,7 @@ class Exhaustive::Walk {
     const detail::Footprint& footprint = world.footprint();
     node.effect.global = footprint.global;
     node.started = footprint.started;
+    node.scope_depth = footprint.scope_depth;
     for (const auto& touch : footprint.touches) node.effect.add(touch);
     // Whatever ends a blocked select takes it out of the queues of all its channels.
     const auto leave_queues = [&](detail::TaskIndex task) {

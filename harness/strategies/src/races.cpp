@@ -65,7 +65,8 @@ void Races::order_after_causes(std::uint32_t step, Actor actor, std::uint32_t en
 /// A footprint does not say whether a lock succeeded, so the step races with each since it could first have come.
 void Races::find_race_for_mutex(std::uint32_t step, detail::ObjectIndex mutex) {
   const auto& locks = objects_[mutex].locks;
-  for (auto lock = locks.rbegin(); lock != locks.rend() && !happens_before(*lock, step); ++lock) races_.push_back(*lock);
+  for (auto lock = locks.rbegin(); lock != locks.rend() && !happens_before(*lock, step); ++lock)
+    races_.push_back(*lock);
 }
 
 void Races::find_races(std::uint32_t step) {
@@ -86,15 +87,23 @@ void Races::find_races(std::uint32_t step) {
   }
 }
 
+/// False only if the later step is sure to be held back until the earlier one is taken. That saves runs, whereas a
+/// wrong `false` would hide the races that the pair orders.
 bool Races::can_swap(std::uint32_t earlier, std::uint32_t later) const {
+  using enum trace::Op;
   const Node& first = run_[earlier];
   const Node& second = run_[later];
-  if (first.effect.global || second.effect.global) return true;
-  if (first.step().op == trace::Op::end) {
-    return second.step().op != trace::Op::end_scope && second.step().op != trace::Op::join;
+  if (first.step().op == end && second.step().op == end_scope) {
+    return first.effect.global || first.scope_depth != second.scope_depth;
   }
-  const bool frees_mutex = first.step().op == trace::Op::unlock || first.step().op == trace::Op::wait;
-  return !frees_mutex || second.needs_mutex == detail::no_index;
+  if (first.step().op == end && second.step().op == join) return first.effect.global || second.effect.global;
+  const bool frees_mutex = first.step().op == unlock || first.step().op == wait;
+  // A lock that is cancelled is not held back.
+  if (!frees_mutex || second.needs_mutex == detail::no_index || latest_global_ != no_node) return true;
+  const auto& locks = objects_[second.needs_mutex].locks;
+  if (locks.empty()) return true;
+  const Edge& taking = run_[locks.back()].step();
+  return taking.op == try_lock || taking.actor != first.step().actor;
 }
 
 void Races::remember(std::uint32_t step) {

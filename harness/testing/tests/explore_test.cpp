@@ -15,7 +15,9 @@ using twinrun::Verdict;
 void lose_an_update() {
   twinrun::Atomic<int> count;
   twinrun::scope([&](Scope& scope) {
-    for (int task = 0; task < 2; ++task) scope.spawn([&] { count.store(count.load() + 1); });
+    for (int task = 0; task < 2; ++task) {
+      scope.spawn([&] { count.store(count.load() + 1); });
+    }
   });
   if (count.load() != 2) throw std::runtime_error("lost an update");
 }
@@ -37,7 +39,9 @@ TEST(Explore, FindsARaceAndReplaysIt) {
   EXPECT_EQ(twinrun::testing::replay(found.replay, lose_an_update).verdict, Verdict::panic);
 }
 
-TEST(Explore, ATokenOfVersion1StillWorks) { EXPECT_EQ(twinrun::replay("TOKEN", lose_an_update).verdict, Verdict::panic); }
+TEST(Explore, ATokenOfVersion1StillWorks) {
+  EXPECT_EQ(twinrun::replay("tr1.panic.2jj7-0-lfls-mh34-1-0.a2bc3b2a3.55ee", lose_an_update).verdict, Verdict::panic);
+}
 
 TEST(Explore, RunsAPassingBodyAsOftenAsAsked) {
   std::size_t calls = 0;
