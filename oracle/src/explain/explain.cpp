@@ -72,6 +72,7 @@ class ScheduleSearch {
   }
 
   [[nodiscard]] Limit exhausted() const {
+    if (machine_.program.limits.on_progress) machine_.program.limits.on_progress();
     const std::uint64_t bytes = fork_bytes_ + table_.bytes() + schedule_.capacity() * sizeof(Move);
     if (bytes > machine_.program.limits.memory) return &Limits::memory;
     return spent() > budget_ ? &Limits::states : nullptr;

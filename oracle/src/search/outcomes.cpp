@@ -150,6 +150,7 @@ class OutcomeReader {
     constexpr std::size_t enough_examples = 100;
     for (prefixes_.push_back({.nodes = {0}}); !prefixes_.empty();) {
       if (!result_.gave_up.empty() && result_.allowed.size() >= enough_examples) return;
+      if (search_.limits.on_progress) search_.limits.on_progress();
       if (result_.bytes > search_.limits.memory) return give_up(&Limits::memory);
       if (work_ / words_per_state > search_.limits.states) return give_up(&Limits::states);
       Prefix prefix = std::move(prefixes_.back());

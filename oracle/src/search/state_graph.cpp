@@ -181,6 +181,7 @@ class GraphSearch {
 
   bool within_budget() {
     const Limits& limits = machine_.program.limits;
+    if (limits.on_progress) limits.on_progress();
     const bool numbered = graph_.edges.size() < no_index - 1;
     if (!numbered || graph_.nodes.size() >= limits.states || walker_.work() / words_per_state >= limits.states) {
       graph_.exhausted = &Limits::states;

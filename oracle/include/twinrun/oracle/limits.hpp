@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -19,6 +20,9 @@ struct Limits {
   std::uint64_t output = 1 << 20;        ///< Bytes printed in one execution, line ends included.
   std::uint64_t states = 2'000'000;      ///< Visited in one search of the oracle.
   std::uint64_t memory = 512 << 20;      ///< Bytes held by one search of the oracle.
+
+  /// If set, a search calls it whenever it looks at its budget. It may throw, which ends the search.
+  std::function<void()> on_progress{};
 };
 
 /// Names one limit: `&Limits::depth`.

@@ -18,7 +18,7 @@ struct Options {
 
   std::uint64_t free_runs = 20;  ///< For Allowed, on each runtime.
   /// How many more each runtime may take while a short list of allowed outcomes holds one that it has not shown.
-  std::uint64_t extra_free_runs = 400;
+  std::uint64_t extra_free_runs = 200;
 
   std::uint64_t exhaustive_steps = 300'000;  ///< For Complete, over all its executions.
   std::uint64_t oracle_states = 200'000;     ///< For listing the outcomes, if `limits.states` is not lower.

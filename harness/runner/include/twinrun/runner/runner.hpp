@@ -24,22 +24,25 @@ struct Seeded {
   /// Set: P2 moves its coroutines among `workers` threads as this seed says. The trace does not depend on it.
   std::optional<std::uint64_t> migration_seed{};
   unsigned workers = 1;
+  std::function<void(std::string_view)> on_line{};
 };
 
-/// The system picks the steps, and durations are real.
+/// The system picks the steps, and durations are real. The step limit waits for a timer that is still to fire, since a
+/// task may spin for any number of steps beside one that sleeps.
 struct Free {
   Runtime runtime = Runtime::p2;
   unsigned workers = 1;  ///< Raised to the number of domains that the scenario roams among.
   std::function<void(std::string_view)> on_line{};
 };
 
-/// A free run for the oracle to explain: tasks are delayed at random, no duration exceeds 1 ms, and each task logs what
-/// it saw.
+/// A free run in which each task logs what it saw, for the oracle to explain.
 struct Observed {
   Runtime runtime = Runtime::p2;
   unsigned workers = 1;
-  std::uint64_t jitter_seed = 0;
+  std::optional<std::uint64_t> jitter_seed{};  ///< Set: threads are held up at random before operations.
   std::optional<std::uint64_t> step_limit{};
+  bool real_durations = false;  ///< Otherwise none exceeds 1 ms.
+  std::function<void(std::string_view)> on_line{};
 };
 
 struct Observations {
@@ -63,6 +66,8 @@ class Runner {
 
   /// The verdict is `inconclusive` if the strategy abandoned the run.
   [[nodiscard]] trace::Execution run(detail::Strategy& strategy, const Seeded& how = {}) const;
+  /// The same from the runtime's own settings, as a search::Program gets them.
+  [[nodiscard]] trace::Execution run(Runtime runtime, const detail::Seeded& seeded, unsigned workers = 2) const;
   [[nodiscard]] trace::Execution run(const Free& how) const;
   [[nodiscard]] Observations run(const Observed& how) const;
 
@@ -70,13 +75,15 @@ class Runner {
   [[nodiscard]] const oracle::Limits& limits() const { return limits_; }
 
  private:
-  [[nodiscard]] detail::Settings settings_for(unsigned workers) const;
+  struct Plan;
+  [[nodiscard]] Observations execute(Plan plan) const;
 
   const oracle::Scenario& scenario_;
   oracle::Limits limits_;
   Executor executor_;
-  unsigned domains_;
-  std::size_t stack_size_;
+  unsigned domains_ = 1;
+  std::size_t stack_size_ = 0;
+  std::size_t stack_margin_ = 0;
 };
 
 }  // namespace twinrun::runner

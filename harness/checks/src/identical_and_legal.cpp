@@ -1,0 +1,116 @@
+// Each seed runs on both runtimes. The two traces must be the same bytes, and the oracle must accept them.
+#include <utility>
+
+#include <twinrun/reports/digest.hpp>
+#include <twinrun/search/hunt.hpp>
+
+#include "inquiry.hpp"
+
+namespace twinrun::checks {
+namespace {
+
+/// A runtime that tosses a coin repeats itself this often once in 256 times.
+constexpr unsigned repeats_before_blame = 8;
+
+class SeedCheck {
+  using Check = reports::Check;
+
+  struct Side {
+    Activity activity;
+    trace::Execution execution{};
+    std::string transcript{};
+  };
+
+ public:
+  SeedCheck(Inquiry& inquiry, std::uint64_t seed)
+      : inquiry_(inquiry),
+        subject_(inquiry.subject),
+        p1_{{Mode::seeded, Runtime::p1, 1, seed}},
+        p2_{{Mode::seeded, Runtime::p2, 2 + static_cast<unsigned>(seed % 2), seed}} {}
+
+  /// Whether it is worth going on with another seed.
+  bool holds() && {
+    const auto run_p2 = [&](std::uint64_t limit) { return subject_.run_seed(p2_.activity, limit); };
+    Subject::Settled settled = subject_.settle(run_p2, inquiry_.may_livelock);
+    step_limit_ = settled.step_limit;
+    p2_.execution = std::move(settled.execution);
+    p1_.execution = subject_.run_seed(p1_.activity, step_limit_);
+    for (Side* side : {&p1_, &p2_}) side->transcript = search::transcript(side->execution);
+    inquiry_.result.digest = reports::digest_of(p2_.transcript, inquiry_.result.digest);
+    ++inquiry_.progress_of(Check::identical).executions;
+    ++inquiry_.progress_of(Check::legal).executions;
+
+    const bool identical = p1_.transcript == p2_.transcript;
+    if (!identical) blame_difference();
+    const bool legal = is_legal(p2_, settled.legality ? *settled.legality : subject_.judge(p2_.execution)) &&
+                       (identical || is_legal(p1_, subject_.judge(p1_.execution)));
+    return identical && legal;
+  }
+
+ private:
+  void blame_difference() {
+    for (const Side* side : {&p1_, &p2_}) {
+      for (unsigned repeat = 0; repeat < repeats_before_blame; ++repeat) {
+        const std::string again = search::transcript(subject_.run_seed(side->activity, step_limit_));
+        if (again == side->transcript) continue;
+        reports::Failure& failure =
+            inquiry_.fail(Check::identical, Verdict::nondeterministic, "one seed gives two results on one runtime");
+        failure.difference = reports::first_difference("first run", side->transcript, "later run", again);
+        failure.execution = side->execution;
+        return locate(failure, *side);
+      }
+    }
+    reports::Failure& failure = inquiry_.fail(Check::identical, Verdict::mismatch, "P1 and P2 differ under one seed");
+    failure.difference = reports::first_difference("P1", p1_.transcript, "P2", p2_.transcript);
+    failure.execution = p2_.execution;
+    locate(failure, p2_);
+  }
+
+  bool is_legal(const Side& side, const oracle::Legality& legality) {
+    const trace::Outcome& outcome = side.execution.outcome;
+    if (legality.rejection) {
+      locate(inquiry_.fail(Check::legal, side.execution, *legality.rejection), side);
+      return false;
+    }
+    if (outcome.verdict == Verdict::livelock && legality.future != oracle::Future::cannot_end) {
+      inquiry_.leave_open(Check::legal, subject_.step_limit_reached().what());
+      return false;
+    }
+    if (inquiry_.known.complete && !inquiry_.known.allowed.contains(outcome)) {
+      reports::Failure& failure =
+          inquiry_.fail(Check::legal, Verdict::illegal,
+                        "the oracle accepts this trace, but does not list its outcome: " + describe(outcome));
+      failure.execution = side.execution;
+      locate(failure, side);
+      return false;
+    }
+    inquiry_.note(outcome, side.execution.events, {inquiry_.progress_of(Check::legal).executions, "random"});
+    return true;
+  }
+
+  void locate(reports::Failure& failure, const Side& side) const {
+    failure.seed = side.activity.seed;
+    failure.runtime = name_of(side.activity.runtime);
+    failure.workers = side.activity.workers;
+    failure.searched.strategy = "random";
+    failure.command = inquiry_.check_command(*failure.seed, 1);
+  }
+
+  Inquiry& inquiry_;
+  const Subject& subject_;
+  Side p1_;
+  Side p2_;
+  std::uint64_t step_limit_ = 0;
+};
+
+}  // namespace
+
+void check_seeds(Inquiry& inquiry) {
+  inquiry.progress_of(reports::Check::identical).status = reports::Status::passed;
+  inquiry.progress_of(reports::Check::legal).status = reports::Status::passed;
+  for (std::uint64_t count = 0; count < inquiry.options.seeds; ++count) {
+    if (!SeedCheck(inquiry, inquiry.options.first_seed + count).holds()) return;
+  }
+}
+
+}  // namespace twinrun::checks

@@ -1,0 +1,76 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <twinrun/checks/check.hpp>
+#include <twinrun/checks/run_once.hpp>
+
+#include "subject.hpp"
+
+namespace twinrun::checks {
+namespace {
+
+/// The oracle looks ahead before a free run begins, so it must be quick.
+constexpr std::uint64_t states_of_look_ahead = 20'000;
+// How long to go on with a scenario of which every execution is a livelock.
+constexpr std::uint64_t steps_of_certain_livelock = 10'000;
+constexpr std::uint64_t steps_of_certain_livelock_with_timers = 200;
+
+trace::Execution run_seeded(const Subject& subject, const RunOptions& options) {
+  // A run that is cut off too soon starts again, so its lines are held back.
+  std::vector<std::string> lines;
+  const auto run = [&](std::uint64_t step_limit) {
+    lines.clear();
+    return subject.run_seed({Mode::seeded, options.runtime, options.workers, options.seed}, step_limit,
+                            [&](std::string_view line) { lines.emplace_back(line); });
+  };
+  Subject::Settled settled = subject.settle(run, subject.has_loop());
+  for (const std::string& line : lines) {
+    if (options.on_line) options.on_line(line);
+  }
+  if (settled.legality && settled.legality->rejection) {
+    settled.execution.outcome.verdict = Verdict::illegal;
+    settled.execution.message = to_string(*settled.legality->rejection);
+  } else if (settled.legality && settled.legality->future != oracle::Future::cannot_end) {
+    throw subject.step_limit_reached();
+  }
+  return std::move(settled.execution);
+}
+
+oracle::Outcomes look_ahead(const Subject& subject, const Hooks& hooks) try {
+  if (!subject.has_loop()) return {};
+  return Subject(subject.scenario(), subject.limits(), states_of_look_ahead, hooks).list_outcomes();
+} catch (const oracle::LimitExceeded&) {
+  // Some execution goes past a limit, but this one need not.
+  return {};
+}
+
+trace::Execution run_freely(const Subject& subject, const RunOptions& options, const Hooks& hooks) {
+  const oracle::Outcomes known = look_ahead(subject, hooks);
+  if (!known.allowed.contains(livelock)) {
+    trace::Execution execution = subject.run(runner::Free{options.runtime, options.workers, options.on_line});
+    if (execution.outcome.verdict == Verdict::livelock) throw subject.step_limit_reached();
+    return execution;
+  }
+
+  runner::Observed how{
+      .runtime = options.runtime, .workers = options.workers, .real_durations = true, .on_line = options.on_line};
+  const bool certain = known.complete && known.allowed.size() == 1;
+  if (certain) how.step_limit = known.timers ? steps_of_certain_livelock_with_timers : steps_of_certain_livelock;
+  runner::Observations observed = subject.run(how);
+  if (observed.execution.outcome.verdict == Verdict::livelock && !certain) {
+    oracle::Explanation explanation = subject.explain(observed, true);
+    const bool explained = explanation.result == oracle::Explanation::Result::explained;
+    if (!explained || !subject.cannot_end_after(std::move(explanation.schedule))) throw subject.step_limit_reached();
+  }
+  return std::move(observed.execution);
+}
+
+}  // namespace
+
+trace::Execution run_once(const oracle::Scenario& scenario, const RunOptions& options, const Hooks& hooks) {
+  const Subject subject(scenario, options.limits, Options().oracle_states, hooks);
+  return options.seed ? run_seeded(subject, options) : run_freely(subject, options, hooks);
+}
+
+}  // namespace twinrun::checks

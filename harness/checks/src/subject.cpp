@@ -1,0 +1,116 @@
+#include "subject.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <twinrun/harness/random_strategy.hpp>
+#include <twinrun/oracle/shrink.hpp>
+
+namespace twinrun::checks {
+namespace {
+
+constexpr std::uint64_t first_seeded_step_limit = 128;
+constexpr unsigned states_between_heartbeats = 256;
+
+oracle::Limits with_heartbeat(oracle::Limits limits, const Hooks& hooks) {
+  if (!hooks.heartbeat) return limits;
+  limits.on_progress = [&hooks, calls = 0U]() mutable {
+    if (calls++ % states_between_heartbeats == 0) hooks.heartbeat();
+  };
+  return limits;
+}
+
+oracle::Limits with_states(oracle::Limits limits, std::uint64_t states) {
+  limits.states = std::min(limits.states, states);
+  return limits;
+}
+
+}  // namespace
+
+Subject::Subject(const oracle::Scenario& scenario, const oracle::Limits& limits, std::uint64_t oracle_states,
+                 const Hooks& hooks)
+    : hooks_(hooks),
+      limits_(with_heartbeat(limits, hooks)),
+      brief_limits_(with_states(limits_, oracle_states)),
+      runner_(scenario, limits, hooks.executor),
+      checker_(scenario, brief_limits_) {}
+
+void Subject::announce(const Activity& activity) const {
+  if (hooks_.before_execution) hooks_.before_execution(activity);
+}
+
+void Subject::show(const Activity& activity, trace::Execution& execution) const {
+  if (hooks_.after_execution) hooks_.after_execution(activity, execution);
+}
+
+trace::Execution Subject::run(const Activity& activity, detail::Strategy& strategy, const runner::Seeded& how) const {
+  announce(activity);
+  trace::Execution execution = runner_.run(strategy, how);
+  show(activity, execution);
+  return execution;
+}
+
+runner::Observations Subject::run(const runner::Observed& how) const {
+  const Activity activity{Mode::free, how.runtime, how.workers};
+  announce(activity);
+  runner::Observations observed = runner_.run(how);
+  show(activity, observed.execution);
+  return observed;
+}
+
+trace::Execution Subject::run(const runner::Free& how) const {
+  const Activity activity{Mode::free, how.runtime, how.workers};
+  announce(activity);
+  trace::Execution execution = runner_.run(how);
+  show(activity, execution);
+  return execution;
+}
+
+search::Program Subject::program(std::uint64_t step_limit) const {
+  const auto execute = [this](Runtime runtime, const detail::Seeded& seeded) {
+    return run({Mode::guided, runtime}, *seeded.strategy,
+               {.runtime = runtime, .traced = seeded.traced, .step_limit = seeded.step_limit});
+  };
+  return {.execute = execute, .step_limit = std::min(step_limit, limits_.steps)};
+}
+
+trace::Execution Subject::run_seed(const Activity& activity, std::uint64_t step_limit,
+                                   const std::function<void(std::string_view)>& on_line) const {
+  harness::RandomStrategy strategy(*activity.seed);
+  return run(activity, strategy,
+             {.runtime = activity.runtime,
+              .step_limit = step_limit,
+              .migration_seed = activity.workers > 1 ? activity.seed : std::nullopt,
+              .workers = activity.workers,
+              .on_line = on_line});
+}
+
+Subject::Settled Subject::settle(const std::function<trace::Execution(std::uint64_t)>& run, bool may_livelock) const {
+  std::uint64_t step_limit = may_livelock ? first_seeded_step_limit : limits_.steps;
+  for (;; step_limit *= step_limit_growth) {
+    step_limit = std::min(step_limit, limits_.steps);
+    Settled settled{run(step_limit), step_limit};
+    if (settled.execution.outcome.verdict != Verdict::livelock) return settled;
+    settled.legality = judge(settled.execution);
+    const bool decided = settled.legality->rejection || settled.legality->future == oracle::Future::cannot_end;
+    if (decided || step_limit == limits_.steps) return settled;
+  }
+}
+
+oracle::Outcomes Subject::list_outcomes(bool witnesses) const {
+  return oracle::outcomes(scenario(), {.limits = brief_limits_, .witnesses = witnesses});
+}
+
+oracle::Explanation Subject::explain(const runner::Observations& observed, bool needed) const {
+  return oracle::explain(scenario(), observed.log, observed.execution.outcome, needed ? limits_ : brief_limits_);
+}
+
+bool Subject::cannot_end_after(trace::Trace events) const {
+  return judge({.outcome = livelock, .events = std::move(events)}).future == oracle::Future::cannot_end;
+}
+
+bool Subject::has_loop() const { return oracle::count_operations(scenario()).contains("loop"); }
+
+oracle::LimitExceeded Subject::step_limit_reached() const { return {&oracle::Limits::steps, limits_, scenario().file}; }
+
+}  // namespace twinrun::checks

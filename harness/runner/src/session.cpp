@@ -1,0 +1,84 @@
+#include "session.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+#include <twinrun/seam/run.hpp>
+
+namespace twinrun::runner {
+namespace {
+
+/// Raising the limit would not help, so the message must not suggest it.
+class NoRoom final : public oracle::LimitExceeded {
+ public:
+  NoRoom(oracle::Limit limit, const oracle::Limits& limits, std::string_view where, std::string_view cause)
+      : LimitExceeded(limit, limits),
+        message_(fmt::format("{}: {}, short of the {} {} that {} allows", where, cause, limits.*limit,
+                             describe(limit).what, flag())) {}
+
+  [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;  ///< Unlike a string, it is copied without throwing.
+};
+
+}  // namespace
+
+Session::Session(const oracle::Scenario& source, const oracle::Limits& bounds, const Options& how)
+    : scenario(source), limits(bounds), options(how), constants(source.lets.size()) {
+  if (how.pace) pace.emplace(*how.pace);
+  tasks_.emplace_back().label = trace::first_task;
+}
+
+TaskState& Session::add_task(TaskState& spawner, std::string_view label, std::uint32_t line) {
+  std::unique_lock held(mutex_);
+  if (tasks_.size() > limits.tasks) {
+    held.unlock();
+    refuse(&oracle::Limits::tasks, line);
+  }
+  TaskState& task = tasks_.emplace_back();
+  task.spawner = &spawner;
+  task.ordinal = ++spawner.children_made;
+  task.label = label;
+  return task;
+}
+
+void Session::count_output(std::size_t bytes, std::uint32_t line) {
+  if (output_.fetch_add(bytes, std::memory_order_relaxed) + bytes > limits.output)
+    refuse(&oracle::Limits::output, line);
+}
+
+void Session::take_memory(std::size_t bytes, std::uint32_t line) {
+  if (memory_.fetch_add(bytes, std::memory_order_relaxed) + bytes > limits.memory)
+    refuse(&oracle::Limits::memory, line);
+}
+
+void Session::refuse(oracle::Limit limit, std::uint32_t line) {
+  stop_with(std::make_exception_ptr(oracle::LimitExceeded(limit, limits, place(line))));
+}
+
+void Session::refuse_early(oracle::Limit limit, std::string_view cause, std::uint32_t line) {
+  stop_with(std::make_exception_ptr(NoRoom(limit, limits, place(line), cause)));
+}
+
+void Session::throw_refusal() const {
+  if (refusal_) std::rethrow_exception(refusal_);
+}
+
+void Session::stop_with(std::exception_ptr refusal) {
+  detail::Run& run = detail::this_run();
+  if (!run.over()) {
+    const std::lock_guard held(mutex_);
+    if (!refusal_) refusal_ = std::move(refusal);
+  }
+  run.stop(Verdict::inconclusive);
+  throw detail::Unwind();
+}
+
+std::string Session::place(std::uint32_t line) const {
+  return line == 0 ? scenario.file : fmt::format("{}:{}", scenario.file, line);
+}
+
+}  // namespace twinrun::runner

@@ -1,0 +1,37 @@
+#include "task_state.hpp"
+
+namespace twinrun::runner {
+
+std::string TaskState::name() const {
+  std::vector<std::uint32_t> ordinals;
+  for (const TaskState* task = this; task->spawner; task = task->spawner) ordinals.push_back(task->ordinal);
+  std::string text(trace::first_task);
+  for (; !ordinals.empty(); ordinals.pop_back()) text += trace::child_name("", ordinals.back());
+  return text;
+}
+
+void TaskState::add_labels(trace::Labels& labels) const {
+  const std::string own_name = name();
+  labels.insert_or_assign(own_name, std::string(label));
+  for (const auto& object : objects) {
+    if (object->label.empty()) continue;
+    labels.insert_or_assign(trace::object_name(own_name, object->ordinal), std::string(object->label));
+  }
+}
+
+void TaskState::add_observations(const std::string& file, std::vector<trace::Observation>& observations) const {
+  const std::string own_name = name();
+  for (const Sighting& seen : log) {
+    observations.push_back({{.task = own_name,
+                             .op = seen.op,
+                             .choice = seen.choice,
+                             .object = trace_value(seen.object),
+                             .value = is_set(seen.value) ? trace_value(seen.value) : seen.text,
+                             .status = seen.status,
+                             .place = {file, seen.line}},
+                            seen.began,
+                            seen.ended});
+  }
+}
+
+}  // namespace twinrun::runner
