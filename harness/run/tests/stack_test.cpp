@@ -1,0 +1,66 @@
+
+#include <array>
+#include <system_error>
+
+#include "support/every_runtime.hpp"
+
+namespace twinrun::test {
+namespace {
+
+SUITE_ON_EVERY_RUNTIME(Stacks);
+SUITE_ON_EVERY_RUNTIME(StacksDeathTest);
+
+/// Recurses for ever, calling `at_each_level`.
+[[gnu::noinline]] void descend(int& depth, void (*at_each_level)()) {
+  std::array<volatile char, 512> frame{};
+  at_each_level();
+  if (++depth > 0) descend(depth, at_each_level);
+  frame[0] = frame[1];
+}
+
+int depth_at_the_limit() {
+  int depth = 0;
+  EXPECT_THAT([&] { descend(depth, [] { std::ignore = cancelled(); }); }, throws("stack limit"));
+  return depth;
+}
+
+TEST_P(Stacks, TheLimitIsAPanicAtTheSameDepthEverywhere) {
+  const int depth = run(depth_at_the_limit);
+  EXPECT_EQ(depth, twinrun::run({.runtime = Runtime::p1}, depth_at_the_limit));
+  run_scope([&](Scope& tasks) {
+    EXPECT_NEAR(tasks.spawn({.stack_size = 256 << 10}, depth_at_the_limit).join(), depth / 4.0, depth / 50.0);
+  });
+}
+
+TEST_P(Stacks, TheBareProfileRunsOutWithAnErrorAndGoesOn) {
+  Config config = GetParam();
+  config.fixed_stacks = 4;
+  twinrun::run(config, [] {
+    for (int round = 0; round < 20; ++round) {
+      scope([](Scope& tasks) {
+        for (int i = 0; i < 3; ++i) tasks.spawn(wait_for_cancellation);
+        EXPECT_THAT([&] { tasks.spawn([] {}); }, throws<std::system_error>("fixed_stacks"));
+        tasks.cancel();
+      });
+    }
+  });
+}
+
+void overflow(Config config) {
+  twinrun::run(config, [] {
+    int depth = 0;
+    scope([&](Scope& tasks) { tasks.spawn({.name = "digger"}, [&] { descend(depth, [] {}); }); });
+  });
+}
+
+TEST_P(StacksDeathTest, UsingUpTheReserveEndsTheProcessAndNamesTheTask) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  Config config = GetParam();
+  config.stack_size = 64 << 10;
+  EXPECT_DEATH(overflow(config), "stack overflow in task digger");
+  config.fixed_stacks = 2;
+  EXPECT_DEATH(overflow(config), "stack overflow in task digger");
+}
+
+}  // namespace
+}  // namespace twinrun::test
