@@ -21,7 +21,7 @@ bool meet(sync::Atomic<std::uint32_t>& word, std::uint32_t own, std::uint32_t ot
 
 /// Deals the CPUs out to the domains. With too few, domains share them.
 std::vector<cpu_set_t> split_cpus(unsigned domains) {
-  if (domains == 1) return {};
+  if (domains == 1 || sync::simulated) return {};
   const cpu_set_t allowed = allowed_cpus();
   std::vector<int> cpus;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
@@ -88,6 +88,7 @@ void ThreadBackend::park(TaskRecord& self, Signal signal) {
 
 void ThreadBackend::unpark(TaskRecord& task, Signal signal) noexcept {
   sync::Atomic<std::uint32_t>& word = TaskThread::of(task).signals;
+  if (planted(Fault::lost_unpark) && (word.load() & parked_bit(signal)) == 0) return;
   hold();
   meet(word, early_bit(signal), parked_bit(signal)) ? sync::futex_wake(word) : drop_hold();
 }

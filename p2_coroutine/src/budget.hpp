@@ -39,7 +39,7 @@ class Budget {
   static constexpr int most_halvings = 3;
   static constexpr int light_turns_to_demote = 3;
 
-  bool demoted() const { return light_turns_ == light_turns_to_demote; }
+  bool demoted() const { return light_turns_ == light_turns_to_demote && !planted(detail::Fault::starvation); }
 
   int early_yields_ = 0;
   int light_turns_ = 0;

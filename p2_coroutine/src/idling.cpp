@@ -39,7 +39,7 @@ void Idling::alert(Domain& domain) noexcept {
 void Idling::alert_keeper(sync::Instant deadline) noexcept {
   Idler* keeper = keeper_.load();
   if (!keeper) return appoint_keeper();
-  if (deadline < keeper_deadline_.load()) keeper->bell.ring();
+  if (deadline < keeper_deadline_.load() && !planted(Fault::keeper_not_alerted)) keeper->bell.ring();
 }
 
 /// A watcher will do, since it either rests, and becomes the keeper, or finds work and comes here again.
@@ -67,7 +67,7 @@ Idling::Rest Idling::rest(Idler& idler, Domain& domain, sync::Instant until) {
 
   Rest result = Rest::look_again;
   const bool work_waits = sleeps ? domain.has_work() : !domain.triggers.empty();
-  if (work_waits || finished()) {
+  if ((work_waits && !planted(Fault::lost_worker_wake_up)) || finished()) {
     // It came between the last look and the announcement.
   } else if (is_last_of_stuck()) {
     result = Rest::all_stuck;

@@ -11,7 +11,7 @@ constexpr std::int64_t crowd = sync::tiny ? 2 : 48;
 Level favoured_in(unsigned turn) {
   if (turn % 2 == 1 || turn % ReadyQueues::level_period == 8) return Level::high;
   if (turn % 4 == 2) return Level::normal;
-  return turn % 8 == 4 ? Level::low : Level::background;
+  return turn % 8 == 4 || planted(Fault::background_unserved) ? Level::low : Level::background;
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ Coroutine* ReadyQueues::take_from(unsigned level) {
   const bool woken = lane.newest_was_woken.load(std::memory_order_relaxed);
   lane.newest_was_woken.store(false, std::memory_order_relaxed);
   const bool may_jump = woken || (lane.ring.size() > crowd && !lane.ring.peek_newest().state.has_run());
-  if (may_jump && lane.jumps < most_jumps) {
+  if (may_jump && (lane.jumps < most_jumps || planted(Fault::unbounded_run_next))) {
     ++lane.jumps;
     if (Coroutine* task = lane.ring.take_newest()) return task;
   }

@@ -30,7 +30,7 @@ class RingDeque {
     std::int64_t oldest = oldest_.load();
     while (oldest < end_.load()) {
       Coroutine* task = slot(oldest).load(std::memory_order_relaxed);
-      if (oldest_.compare_exchange_strong(oldest, oldest + 1)) return task;
+      if (oldest_.compare_exchange_strong(oldest, oldest + 1) || planted(Fault::duplicating_steal)) return task;
     }
     return nullptr;
   }

@@ -63,6 +63,7 @@ void Scheduler::start_on(Worker& worker, TaskRecord& task) {
 
 void Scheduler::send_to_domain(Coroutine& task) noexcept {
   Domain& domain = domains_[task.domain];
+  probe(Milestone::queued, task, domain);
   domain.triggers.add(task);
   Idling::alert(domain);
 }
@@ -77,7 +78,7 @@ void Scheduler::unpark(TaskRecord& task, Signal signal) noexcept {
 void Scheduler::trigger(TaskRecord& task, Signal signal) noexcept {
   // A signal handler may have interrupted this thread's worker in the middle of a push.
   Coroutine& entry = tasks_[task.id];
-  discharge(entry.state.signal(signal), entry, nullptr);
+  discharge(entry.state.signal(signal), entry, planted(Fault::push_in_signal_handler) ? own_worker() : nullptr);
 }
 
 void Scheduler::park(TaskRecord& self, Signal signal) {

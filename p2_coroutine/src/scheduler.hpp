@@ -38,6 +38,7 @@ class Scheduler final : public Backend {
     Domain& domain = domains_[task.domain];
     if (!worker || &worker->domain() != &domain) [[unlikely]]
       return send_to_domain(task);
+    probe(Milestone::queued, task, domain);
     worker->queues().push(task, arrival);
     Idling::offer_work(domain);
   }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <twinrun/detail/sync.hpp>
+#include <twinrun/seam/faults.hpp>
 #include <twinrun/seam/sanitizers.hpp>
 
 namespace twinrun::p2 {
@@ -21,7 +22,9 @@ struct Strand::Entry {
   TWINRUN_UNWATCHED static void run(context::transfer_t from) noexcept {
     auto& strand = *static_cast<Strand*>(from.data);
     strand.arrive(from.fctx, nullptr);
-    strand.switch_out(strand.body_(strand, strand.argument_), true);
+    const Message last = strand.body_(strand, strand.argument_);
+    ++strand.version_;  // The next task may get this one's id, and must not get its ticket.
+    strand.switch_out(last, true);
   }
 };
 
@@ -56,6 +59,7 @@ Strand::Message Strand::resume(Ticket& ticket, std::uint32_t owner, const Host& 
     sync::invariant_broken("a strand was resumed by another task than its owner, or at another version");
   }
   ticket.version = ++strand.version_;
+  if (planted(Fault::exceptions_not_swapped)) return strand.switch_in();
   std::swap(*host.exceptions, strand.exceptions_);
   const Message message = strand.switch_in();
   std::swap(*host.exceptions, strand.exceptions_);

@@ -18,6 +18,9 @@
 
 #include <twinrun/detail/sync.hpp>
 #include <twinrun/seam/backend.hpp>
+#include <twinrun/seam/faults.hpp>
+
+#include "probes.hpp"
 
 namespace twinrun::p2 {
 
@@ -49,7 +52,7 @@ class TaskState {
   Duty park(Signal signal) {
     std::uint32_t word = word_.load();
     while (true) {
-      const bool came = (word & pending_bit(signal)) != 0;
+      const bool came = (word & pending_bit(signal)) != 0 && !planted(Fault::early_signal_dropped);
       const State next = came ? State::ready : parked_for(signal);
       if (word_.compare_exchange_strong(word, with(word & ~pending_bit(signal), next))) {
         moved(word, State::running, next);
@@ -65,6 +68,7 @@ class TaskState {
       const bool awaited = state_in(word) == parked_for(signal);
       if (word_.compare_exchange_strong(word, awaited ? with(word, State::ready) : word | pending_bit(signal))) {
         if (awaited) moved(word, parked_for(signal), State::ready);
+        if (planted(Fault::split_task) && state_in(word) == State::migrating) return Duty::enqueue;
         return awaited ? Duty::enqueue : Duty::none;
       }
     }
@@ -107,7 +111,8 @@ class TaskState {
   }
 
   /// Every transition passes through here.
-  void moved(std::uint32_t before, State from, [[maybe_unused]] State to) const {
+  void moved(std::uint32_t before, State from, State to) const {
+    probe(*this, state_in(before), to);
     if (state_in(before) != from) [[unlikely]]
       sync::invariant_broken("a task made an illegal change of state");
   }

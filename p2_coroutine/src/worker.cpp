@@ -31,6 +31,7 @@ Worker::~Worker() {
 void Worker::work() {
   watch_for_overflow();
   sync::set_current_worker(this);
+  probe(domain_);
   const Host host;
   while (Coroutine* task = next_task()) give_turn(*task, host);
   sync::set_current_worker(nullptr);
@@ -40,7 +41,7 @@ Coroutine* Worker::next_task() {
   const std::uint64_t turn = turns_.load(std::memory_order_relaxed) + 1;
   turns_.store(turn, std::memory_order_relaxed);
   if (turn % turns_between_timers == 0 || std::exchange(clock_is_due_, false)) {
-    scheduler_.fire_timers();
+    if (!planted(Fault::timers_starved)) scheduler_.fire_timers();
     if (turn % turns_between_polls == 0) scheduler_.poll_descriptors();
   }
   if (!domain_.triggers.empty()) [[unlikely]]
@@ -53,12 +54,14 @@ void Worker::collect_triggers() {
   for (Coroutine* next = domain_.triggers.take_all(); next;) {
     Coroutine& task = *next;
     next = task.next;
+    probe(Milestone::collected, task, domain_);
     const Duty duty = task.state.state() == State::migrating ? task.state.arrive() : Duty::enqueue;
     scheduler_.discharge(duty, task, this);
   }
 }
 
 void Worker::give_turn(Coroutine& task, const Host& host) {
+  probe(Milestone::turn_begins, task, domain_);
   task.state.begin_turn();
   sync::set_current_task(task.task);
   Handback handback{Handback::Why::ended};
@@ -66,6 +69,7 @@ void Worker::give_turn(Coroutine& task, const Host& host) {
     handback = std::bit_cast<Handback>(static_cast<std::uint32_t>(Strand::resume(task.ticket, task.id, host)));
   }
   sync::set_current_task(nullptr);
+  probe(Milestone::turn_ends, task, domain_);
   settle(task, handback);
 }
 
@@ -113,7 +117,8 @@ void Worker::settle(Coroutine& task, Handback handback) {
 
 void Worker::retire(Coroutine& task) {
   task.state.finish();
-  if (Strand* strand = std::exchange(task.ticket, {}).strand) {
+  if (Strand* strand = task.ticket.strand) {
+    if (!planted(Fault::strand_crosstalk)) task.ticket = {};
     const bool keep = task.usual_stack && idle_strands_.size() < most_idle_strands;
     keep ? idle_strands_.push_back(strand) : strand->dispose();
   }

@@ -47,7 +47,7 @@ class alignas(64) Worker {
 
   Scheduler& scheduler_;
   Domain& domain_;
-  std::atomic<std::uint64_t> turns_ = 0;  ///< Relaxed: to neighbours it is only a hint that this worker is busy.
+  sync::Atomic<std::uint64_t> turns_ = 0;  ///< Relaxed: to neighbours it is only a hint that this worker is busy.
   bool clock_is_due_ = false;
   TaskTable::Cache idle_entries_;
   std::vector<Strand*> idle_strands_;  ///< The warmest comes last.

@@ -88,6 +88,7 @@ Result<> Channel::transfer(void* slot, Patience patience, Location where) {
   std::ignore = report(Status::blocked);
   Waiter waiter(call.task, slot);
   if (!call.conclude(call.wait_in(queue(side), waiter, held))) return std::unexpected(Error::cancelled);
+  if (planted(Fault::value_lost_on_cancel) && !sends && interrupted(call.task)) return report(Status::cancelled);
   return report(waiter.closed ? Status::closed : Status::ok);
 }
 
@@ -111,6 +112,7 @@ void Channel::shut() noexcept {
   {
     const std::lock_guard held(lock);
     closed_ = true;
+    while (planted(Fault::close_drops_buffer) && buffer_.size() > 0) buffer_.pop();
     serve_all(receivers_, served);
     serve_all(senders_, served);
   }

@@ -24,7 +24,9 @@ Result<> Condvar::wait(RawMutex& mutex, Location where) {
   }
   call.record(Status::blocked);
   call.more = {};
-  const Result<> result = call.finish(call.park_in(waiters_, waiter, lock_));
+  Decision decision = call.park_in(waiters_, waiter, lock_);
+  if (planted(Fault::notification_lost_on_cancel) && interrupted(call.task)) decision = Decision::cancelled;
+  const Result<> result = call.finish(decision);
   mutex.relock(where);
   return result;
 }

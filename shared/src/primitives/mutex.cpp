@@ -69,7 +69,8 @@ void RawMutex::hand_on() {
       continue;
     }
     TaskRecord& heir = *next->task;
-    word_.store((next->amount >= losses_before_handover ? owned_by(heir) : 0) | (waiters_.empty() ? 0 : tasks_wait));
+    const bool more_wait = !waiters_.empty() && !planted(detail::Fault::mutex_forgets_waiters);
+    word_.store((next->amount >= losses_before_handover ? owned_by(heir) : 0) | (more_wait ? tasks_wait : 0));
     held.unlock();
     return wake(heir);
   }

@@ -54,7 +54,7 @@ Result<> RawRwLock::acquire(bool shared, Location where) {
 
   std::unique_lock held(lock_);
   if (writer_ == call.task.serial) call.misuse("this task already holds the read-write lock exclusively");
-  if (waiters_.empty() && has_room(shared)) {
+  if ((waiters_.empty() || planted(Fault::reader_jumps_queue)) && has_room(shared)) {
     occupy(shared, call.task);
     held.unlock();
   } else {

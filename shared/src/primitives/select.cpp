@@ -17,14 +17,14 @@ using FewOf = boost::container::small_vector<T, 4>;
 
 Side side_of(const Arm& arm) { return arm.kind == Arm::Kind::send ? Side::sender : Side::receiver; }
 
-/// Locks all of a select's channels, in order of address so that two selects cannot deadlock.
+/// Locks all of a select's channels, in order of rank so that two selects cannot deadlock.
 class ChannelLocks {
  public:
   explicit ChannelLocks(std::span<const Arm> arms) {
     for (const Arm& arm : arms) {
       if (arm.channel) channels_.push_back(arm.channel);
     }
-    std::ranges::sort(channels_);
+    std::ranges::sort(channels_, {}, [](const Channel* channel) { return channel->lock.rank(); });
     channels_.erase(std::unique(channels_.begin(), channels_.end()), channels_.end());
   }
   void lock() {

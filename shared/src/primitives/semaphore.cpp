@@ -43,6 +43,7 @@ Result<> Semaphore::acquire(std::size_t count, Location where) {
     held.lock();
     admit(held);
   }
+  if (planted(Fault::permit_lost_on_cancel) && interrupted(call.task)) return call.finish(Decision::cancelled);
   return call.finish(decision);
 }
 

@@ -41,7 +41,7 @@ void attend(TaskRecord& task, std::uintptr_t frame) {
 }
 
 std::size_t draw(TaskRecord& task, std::size_t bound) {
-  if (task.draws == 0) task.draws = combine(task.serial, sync::now().time_since_epoch().count());
+  if (task.draws == 0) task.draws = scramble(sync::entropy(task.serial));
   return Random(++task.draws).below(bound);
 }
 
@@ -51,7 +51,7 @@ Decision Call::park() {
   // The word was opened before this load, and a canceller sets the flag before it looks at the word. So one of the two
   // sees the other.
   if (manner == Manner::cancellable && !task.controller && task.run->cancel_tree().is_cancelled(*task.context) &&
-      decide(task, Decision::cancelled)) {
+      !planted(Fault::cancel_before_waiter) && decide(task, Decision::cancelled)) {
     return Decision::cancelled;
   }
   task.blocked = this;

@@ -71,7 +71,7 @@ void CancelTree::sweep(CancelNode& from, bool through_cancelled) noexcept {
   using enum CancelNode::State;
   const std::lock_guard held(lock_);
   walk_down(from, [&](CancelNode& node) {
-    if (node.shield && !shields_down_.load()) return false;
+    if (node.shield && !shields_down_.load() && !planted(Fault::shield_leaks)) return false;
     if (node.state.load() != clear) return through_cancelled;
     node.origin = from.depth;
     node.state.store(marked);

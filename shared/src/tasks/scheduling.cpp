@@ -73,8 +73,9 @@ Result<> detail::sleep_for(std::chrono::nanoseconds duration, Location where) {
   if (!call.passes_check()) return call.refuse();
   call.record(Status::blocked);
   // The wait is opened first: a timer that fired before that would find nothing to end.
-  call.open();
+  if (!planted(Fault::timer_before_waiter)) call.open();
   const Timer timer(task, duration, where);
+  if (planted(Fault::timer_before_waiter)) call.open();
   return call.finish(call.park());
 }
 

@@ -16,6 +16,8 @@ struct TaskRecord;
 
 namespace twinrun::detail::sync {
 
+/// Whether this is the build of internals mode, which has probes and planted faults.
+inline constexpr bool simulated = false;
 /// Whether queues and fairness periods are shrunk, so that a small program reaches their edges.
 inline constexpr bool tiny = false;
 
@@ -24,6 +26,8 @@ using Atomic = std::atomic<T>;
 
 using Instant = std::chrono::steady_clock::time_point;
 inline Instant now() noexcept { return std::chrono::steady_clock::now(); }
+/// Differs from run to run, and with `salt`.
+inline std::uint64_t entropy(std::uint64_t salt) noexcept { return (salt << 32) + now().time_since_epoch().count(); }
 
 /// Waits for another thread to finish something short: first by spinning, then by giving up the CPU.
 class Backoff {
@@ -44,6 +48,8 @@ class Lock {
       contend();
   }
   void unlock() noexcept { held_.store(false, std::memory_order_release); }
+  /// Whoever takes several locks at once takes them in this order.
+  std::uintptr_t rank() const noexcept { return reinterpret_cast<std::uintptr_t>(this); }
 
  private:
   void contend() noexcept;

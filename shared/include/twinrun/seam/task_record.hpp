@@ -12,6 +12,7 @@
 #include <twinrun/scope.hpp>
 #include <twinrun/seam/backend.hpp>
 #include <twinrun/seam/cancel_tree.hpp>
+#include <twinrun/seam/faults.hpp>
 
 namespace twinrun::detail {
 

@@ -1,0 +1,33 @@
+// What the scheduler tells internals mode, which keeps its own books and checks them. It says nothing of how the queues
+// are laid out. The shipped library defines no `observe`, and there a probe is no code at all.
+#pragma once
+
+#include <cstdint>
+
+#include <twinrun/detail/sync.hpp>
+
+namespace twinrun::p2 {
+
+enum class State : std::uint32_t;
+class TaskState;
+struct Coroutine;
+struct Domain;
+
+enum class Milestone : std::uint8_t {
+  queued,       ///< It is about to enter a ready queue or the triggers. A steal or a spill does not count.
+  collected,    ///< It was taken from the triggers.
+  turn_begins,  ///< It was taken from a ready queue, to run on the calling thread.
+  turn_ends,    ///< Its stack is switched out.
+};
+
+void observe(Milestone milestone, const Coroutine& task, const Domain& domain);
+void observe(const TaskState& task, State from, State to);
+/// The calling thread is one of this domain's workers from now on.
+void observe(const Domain& domain);
+
+template <class... Facts>
+[[gnu::always_inline]] inline void probe([[maybe_unused]] const Facts&... facts) {
+  if constexpr (detail::sync::simulated) observe(facts...);
+}
+
+}  // namespace twinrun::p2

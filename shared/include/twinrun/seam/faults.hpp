@@ -1,0 +1,49 @@
+// The faults that `twinrun mutants` switches on, one at a time, to show that the checks can fail. Each is a line or two
+// where it would really be made. docs/internals.md says what they do.
+#pragma once
+
+#include <cstdint>
+
+#include <twinrun/detail/sync.hpp>
+
+namespace twinrun::detail {
+
+enum class Fault : std::uint8_t {
+  none,
+  // P2.
+  split_task,
+  strand_crosstalk,
+  starvation,
+  background_unserved,
+  unbounded_run_next,
+  lost_worker_wake_up,
+  duplicating_steal,
+  exceptions_not_swapped,
+  early_signal_dropped,
+  timers_starved,
+  keeper_not_alerted,
+  push_in_signal_handler,
+  // P1.
+  lost_unpark,
+  // What both share.
+  timer_before_waiter,
+  cancel_before_waiter,
+  value_lost_on_cancel,
+  permit_lost_on_cancel,
+  notification_lost_on_cancel,
+  close_drops_buffer,
+  reader_jumps_queue,
+  mutex_forgets_waiters,
+  shield_leaks,
+};
+
+/// Only internals mode defines this.
+extern Fault planted_fault;
+
+/// Constantly false in the shipped library, so that no trace of a fault is left there.
+[[gnu::always_inline]] inline bool planted([[maybe_unused]] Fault fault) {
+  if constexpr (sync::simulated) return fault == planted_fault;
+  return false;
+}
+
+}  // namespace twinrun::detail
