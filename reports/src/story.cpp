@@ -25,7 +25,9 @@ class Names {
     for (const auto& [name, label] : labels_) bearers[label].push_back(name);
     for (auto& [label, names] : bearers) {
       if (names.size() == 1) continue;
-      std::ranges::stable_sort(names, {}, &std::string::size);  // main.2 comes before main.10.
+      // main.2 comes before main.10.
+      std::ranges::sort(names, {},
+                        [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
       for (std::size_t at = 0; at < names.size(); ++at) labels_[names[at]] = fmt::format("{}[{}]", label, at + 1);
     }
   }

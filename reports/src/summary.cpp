@@ -37,7 +37,9 @@ std::vector<ChangeList> lists_of(const Changes& changes) {
 std::vector<std::pair<std::string, std::uint64_t>> ranked(const Counts& counts) {
   std::vector<std::pair<std::string, std::uint64_t>> ranking;
   for (const auto& [name, count] : counts) ranking.emplace_back(printable(name), count);
-  std::ranges::stable_sort(ranking, std::greater(), [](const auto& item) { return item.second; });
+  std::ranges::sort(ranking, [](const auto& one, const auto& other) {
+    return std::tie(other.second, one.first) < std::tie(one.second, other.first);
+  });
   return ranking;
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/reports/stages.hpp>
 
@@ -139,7 +141,9 @@ class Page {
     std::vector<const ScenarioResult*> results;
     for (const ScenarioResult& result : report_.scenarios) results.push_back(&result);
     if (results.empty()) return "";
-    std::ranges::stable_sort(results, std::greater(), &ScenarioResult::status);
+    std::ranges::sort(results, {}, [](const ScenarioResult* result) {
+      return std::pair(-std::to_underlying(result->status()), result);
+    });
     std::string rows;
     for (const ScenarioResult* result : results) {
       const std::string_view depth = result->proved ? "proved" : "sampled";

@@ -9,3 +9,37 @@
 //
 // The gate runs one name in each process, so that the work spreads over cores and shards.
 #pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <twinrun/gate/campaign.hpp>
+
+namespace twinrun::gate {
+
+struct Catalogue {
+  std::vector<std::string> cases;
+  std::vector<std::string> mutants;
+};
+
+/// Asks the helper. Throws InputError if it has no such fault as `context.mutant`.
+Catalogue catalogue(const Context& context);
+
+struct InternalsRequest {
+  std::string subject;  ///< A built-in case, or the absolute path of a scenario.
+  std::uint64_t seed = 0;
+  std::uint64_t runs = 0;
+};
+
+/// The helper's crash or hang is a failure in the result.
+reports::InternalsResult run_internals(const InternalsRequest& request, const Context& context, workers::Pulse& pulse);
+/// The `twinrun internals` that makes this request.
+std::vector<std::string> command_for(const InternalsRequest& request, const Context& context);
+
+Piece internals_piece(const std::string& name, const InternalsRequest& request, const Context& context);
+
+/// One for each of `names`, after one that shows that their tests pass with no fault switched on.
+std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, const Context& context);
+
+}  // namespace twinrun::gate

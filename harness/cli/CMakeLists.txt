@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_executable(twinrun_cli ${sources})
+add_executable(twinrun::cli ALIAS twinrun_cli)
+set_target_properties(twinrun_cli PROPERTIES OUTPUT_NAME twinrun EXPORT_NAME cli)
+target_link_libraries(twinrun_cli PRIVATE twinrun_fuzz twinrun_gate twinrun_lint CLI11::CLI11 fmt::fmt)
+add_dependencies(twinrun_cli corpus_programs)
+# CLI11 runs once, and takes three times as long to compile when optimised.
+set_source_files_properties(src/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+install(TARGETS twinrun_cli EXPORT twinrun_tools DESTINATION bin)
+
+if(TWINRUN_TESTS)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  foreach(suite IN ITEMS commands gate page)
+    add_test(NAME cli_${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+    set_tests_properties(cli_${suite} PROPERTIES ENVIRONMENT TWINRUN=$<TARGET_FILE:twinrun_cli> TIMEOUT 900)
+  endforeach()
+  set_tests_properties(cli_page PROPERTIES LABELS slow-tools)
+endif()

@@ -1,0 +1,247 @@
+// The grammar of the command line. No other file sees CLI11.
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include <twinrun/gate/errors.hpp>
+#include <twinrun/gate/gate.hpp>
+#include <twinrun/gate/installation.hpp>
+
+#include "commands/commands.hpp"
+
+namespace twinrun::cli {
+namespace {
+
+constexpr std::uint64_t any_count = UINT64_MAX;
+constexpr unsigned most_processes = 1024;
+constexpr unsigned most_shards = 100'000;
+
+/// Stricter than CLI11, which reads -1 as a huge count and 010 as 8.
+template <class Number>
+Number number_from(std::string_view text, const std::string& flag, Number least, Number most) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size() && number >= least && number <= most) return number;
+  throw CLI::ValidationError(flag, fmt::format("'{}' is not a number from {} to {}", text, least, most));
+}
+
+reports::Shard shard_from(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) throw CLI::ValidationError("--shard", "write it as M/N, such as 1/4");
+  const unsigned count = number_from(text.substr(slash + 1), "--shard", 1U, most_shards);
+  return {number_from(text.substr(0, slash), "--shard", 1U, count), count};
+}
+
+/// Adds a command and its options.
+class Grammar {
+ public:
+  Grammar(CLI::App& app, Arguments& arguments, const std::string& name, Command& command, const std::string& purpose)
+      : app_(*app.add_subcommand(name, purpose)), arguments_(arguments) {
+    app_.callback([&arguments, &command] { arguments.command = command; });
+    app_.add_flag("--json")->description("Print one JSON object");
+  }
+
+  template <class Number, class Target>
+  CLI::Option* number(const std::string& flag, Target& target, Number least, Number most, const std::string& help) {
+    const auto store = [=, &target](const std::string& text) { target = number_from(text, flag, least, most); };
+    return app_.add_option_function<std::string>(flag, store, help)->type_name(std::integral<Number> ? "N" : "SECONDS");
+  }
+  void count(const std::string& flag, std::optional<std::uint64_t>& target, const std::string& help) {
+    number<std::uint64_t>(flag, target, 1, 1'000'000'000'000, help);
+  }
+  CLI::Option* seed(const std::string& help) {
+    return number<std::uint64_t>("--seed", arguments_.seed, 0, any_count, help);
+  }
+
+  template <class Target>
+  CLI::Option* text(const std::string& flag, Target& target, const std::string& kind, const std::string& help) {
+    return app_.add_option_function<std::string>(
+                   flag, [&target](const std::string& value) { target = value; }, help)
+        ->type_name(kind);
+  }
+  void file(const std::string& help) { text("FILE", arguments_.file, "", help)->required(); }
+  CLI::Option* paths(const std::string& name, const std::string& help) {
+    const auto store = [&paths = arguments_.paths](const std::vector<std::string>& words) {
+      paths.assign(words.begin(), words.end());
+    };
+    return app_.add_option_function<std::vector<std::string>>(name, store, help)->type_name("");
+  }
+  CLI::Option* words(const std::string& name, const std::string& help) {
+    return app_.add_option(name, arguments_.words, help)->type_name("");
+  }
+
+  CLI::Option* runtime(const std::string& help) {
+    return text("--runtime", arguments_.runtime, "", help)->check(CLI::IsMember({"p1", "p2"}));
+  }
+  CLI::Option* out(const std::string& help) { return text("--out", arguments_.out, "DIR", help + " (twinrun-out)"); }
+  void trace() {
+    text("--trace", arguments_.trace, "OUT", "Write the trace: for Perfetto if OUT ends in .json, else as text");
+  }
+  void baseline() { text("--baseline", arguments_.baseline, "REPORT", "Show what changed since this report.json"); }
+  void mutant() { text("--mutant", arguments_.mutant, "NAME", "Switch on this planted fault"); }
+  void shard() {
+    const auto store = [&shard = arguments_.shard](const std::string& text) { shard = shard_from(text); };
+    app_.add_option_function<std::string>("--shard", store, "Do only the Mth of N parts")->type_name("M/N");
+  }
+
+  void watchdog() {
+    number("--hang-after", arguments_.hang_after, 0.001, 1e9, "Call it a hang after this long with no progress (30)");
+  }
+  void one_worker() {
+    watchdog();
+    app_.add_flag("--no-fork", arguments_.no_fork, "Stay in this process, for a debugger");
+  }
+  void many_workers() {
+    watchdog();
+    number("-j,--jobs", arguments_.jobs, 1U, most_processes, "Worker processes (one for each CPU)");
+  }
+  void limits() {
+    for (const oracle::LimitDescription& description : oracle::limit_descriptions()) {
+      std::uint64_t& limit = arguments_.limits.*description.limit;
+      number<std::uint64_t>(std::string(description.flag), limit, 1, any_count,
+                            fmt::format("The most {} ({})", description.what, limit))
+          ->group("Limits");
+    }
+  }
+
+ private:
+  CLI::App& app_;
+  Arguments& arguments_;
+};
+
+void add_scenario_commands(CLI::App& app, Arguments& arguments) {
+  Grammar run(app, arguments, "run", run_command, "Run a scenario once, and print its output");
+  run.file("A scenario");
+  run.runtime("Threads or coroutines (p2)")->envname("TWINRUN_RUNTIME");
+  run.number("--workers", arguments.workers, 1U, most_processes, "P2's threads")->envname("TWINRUN_WORKERS");
+  run.seed("Let this seed pick every step; without one the run is free")->envname("TWINRUN_SEED");
+  run.trace();
+  run.one_worker();
+  run.limits();
+
+  Grammar outcomes(app, arguments, "outcomes", outcomes_command, "List every outcome that the oracle allows");
+  outcomes.file("A scenario");
+  outcomes.limits();
+
+  Grammar check(app, arguments, "check", check_command, "Put scenarios through the four checks and their expect lines");
+  check.paths("PATH", "Scenarios, replays, and folders to search")->required();
+  check.count("--seeds", arguments.seeds, "Seeds to compare for each scenario (200)");
+  check.seed("The first of them (0)");
+  check.out("Where to save a failure's replay");
+  check.many_workers();
+  check.limits();
+
+  Grammar explore(app, arguments, "explore", explore_command, "Hunt for a failing schedule, shrink it and save it");
+  explore.file("A scenario");
+  explore.count("--runs", arguments.runs, "The most schedules to try (10000)");
+  explore.seed("Where the hunt starts (0)");
+  explore.text("--strategy", arguments.strategy, "NAME", "How to pick schedules (auto)");
+  explore.out("Where to save the replay");
+  explore.one_worker();
+  explore.limits();
+
+  Grammar replay(app, arguments, "replay", replay_command, "Run a saved replay again, and show it");
+  replay.file("A .replay.json file");
+  replay.runtime("Only on this runtime (both)");
+  replay.trace();
+  replay.one_worker();
+  replay.limits();
+
+  Grammar fuzz(app, arguments, "fuzz", fuzz_command, "Generate scenarios, check them, and shrink what fails");
+  fuzz.seed("Which scenarios to generate (0)");
+  fuzz.count("--cases", arguments.cases, "How many (1000, or no limit with --time)");
+  fuzz.number("--time", arguments.time, 0.001, 1e9, "Start no case after this long");
+  fuzz.shard();
+  fuzz.mutant();
+  fuzz.out("Where to save what fails");
+  fuzz.many_workers();
+  fuzz.limits();
+}
+
+void add_runtime_commands(CLI::App& app, Arguments& arguments) {
+  Grammar internals(app, arguments, "internals", internals_command, "Test P2's scheduler at every atomic operation");
+  internals.words("CASE", "Built-in cases and .twin files (every built-in case)");
+  internals.count("--runs", arguments.runs, "Schedules for each (1000)");
+  internals.seed("Where the search starts (0)");
+  internals.mutant();
+  internals.many_workers();
+
+  Grammar mutants(app, arguments, "mutants", mutants_command, "Switch on each planted fault, and show what catches it");
+  mutants.words("NAME", "Only these (all)");
+  mutants.seed("Where each search starts (0)");
+  mutants.many_workers();
+}
+
+void add_gate_commands(CLI::App& app, Arguments& arguments) {
+  Grammar gate(app, arguments, "gate", gate_command, "Run everything, and give one verdict");
+  gate.paths("PATH", "Scenarios, replays, and folders to search (the built-in corpus)");
+  gate.text("--wave", arguments.wave, "NAME", "The name from which all seeds derive (default)");
+  gate.text("--profile", arguments.profile, "", "How much to do (quick)")
+      ->check(CLI::IsMember({"quick", "release", "nightly"}));
+  gate.count("--seeds", arguments.seeds, "Seeds for each scenario, in place of the profile's number");
+  gate.words("--stage", "Only this stage; may be given again")
+      ->check(CLI::IsMember(gate::stage_names))
+      ->allow_extra_args(false);
+  gate.shard();
+  gate.baseline();
+  gate.mutant();
+  gate.out("Where to write the reports");
+  gate.many_workers();
+  gate.limits();
+
+  Grammar merge(app, arguments, "merge", merge_command, "Join the reports of a gate's shards");
+  merge.paths("DIR", "Each shard's output folder")->required();
+  merge.baseline();
+  merge.out("Where to write the joined reports");
+}
+
+void add_program_commands(CLI::App& app, Arguments& arguments) {
+  Grammar compare(app, arguments, "compare", compare_command,
+                  "Run a C++ program on both runtimes, and compare its output");
+  compare.words("PROGRAM", "Its path and its arguments, after --")->required();
+  compare.number<std::uint64_t>("--seeds", arguments.seeds, 0, 1'000'000, "Seeds to compare too (0)");
+  compare.seed("The first of them (0)");
+  compare.watchdog();
+
+  Grammar lint(app, arguments, "lint", lint_command, "Make the Send checks that templates cannot");
+  lint.paths("SOURCE", "C++ files")->required();
+  lint.text("-p", arguments.build, "BUILD", "A folder with a compile_commands.json");
+}
+
+}  // namespace
+
+Arguments parse_command_line(int argc, const char* const* argv, Console& console) {
+  const std::vector<std::string_view> words(argv, argv + argc);
+  const auto options_end = std::ranges::find(words, "--");
+  // Read apart from the rest, so that a mistake in the rest is reported as JSON too.
+  console.use_json(std::find(words.begin(), options_end, "--json") != options_end);
+
+  Arguments arguments;
+  CLI::App app("Runs concurrent scenarios on threads and on coroutines, and finds the schedules that break them.",
+               "twinrun");
+  app.set_version_flag("--version", fmt::format("twinrun {}", gate::release()));
+  app.add_flag("--json")->description("Print one JSON object");
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Exit status: 0 all held; 1 a failure was found or reproduced; 2 bad usage or input; 3 inconclusive;\n"
+      "4 the harness itself failed.");
+  add_scenario_commands(app, arguments);
+  add_runtime_commands(app, arguments);
+  add_gate_commands(app, arguments);
+  add_program_commands(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    const auto given = app.get_subcommands();
+    throw gate::InputError(
+        fmt::format("{}\nSee: twinrun {}--help", error.what(), given.empty() ? "" : given.front()->get_name() + " "));
+  }
+  if (arguments.command == nullptr) throw gate::InputError("name a command\n\n" + app.help());
+  return arguments;
+}
+
+}  // namespace twinrun::cli

@@ -1,0 +1,13 @@
+// One for each file of this folder.
+#pragma once
+
+#include "../arguments.hpp"
+#include "../console.hpp"
+#include "../exit_status.hpp"
+
+namespace twinrun::cli {
+
+Command run_command, outcomes_command, check_command, explore_command, replay_command, fuzz_command, compare_command,
+    internals_command, mutants_command, gate_command, merge_command, lint_command;
+
+}  // namespace twinrun::cli

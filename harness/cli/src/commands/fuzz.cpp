@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include <utility>
+
+#include <twinrun/fuzz/fuzz.hpp>
+#include <twinrun/gate/helper.hpp>
+
+#include "../work.hpp"
+#include "commands.hpp"
+
+namespace twinrun::cli {
+
+int fuzz_command(const Arguments& arguments, Console& console) {
+  const gate::Context context = context_of(arguments);
+  gate::catalogue(context);  // Without the helper or the mutant, every case would fail alike.
+  const std::uint64_t cases = arguments.cases.value_or(arguments.time ? UINT64_MAX : 1'000);
+  std::uint64_t next = arguments.shard.index - 1;
+  const auto share_done = [&](const reports::Report& report) {
+    return std::max(1.0 * next / cases, arguments.time ? report.seconds / *arguments.time : 0.0);
+  };
+  const auto source = [&](const reports::Report& report) -> std::optional<gate::Piece> {
+    if (share_done(report) >= 1 || gate::has_fuzzed_enough(report)) return std::nullopt;
+    return fuzz::piece(arguments.seed.value_or(0), std::exchange(next, next + arguments.shard.count), context);
+  };
+  const gate::Campaign campaign = gate::run_pieces({}, source, context, [&](const reports::Report& report, auto&) {
+    console.progress(share_done(report),
+                     fmt::format("{} cases, {} failed", report.fuzz.cases, report.fuzz.failures.size()));
+  });
+  console.show(campaign.report.fuzz);
+  return conclude(campaign, console);
+}
+
+}  // namespace twinrun::cli

@@ -1,0 +1,26 @@
+#include <twinrun/fuzz/fuzz.hpp>
+#include <twinrun/gate/files.hpp>
+#include <twinrun/gate/gate.hpp>
+
+#include "../work.hpp"
+#include "commands.hpp"
+
+namespace twinrun::cli {
+
+int gate_command(const Arguments& arguments, Console& console) {
+  gate::GateOptions options{.paths = arguments.paths,
+                            .wave = arguments.wave,
+                            .profile = arguments.profile,
+                            .stages = arguments.words,
+                            .seeds = arguments.seeds,
+                            .shard = arguments.shard,
+                            .out = arguments.out,
+                            .fuzzer = fuzz::piece};
+  if (!arguments.baseline.empty()) options.baseline = gate::load_report(arguments.baseline);
+  const gate::Campaign campaign = gate::run_gate(options, context_of(arguments), progress_on(console));
+  console.show(campaign.report);
+  console.note("Report: " + (arguments.out / "index.html").string());
+  return conclude(campaign, console);
+}
+
+}  // namespace twinrun::cli

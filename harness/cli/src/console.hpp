@@ -1,0 +1,43 @@
+// Results go to standard output; progress, notes and errors to standard error.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include <twinrun/reports/json.hpp>
+#include <twinrun/reports/terminal.hpp>
+
+namespace twinrun::cli {
+
+class Console {
+ public:
+  void use_json(bool json) { json_ = json; }
+  bool uses_json() const { return json_; }
+
+  template <class Result>
+  void show(const Result& result) {
+    write(json_ ? reports::to_json(result) + '\n' : reports::to_text(result, style_of(stdout)));
+  }
+  /// Throws std::system_error if standard output does not take it.
+  void write(std::string_view text);
+
+  void note(std::string_view line);
+  void explain(const reports::Failure& failure);
+  /// With --json, and nothing shown yet, standard output gets it too.
+  void error(std::string_view message);
+
+  /// A bar on a terminal, and an occasional line elsewhere. `share` runs from 0 to 1.
+  void progress(double share, std::string_view text);
+  void end_progress();
+
+ private:
+  static reports::Style style_of(std::FILE* stream);
+
+  bool json_ = false;
+  bool has_written_ = false;
+  bool has_bar_ = false;
+  std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace twinrun::cli

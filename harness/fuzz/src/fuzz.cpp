@@ -1,0 +1,147 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include <twinrun/fuzz/fuzz.hpp>
+#include <twinrun/gate/files.hpp>
+#include <twinrun/gate/helper.hpp>
+#include <twinrun/gate/keep_failure.hpp>
+#include <twinrun/gate/replays.hpp>
+#include <twinrun/gate/scenarios.hpp>
+#include <twinrun/generate/generate.hpp>
+#include <twinrun/oracle/outcomes.hpp>
+#include <twinrun/oracle/shrink.hpp>
+
+namespace twinrun::fuzz {
+namespace {
+
+using reports::Failure;
+using reports::Report;
+
+constexpr std::uint64_t cases_for_each_seed = 1'000'000;
+constexpr std::uint64_t internals_runs = 20;
+
+/// With the line that lets the file stand in a corpus, where a legal deadlock would otherwise be a failure.
+std::string with_expectation(const oracle::Scenario& scenario) {
+  const oracle::Limits budget{.states = checks::Options().oracle_states};
+  std::set<std::string_view> verdicts;
+  for (const trace::Outcome& outcome : oracle::outcomes(scenario, {.limits = budget}).allowed) {
+    if (outcome.verdict != Verdict::pass) verdicts.insert(to_string(outcome.verdict));
+  }
+  return verdicts.empty() ? scenario.source
+                          : fmt::format("{}\nexpect {}\n", scenario.source, fmt::join(verdicts, ", "));
+}
+
+class Case {
+ public:
+  Case(std::uint64_t seed, gate::Context context)
+      : seed_(seed), name_(fmt::format("generated-{}", seed)), context_(std::move(context)) {}
+
+  const std::string& name() const { return name_; }
+
+  Report run(workers::Pulse& pulse) const {
+    Report report{.fuzz = {.cases = 1}};
+    const oracle::Scenario scenario = generate::generate(seed_);
+    for (const auto& [operation, count] : oracle::count_operations(scenario)) report.fuzz.operations[operation] = count;
+    try {
+      for (const Test test : {&Case::test_four_checks, &Case::test_internals}) {
+        std::optional<Failure> failure = (this->*test)(scenario, report, pulse);
+        if (!failure) continue;
+        const oracle::Scenario smallest = shrink(scenario, test, *failure, pulse);
+        keep(smallest, std::move(*failure), test, report);
+        report.fuzz.proved = 0;
+        break;
+      }
+    } catch (const oracle::LimitExceeded&) {
+      report.fuzz.inconclusive = 1;
+    }
+    return report;
+  }
+
+  Report blame(Failure failure) const {
+    Report report{.fuzz = {.cases = 1}};
+    keep(generate::generate(seed_), std::move(failure), &Case::test_four_checks, report);
+    return report;
+  }
+
+ private:
+  /// Gives the first failure, and counts its work into the report.
+  using Test = std::optional<Failure> (Case::*)(const oracle::Scenario&, Report&, workers::Pulse&) const;
+
+  std::optional<Failure> test_four_checks(const oracle::Scenario& scenario, Report& report,
+                                          workers::Pulse& pulse) const {
+    if (!context_.mutant.empty()) return std::nullopt;
+    checks::Options options = checks::fuzzing_options(seed_);
+    options.limits = context_.limits;
+    checks::Hooks hooks = gate::hooks_for(pulse);
+    hooks.after_execution = [&](const checks::Activity& activity, const trace::Execution& execution) {
+      if (activity.mode == checks::Mode::seeded)
+        ++report.fuzz.verdicts[std::string(to_string(execution.outcome.verdict))];
+    };
+    reports::ScenarioResult result = checks::check(scenario, options, hooks);
+    report.fuzz.executions = result.executions();
+    report.fuzz.digest = result.digest;
+    report.fuzz.proved = result.proved && result.status() == reports::Status::passed ? 1 : 0;
+    report.fuzz.inconclusive = result.status() == reports::Status::inconclusive ? 1 : 0;
+    if (result.failures.empty()) return std::nullopt;
+    return std::move(result.failures.front());
+  }
+
+  std::optional<Failure> test_internals(const oracle::Scenario& scenario, Report& report, workers::Pulse& pulse) const {
+    const gate::ScratchFile file(name_ + ".twin", scenario.source);
+    reports::InternalsResult result = gate::run_internals({file.path(), seed_, internals_runs}, context_, pulse);
+    report.fuzz.internals_runs = result.runs;
+    report.transitions = std::move(result.transitions);
+    if (result.failures.empty()) return std::nullopt;
+    return std::move(result.failures.front());
+  }
+
+  /// `failure` becomes that of the smallest scenario, since one from a free run may not come again.
+  oracle::Scenario shrink(const oracle::Scenario& original, Test test, Failure& failure, workers::Pulse& pulse) const {
+    oracle::Scenario smallest = original;
+    oracle::shrink(original, [&](const oracle::Scenario& candidate) {
+      Report uncounted;
+      std::optional<Failure> found = (this->*test)(candidate, uncounted, pulse);
+      if (!found || found->verdict != failure.verdict || found->rule != failure.rule) return false;
+      smallest = candidate;
+      failure = std::move(*found);
+      return true;
+    });
+    failure.searched.statements_before_shrinking = oracle::count_statements(original);
+    return smallest;
+  }
+
+  void keep(const oracle::Scenario& scenario, Failure failure, Test test, Report& report) const {
+    const std::filesystem::path path = gate::path_for(name_, ".twin", context_);
+    failure.scenario = name_;
+    failure.source = scenario.source;
+    failure.replay_file = path;
+    try {
+      gate::write_file(path, with_expectation(scenario));
+    } catch (const std::system_error& error) {
+      report.errors.emplace_back(error.what());
+    }
+    if (test == &Case::test_internals) {
+      failure.command = gate::command_for({path, seed_, internals_runs}, context_);
+    } else {
+      failure.command = failure.check == reports::Check::watchdog && failure.seed
+                            ? gate::seeded_run_command(failure, path, context_)
+                            : context_.command({"check", path, "--seed", std::to_string(seed_)});
+      gate::keep_failure(failure, scenario, name_, context_, report.errors);
+    }
+    report.fuzz.failures.push_back(std::move(failure));
+  }
+
+  std::uint64_t seed_;
+  std::string name_;
+  gate::Context context_;
+};
+
+}  // namespace
+
+gate::Piece piece(std::uint64_t seed, std::uint64_t index, const gate::Context& context) {
+  const Case one(seed * cases_for_each_seed + index, context);
+  return {one.name(), std::bind_front(&Case::run, one), std::bind_front(&Case::blame, one)};
+}
+
+}  // namespace twinrun::fuzz

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <twinrun/gate/installation.hpp>
+#include <twinrun/oracle/limits.hpp>
+#include <twinrun/workers/job.hpp>
+
+namespace twinrun::gate {
+
+/// What all the work of one command has in common.
+struct Context {
+  Installation installation;
+  oracle::Limits limits;
+  std::filesystem::path replay_folder;  ///< Absolute, so that a command can be pasted anywhere.
+  std::string mutant;                   ///< A planted fault to switch on in the helper.
+  unsigned jobs = 1;
+  workers::Seconds patience{30};
+  bool forks = true;  ///< Off for a debugger, and then nothing guards against a crash or a hang.
+
+  /// `twinrun WORDS`, with a flag for each limit that was changed.
+  std::vector<std::string> command(std::vector<std::string> words) const;
+};
+
+}  // namespace twinrun::gate

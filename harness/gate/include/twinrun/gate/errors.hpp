@@ -1,0 +1,28 @@
+// Ways in which a command ends with no result. Any other exception is a failure of the harness.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace twinrun::gate {
+
+/// The user's mistake.
+struct InputError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+/// Throws an InputError that lists what there is.
+void require_among(const std::vector<std::string>& known, const std::string& name, std::string_view noun);
+
+/// A scenario ran into a limit before it had an answer.
+struct Undecided : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+struct Interrupted {
+  int signal = 0;
+};
+
+}  // namespace twinrun::gate

@@ -1,0 +1,32 @@
+// All the checks of a release wave, with one verdict.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <twinrun/gate/campaign.hpp>
+
+namespace twinrun::gate {
+
+inline const std::vector<std::string> stage_names = {"regressions", "scenarios", "programs",
+                                                     "internals",   "mutants",   "fuzzing"};
+
+struct GateOptions {
+  std::vector<std::filesystem::path> paths;  ///< None: the built-in corpus, with fuzzing, internals mode and mutants.
+  std::string wave = "default";
+  std::string profile = "quick";
+  std::vector<std::string> stages;     ///< Of `stage_names`. None: all of them.
+  std::optional<std::uint64_t> seeds;  ///< In place of the profile's.
+  reports::Shard shard;
+  std::optional<reports::Report> baseline;
+  std::filesystem::path out;
+  Fuzzer fuzzer;  ///< Needed only for the built-in corpus.
+};
+
+/// Keeps the reports in `options.out` up to date as it goes. Until its end they are marked incomplete.
+Campaign run_gate(const GateOptions& options, Context context, const Observer& observe);
+
+}  // namespace twinrun::gate

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace twinrun::gate {
+
+/// Where the command's companions are. A build tree is laid out like an installed one.
+struct Installation {
+  std::filesystem::path command;
+
+  static Installation of_this_process();
+
+  std::filesystem::path helper() const { return command.parent_path() / "twinrun-internals"; }
+  std::filesystem::path corpus() const { return prefix() / "share/twinrun/corpus"; }
+  std::filesystem::path programs() const { return prefix() / "libexec/twinrun"; }
+  std::filesystem::path prefix() const { return command.parent_path().parent_path(); }
+};
+
+std::string_view release();
+
+}  // namespace twinrun::gate

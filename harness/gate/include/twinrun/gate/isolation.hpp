@@ -1,0 +1,20 @@
+// Runs one piece of work in a worker process.
+#pragma once
+
+#include <expected>
+#include <string>
+
+#include <twinrun/gate/context.hpp>
+#include <twinrun/reports/failure.hpp>
+
+namespace twinrun::gate {
+
+/// What `work` returned, or its crash or hang. Throws Undecided if it ran into a limit, Interrupted, or
+/// std::runtime_error.
+std::expected<std::string, reports::Failure> isolated(const workers::Function& work, const std::string& name,
+                                                      const Context& context);
+
+/// Of a process that crashed or hung. The caller adds the command that repeats it.
+reports::Failure failure_of(const workers::Ended& ended, const std::string& name);
+
+}  // namespace twinrun::gate

@@ -1,0 +1,26 @@
+// Scenario files and saved replays as pieces of work.
+#pragma once
+
+#include <twinrun/checks/check.hpp>
+#include <twinrun/gate/campaign.hpp>
+#include <twinrun/gate/inputs.hpp>
+
+namespace twinrun::gate {
+
+/// Which of a report's lists a result goes to.
+using Shelf = std::vector<reports::ScenarioResult> reports::Report::*;
+
+/// Reads the file at once, so that a mistake in it stops a command before any work is done. Throws what `oracle::load`
+/// does, or InputError.
+Piece file_piece(const Input& input, Shelf shelf, checks::Options options, const Context& context);
+
+/// Hooks that tell the watchdog of each execution.
+checks::Hooks hooks_for(workers::Pulse& pulse);
+
+std::string_view name_of(Runtime runtime);
+
+/// The `twinrun run` that a crashed or hung worker was in the middle of. Empty unless a plain seed drove it.
+std::vector<std::string> seeded_run_command(const reports::Failure& failure, const std::filesystem::path& file,
+                                            const Context& context);
+
+}  // namespace twinrun::gate

@@ -1,0 +1,77 @@
+#include <utility>
+
+#include <twinrun/gate/baseline.hpp>
+#include <twinrun/gate/files.hpp>
+#include <twinrun/gate/gate.hpp>
+#include <twinrun/gate/merge.hpp>
+
+#include "plan.hpp"
+
+namespace twinrun::gate {
+namespace {
+
+/// Rewrites the reports as results arrive, but spends at most a twentieth of the time on it.
+class ReportKeeper {
+ public:
+  explicit ReportKeeper(const GateOptions& options) : options_(options) {}
+
+  void write_unfinished(const reports::Report& report) {
+    const auto now = std::chrono::steady_clock::now();
+    if (report.finished + report.errors.size() == written_ || now < next_) return;
+    reports::Report snapshot = report;
+    snapshot.incomplete = "it is still running, or was killed";
+    sort_results(snapshot);
+    write(snapshot);
+    written_ = report.finished + report.errors.size();
+    next_ = now + 20 * (std::chrono::steady_clock::now() - now);
+  }
+
+  void write(reports::Report& report) const {
+    if (options_.baseline) report.changes = changes_since(*options_.baseline, report);
+    write_reports(report, options_.out);
+  }
+
+ private:
+  const GateOptions& options_;
+  std::optional<std::uint64_t> written_;
+  std::chrono::steady_clock::time_point next_;
+};
+
+}  // namespace
+
+Campaign run_gate(const GateOptions& options, Context context, const Observer& observe) {
+  context.replay_folder /= failures_folder;
+  reports::Report report{
+      .release = std::string(release()), .wave = options.wave, .profile = options.profile, .shard = options.shard};
+  // If bad input stops this gate, the last one's green report must not be left to speak for it.
+  if (std::error_code ignored; std::filesystem::exists(options.out / "report.json", ignored)) {
+    reports::Report unstarted = report;
+    unstarted.incomplete = "it did not start";
+    write_reports(unstarted, options.out);
+  }
+
+  Plan plan = plan_of(options, context);
+  const std::uint64_t total = plan.pieces.size() + plan.fuzz_cases;
+  std::uint64_t next = options.shard.index - 1;
+  const auto share = [&](const reports::Report& so_far) -> std::optional<Piece> {
+    const std::uint64_t at = std::exchange(next, next + options.shard.count);
+    if (at < plan.pieces.size()) return std::move(plan.pieces[at]);
+    if (at >= total || has_fuzzed_enough(so_far)) return std::nullopt;
+    return options.fuzzer(plan.seed, at - plan.pieces.size(), context);
+  };
+  report.seed = plan.seed;
+  report.plan = plan.digest;
+  report.planned = (total + options.shard.count - options.shard.index) / options.shard.count;
+
+  ReportKeeper keeper(options);
+  keeper.write_unfinished(report);
+  Campaign campaign =
+      run_pieces(std::move(report), share, context, [&](const reports::Report& so_far, const std::string& current) {
+        keeper.write_unfinished(so_far);
+        if (observe) observe(so_far, current);
+      });
+  keeper.write(campaign.report);
+  return campaign;
+}
+
+}  // namespace twinrun::gate

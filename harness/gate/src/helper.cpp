@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include <twinrun/gate/errors.hpp>
+#include <twinrun/gate/helper.hpp>
+#include <twinrun/gate/isolation.hpp>
+#include <twinrun/reports/json.hpp>
+#include <twinrun/workers/pool.hpp>
+
+namespace twinrun::gate {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::string_view no_mutant = "baseline";
+/// The helper has no pulse, so it gets the patience of one execution for each batch of this many runs.
+constexpr double runs_in_a_batch = 500;
+constexpr double batches_for_a_mutant = 10;
+
+/// What the helper printed, or its crash or hang.
+std::expected<workers::Ended, reports::Failure> call_helper(Words words, double batches, const std::string& name,
+                                                            const Context& context, workers::Pulse& pulse) {
+  using enum workers::Ended::How;
+  words.insert(words.begin(), context.installation.helper());
+  workers::Ended ended = workers::run_command({std::move(words)}, context.patience * batches, pulse);
+  if (ended.how == threw) throw std::runtime_error(ended.cause);
+  if (ended.how == killed) throw std::runtime_error("twinrun-internals " + ended.cause);
+  if (ended.how != finished) return std::unexpected(failure_of(ended, name));
+  return ended;
+}
+
+template <class Result>
+Result answer_in(const workers::Ended& ended) {
+  if (auto result = reports::from_json<Result>(ended.output)) return std::move(*result);
+  throw std::runtime_error(fmt::format("twinrun-internals gave no result, and exited with status {}: {}",
+                                       ended.exit_status, ended.errors.substr(0, ended.errors.find('\n'))));
+}
+
+Words words_of(const InternalsRequest& request, const Context& context) {
+  Words words = {
+      "internals", request.subject, "--seed", std::to_string(request.seed), "--runs", std::to_string(request.runs)};
+  if (!context.mutant.empty()) words.insert(words.end(), {"--mutant", context.mutant});
+  return words;
+}
+
+Words asking_for_json(Words words) {
+  words.emplace_back("--json");
+  return words;
+}
+
+Piece mutant_piece(const std::string& name, std::uint64_t seed, const Context& context) {
+  const Words words = {"mutants", name, "--seed", std::to_string(seed)};
+  const auto blame = [=](reports::Failure failure) {
+    failure.command = context.command(words);
+    if (name == no_mutant) return reports::Report{.mutants = {.baseline_failures = {std::move(failure)}}};
+    const std::string by(to_string(failure.check));
+    return reports::Report{
+        .mutants = {.mutants = {{.name = name, .killed = true, .by = by, .runs = 1, .failure = std::move(failure)}}}};
+  };
+  const auto work = [=](workers::Pulse& pulse) {
+    auto ended = call_helper(asking_for_json(words), batches_for_a_mutant, name, context, pulse);
+    if (!ended) return blame(std::move(ended.error()));
+    auto result = answer_in<reports::MutantsResult>(*ended);
+    for (reports::Failure& failure : result.baseline_failures) {
+      if (failure.command.empty()) failure.command = context.command(words);
+    }
+    return reports::Report{.mutants = std::move(result)};
+  };
+  return {"mutant " + name, work, blame};
+}
+
+}  // namespace
+
+Catalogue catalogue(const Context& context) {
+  workers::Pulse unwatched;
+  const auto ended = call_helper({"list"}, 1, "", context, unwatched);
+  Catalogue found;
+  std::istringstream lines(ended ? ended->output : "");
+  for (std::string kind, name; lines >> kind >> name;) (kind == "case" ? found.cases : found.mutants).push_back(name);
+  if (found.cases.empty() || found.mutants.empty())
+    throw std::runtime_error("twinrun-internals does not list its cases and mutants");
+  if (!context.mutant.empty()) require_among(found.mutants, context.mutant, "mutant");
+  return found;
+}
+
+reports::InternalsResult run_internals(const InternalsRequest& request, const Context& context, workers::Pulse& pulse) {
+  auto ended = call_helper(asking_for_json(words_of(request, context)), 1 + request.runs / runs_in_a_batch,
+                           request.subject, context, pulse);
+  reports::InternalsResult result =
+      ended ? answer_in<std::vector<reports::InternalsResult>>(*ended).at(0)
+            : reports::InternalsResult{.status = reports::Status::failed, .failures = {ended.error()}};
+  for (reports::Failure& failure : result.failures) {
+    if (failure.command.empty()) failure.command = command_for(request, context);
+  }
+  return result;
+}
+
+std::vector<std::string> command_for(const InternalsRequest& request, const Context& context) {
+  Words words = words_of(request, context);
+  words.insert(words.begin(), context.installation.command);
+  return words;
+}
+
+Piece internals_piece(const std::string& name, const InternalsRequest& request, const Context& context) {
+  const auto shelved = [name](reports::InternalsResult result) {
+    result.name = name;
+    for (reports::Failure& failure : result.failures) failure.scenario = name;
+    return reports::Report{.internals = {result}, .transitions = result.transitions};
+  };
+  return {"internals " + name, [=](workers::Pulse& pulse) { return shelved(run_internals(request, context, pulse)); },
+          [=](reports::Failure failure) {
+            failure.command = command_for(request, context);
+            return shelved({.status = reports::Status::failed, .failures = {std::move(failure)}});
+          }};
+}
+
+std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, const Context& context) {
+  std::vector<Piece> pieces = {mutant_piece(std::string(no_mutant), seed, context)};
+  for (const std::string& name : names) pieces.push_back(mutant_piece(name, seed, context));
+  return pieces;
+}
+
+}  // namespace twinrun::gate

@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <twinrun/gate/errors.hpp>
+#include <twinrun/gate/inputs.hpp>
+
+namespace twinrun::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view scenario_suffix = ".twin";
+constexpr std::string_view replay_suffix = ".replay.json";
+
+Input input_at(const fs::path& file, const fs::path& shown_folder) {
+  return {file, (shown_folder / name_of(file)).lexically_normal().string(), file.extension() == ".json"};
+}
+
+void search_folder(const fs::path& folder, const fs::path& output_folder, std::vector<Input>& found) {
+  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::recursive_directory_iterator(); ++entry) {
+    const fs::path& path = entry->path();
+    const std::string name = path.filename();
+    std::error_code ignored;
+    if (name.starts_with('.') || name == default_output_folder || fs::equivalent(path, output_folder, ignored)) {
+      entry.disable_recursion_pending();
+    } else if ((name.ends_with(scenario_suffix) || name.ends_with(replay_suffix)) && !entry->is_directory()) {
+      found.push_back(input_at(path, path.parent_path().lexically_relative(folder)));
+    }
+  }
+}
+
+}  // namespace
+
+std::string name_of(const fs::path& file) {
+  const std::string name = file.filename();
+  return name.ends_with(replay_suffix) ? name.substr(0, name.size() - replay_suffix.size()) : file.stem().string();
+}
+
+std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::path& output_folder) try {
+  std::vector<Input> found;
+  for (const fs::path& path : paths) {
+    if (fs::is_directory(path)) {
+      search_folder(path, output_folder, found);
+    } else {
+      found.push_back(input_at(path, ""));
+    }
+  }
+  if (found.empty()) throw InputError("there is nothing to run: no .twin or .replay.json file was found");
+  std::ranges::sort(found, {}, &Input::path);
+  std::set<fs::path> seen;
+  std::erase_if(found, [&](const Input& input) { return !seen.insert(fs::canonical(input.path)).second; });
+
+  std::map<std::string, int> bearers;
+  for (const Input& input : found) ++bearers[input.name];
+  for (Input& input : found) {
+    if (bearers[input.name] > 1) input.name = input.path.lexically_normal();
+  }
+  std::ranges::sort(found, {}, &Input::name);
+  return found;
+} catch (const fs::filesystem_error& error) {
+  throw InputError(fmt::format("cannot read {}: {}", error.path1().empty() ? "a folder" : error.path1().string(),
+                               error.code().message()));
+}
+
+}  // namespace twinrun::gate

@@ -1,0 +1,96 @@
+#include <twinrun/gate/keep_failure.hpp>
+#include <twinrun/gate/replays.hpp>
+#include <twinrun/gate/scenarios.hpp>
+#include <twinrun/oracle/language.hpp>
+
+namespace twinrun::gate {
+namespace {
+
+using Judge = std::function<reports::ScenarioResult(workers::Pulse&, std::vector<std::string>& errors)>;
+
+/// `blame` fills in what the watchdog cannot know.
+Piece piece_judged_by(Judge judge, std::function<void(reports::Failure&)> blame, const Input& input, Shelf shelf) {
+  const auto shelved = [input, shelf](reports::ScenarioResult result) {
+    result.name = input.name;
+    result.path = input.path;
+    for (reports::Failure& failure : result.failures) failure.scenario = input.name;
+    reports::Report report;
+    (report.*shelf).push_back(std::move(result));
+    return report;
+  };
+  const auto work = [=](workers::Pulse& pulse) {
+    std::vector<std::string> errors;
+    reports::Report report;
+    try {
+      report = shelved(judge(pulse, errors));
+    } catch (const oracle::LimitExceeded& limit) {
+      report = shelved({.checks = {{reports::Check::expect, reports::Status::inconclusive, 0, limit.what()}}});
+    }
+    report.errors = std::move(errors);
+    return report;
+  };
+  return {input.name, work, [=](reports::Failure failure) {
+            blame(failure);
+            return shelved({.failures = {std::move(failure)}});
+          }};
+}
+
+Piece replay_piece(const Input& input, Shelf shelf, const Context& context) {
+  const auto saved = std::make_shared<const SavedReplay>(SavedReplay::load(input.path, context.limits));
+  Piece piece = piece_judged_by([=](workers::Pulse& pulse, auto&) { return judge_replay(*saved, context, pulse); },
+                                [=](reports::Failure& failure) {
+                                  failure.source = saved->scenario.source;
+                                  failure.command = context.command({"replay", std::filesystem::absolute(input.path)});
+                                },
+                                input, shelf);
+  piece.content = exploring::to_json(saved->replay);
+  return piece;
+}
+
+Piece scenario_piece(const Input& input, Shelf shelf, const checks::Options& options, const Context& context) {
+  const auto scenario = std::make_shared<const oracle::Scenario>(oracle::load(input.path, context.limits));
+  const auto check_again =
+      context.command({"check", std::filesystem::absolute(input.path), "--seed", std::to_string(options.first_seed),
+                       "--seeds", std::to_string(options.seeds)});
+  const auto judge = [=](workers::Pulse& pulse, std::vector<std::string>& errors) {
+    reports::ScenarioResult result = checks::check(*scenario, options, hooks_for(pulse));
+    for (std::size_t at = 0; reports::Failure & failure : result.failures) {
+      failure.command = check_again;
+      keep_failure(failure, *scenario, at == 0 ? input.name : input.name + "." + std::to_string(at + 1), context,
+                   errors);
+      ++at;
+    }
+    return result;
+  };
+  const auto blame = [=](reports::Failure& failure) {
+    failure.source = scenario->source;
+    failure.command = failure.seed ? seeded_run_command(failure, input.path, context) : check_again;
+  };
+  Piece piece = piece_judged_by(judge, blame, input, shelf);
+  piece.content = scenario->source;
+  return piece;
+}
+
+}  // namespace
+
+Piece file_piece(const Input& input, Shelf shelf, checks::Options options, const Context& context) {
+  options.limits = context.limits;
+  return input.is_replay ? replay_piece(input, shelf, context) : scenario_piece(input, shelf, options, context);
+}
+
+checks::Hooks hooks_for(workers::Pulse& pulse) {
+  return {.before_execution =
+              [&pulse](const checks::Activity& now) { pulse.begin(now.seed, name_of(now.runtime), now.workers); },
+          .heartbeat = [&pulse] { pulse.beat(); }};
+}
+
+std::string_view name_of(Runtime runtime) { return runtime == Runtime::p1 ? "p1" : "p2"; }
+
+std::vector<std::string> seeded_run_command(const reports::Failure& failure, const std::filesystem::path& file,
+                                            const Context& context) {
+  if (!failure.seed) return {};
+  return context.command({"run", std::filesystem::absolute(file), "--seed", std::to_string(*failure.seed), "--runtime",
+                          failure.runtime, "--workers", std::to_string(std::max(failure.workers, 1U))});
+}
+
+}  // namespace twinrun::gate
