@@ -1,0 +1,21 @@
+# The installed CMake package. The command, its helper and its corpus have their rules beside their targets.
+include(CMakePackageConfigHelpers)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/twinrun)
+
+install(TARGETS twinrun_run twinrun_shared twinrun_trace twinrun_p1 twinrun_p2 twinrun_testing twinrun_search
+                twinrun_strategies twinrun_failure_text
+        EXPORT twinrun COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT twinrun NAMESPACE twinrun:: DESTINATION ${package} FILE twinrun-libraries.cmake COMPONENT library)
+if(TARGET twinrun_cli)
+  install(EXPORT twinrun_tools NAMESPACE twinrun:: DESTINATION ${package} FILE twinrun-tools.cmake COMPONENT library)
+endif()
+
+# `twinrun lint` reads the headers too, so they go wherever the command does.
+install(DIRECTORY shared/include/ shared/trace/include/ harness/run/include/ harness/testing/include/
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} REGEX "/twinrun/(seam|trace|harness)$" EXCLUDE)
+
+write_basic_package_version_file(twinrun-config-version.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(harness/cmake/twinrun-config.cmake.in twinrun-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/twinrun-config.cmake ${PROJECT_BINARY_DIR}/twinrun-config-version.cmake
+              harness/cmake/twinrun_add_tests.cmake
+        DESTINATION ${package} COMPONENT library)

@@ -1,0 +1,16 @@
+# Builds and tests a user's project, against an installed twinrun and against its sources.
+set(prefix "${CMAKE_CURRENT_BINARY_DIR}/installed here")
+add_test(NAME package.install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+set_tests_properties(package.install PROPERTIES FIXTURES_SETUP installed LABELS slow-tools)
+
+function(test_user_project name option)
+  add_test(NAME package.${name}
+           COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/user ${name} --build-generator Ninja
+                   --build-options ${option} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                   --test-command ${CMAKE_CTEST_COMMAND} --output-on-failure --no-tests=error)
+  set_tests_properties(package.${name} PROPERTIES LABELS slow-tools TIMEOUT 900)
+endfunction()
+
+test_user_project(find_package -DCMAKE_PREFIX_PATH=${prefix})
+set_tests_properties(package.find_package PROPERTIES FIXTURES_REQUIRED installed)
+test_user_project(add_subdirectory -DTWINRUN_SOURCES=${PROJECT_SOURCE_DIR})
