@@ -1,0 +1,89 @@
+"""What is run, by whom and at what size."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import Enum, auto
+
+WORKERS = (1, 2)
+GROWTH = 10
+PEERS = ("go", "fiber", "tokio", "shuttle")
+TITLES = {
+    "p2": "P2",
+    "p1": "P1",
+    "go": "Go",
+    "fiber": "Boost.Fiber",
+    "tokio": "Tokio",
+    "explore": "twinrun",
+    "shuttle": "Shuttle",
+    "seeded-p2": "controller",
+    "seeded-p1": "seeded P1",
+    "checker": "trace checker",
+    "oracle": "oracle",
+}
+
+
+class Family(Enum):
+    SPEED = auto()
+    MEMORY = auto()
+    SEARCH = auto()
+    GROWTH = auto()
+    ORACLE = auto()
+
+
+@dataclass(frozen=True)
+class Job:
+    """One command, which is run once in each round."""
+
+    workload: str
+    contender: str
+    workers: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    family: Family
+    contenders: tuple[str, ...]
+    size: int
+    p1_size: int = 0  # Set if P1, with a thread for each task, cannot hold `size` or would take too long.
+
+    def job(self, contender: str, workers: int = 1, scale: int = 1) -> Job:
+        size = self.p1_size if contender == "p1" and self.p1_size else self.size
+        return Job(self.name, contender, workers, size * scale)
+
+    def jobs(self, absent: Collection[str]) -> list[Job]:
+        counts = WORKERS if self.family is Family.SPEED else (1,)
+        scales = (1, GROWTH) if self.family is Family.GROWTH else (1,)
+        present = [contender for contender in self.contenders if contender not in absent]
+        jobs = [self.job(contender, workers, scale) for workers in counts for contender in present for scale in scales]
+        if self.p1_size and "p1" in present:
+            jobs.append(Job(self.name, "p2", 1, self.p1_size))  # Only to give P1's checksum a counterpart.
+        return jobs
+
+
+RUNTIMES = ("p2", "go", "fiber", "tokio", "p1")
+TESTERS = ("explore", "shuttle")
+GROWERS = ("p2", "seeded-p2", "checker")
+WORKLOADS = {
+    workload.name: workload
+    for workload in (
+        Workload("yield", Family.SPEED, RUNTIMES, 4_000_000, 200_000),
+        Workload("spawn", Family.SPEED, RUNTIMES, 1_000_000, 5_000),
+        Workload("pingpong", Family.SPEED, RUNTIMES, 1_000_000, 10_000),
+        Workload("mpmc", Family.SPEED, RUNTIMES, 2_000_000, 100_000),
+        Workload("mutex", Family.SPEED, RUNTIMES, 2_000_000, 400_000),
+        Workload("skynet", Family.SPEED, RUNTIMES, 1_000_000, 1_000),
+        Workload("primes", Family.SPEED, RUNTIMES, 3_000_000),
+        Workload("reduce", Family.SPEED, ("p2", "p1"), 20_000_000),
+        Workload("park", Family.MEMORY, RUNTIMES, 1_000_000, 10_000),
+        Workload("increment-1", Family.SEARCH, TESTERS, 50_000),
+        Workload("increment-10", Family.SEARCH, TESTERS, 20_000),
+        Workload("pipeline", Family.SEARCH, TESTERS, 20_000),
+        Workload("tasks", Family.GROWTH, GROWERS, 300),
+        Workload("timers", Family.GROWTH, GROWERS, 300),
+        Workload("depth", Family.GROWTH, GROWERS, 50),
+        Workload("length", Family.GROWTH, (*GROWERS, "seeded-p1"), 10_000),
+        Workload("states", Family.ORACLE, ("oracle",), 5),
+    )
+}

@@ -1,0 +1,55 @@
+// bench_runtime p1|p2|seeded-p1|seeded-p2 WORKLOAD WORKERS SIZE
+#include <twinrun/harness/execute.hpp>
+#include <twinrun/harness/random_strategy.hpp>
+
+#include "repeat.hpp"
+#include "workloads.hpp"
+
+namespace bench {
+namespace {
+
+using twinrun::Runtime;
+
+void run_free(Runtime runtime, const Request& request) {
+  Named<Workload> workloads = runtime_workloads();
+  workloads.merge(growth_workloads());
+  const auto once = [workload = find(workloads, request.workload), &request] { return workload(request.size); };
+
+  twinrun::Config config{.runtime = runtime, .workers = request.workers};
+  if (request.workload == "park") config.stack_size = 64 << 10;
+  const bool repeated = growth_workloads().contains(request.workload);
+  twinrun::run(config, [&] { measure([&] { return repeated ? repeat(once) : once(); }); });
+}
+
+/// As the checks run a program: traced, under the random strategy. An operation is a step.
+void run_seeded(Runtime runtime, const Request& request) {
+  const Workload workload = find(growth_workloads(), request.workload);
+  const auto once = [&]() -> Work {
+    twinrun::harness::RandomStrategy strategy(0);
+    Work work;
+    const auto ending = twinrun::harness::execute(runtime, {.seeded = {.strategy = &strategy, .traced = true}},
+                                                  [&] { work = workload(request.size); });
+    if (ending.execution.outcome.verdict != twinrun::Verdict::pass) throw std::runtime_error("the run did not pass");
+    return {ending.execution.steps, work.checksum};
+  };
+  measure([&] { return repeat(once); });
+}
+
+struct Subject {
+  void (*run)(Runtime, const Request&);
+  Runtime runtime;
+};
+
+void answer(const Request& request) {
+  const Named<Subject> subjects = {{"p1", {run_free, Runtime::p1}},
+                                   {"p2", {run_free, Runtime::p2}},
+                                   {"seeded-p1", {run_seeded, Runtime::p1}},
+                                   {"seeded-p2", {run_seeded, Runtime::p2}}};
+  const Subject subject = find(subjects, request.subject);
+  subject.run(subject.runtime, request);
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int count, char** words) { return bench::serve(count, words, bench::answer); }

@@ -1,0 +1,108 @@
+#include <bit>
+#include <cmath>
+#include <ranges>
+
+#include "primes.hpp"
+#include "workloads.hpp"
+
+namespace bench {
+namespace {
+
+Work yields(Count size) {
+  const auto take_turns = [size](Count) {
+    for (Count turn = 0; turn < size / 2; ++turn) twinrun::yield();
+    return size / 2;
+  };
+  return {size, sum_of_tasks(2, take_turns)};
+}
+
+Work spawns(Count size) {
+  Count checksum = 0;
+  for (Count batch = 0; batch < size / 1000; ++batch) checksum += sum_of_tasks(1000, [](Count index) { return index; });
+  return {size, checksum};
+}
+
+Work pingpong(Count size) {
+  auto pings = twinrun::channel<Count>(1);
+  auto pongs = twinrun::channel<Count>(1);
+  Count ball = 0;
+  twinrun::scope([&](twinrun::Scope& scope) {
+    scope.spawn([&] {
+      while (const auto value = pings.second.recv()) must(pongs.first.send(*value + 1));
+    });
+    for (Count trip = 0; trip < size; ++trip) {
+      must(pings.first.send(ball));
+      ball = must(pongs.second.recv());
+    }
+    pings.first.close();
+  });
+  return {size, ball};
+}
+
+Work mpmc(Count size) {
+  auto ends = twinrun::channel<Count>(64);
+  const auto produce = [&](Count) {
+    for (Count value = 0; value < size / 4; ++value) must(ends.first.send(value));
+    return Count{0};
+  };
+  const auto consume = [&](Count) {
+    Count total = 0;
+    while (const auto value = ends.second.recv()) total += *value;
+    return total;
+  };
+  const auto feed = [&] {
+    sum_of_tasks(4, produce);
+    ends.first.close();
+  };
+  return {size, sum_of_tasks(4, consume, feed)};
+}
+
+Work mutex(Count size) {
+  twinrun::Mutex<Count> counter(0);
+  sum_of_tasks(8, [&](Count) {
+    for (Count turn = 0; turn < size / 8; ++turn) must(counter.with_mut([](Count& value) { ++value; }));
+    return Count{0};
+  });
+  return {size, must(counter.with([](Count value) { return value; }))};
+}
+
+Count sum_of_leaves(Count first, Count leaves) {
+  if (leaves <= 1) return first;
+  return sum_of_tasks(10, [=](Count child) { return sum_of_leaves(first + child * (leaves / 10), leaves / 10); });
+}
+
+Work skynet(Count size) { return {size, sum_of_leaves(0, size)}; }
+
+Work primes(Count size) {
+  return {size, sum_of_tasks(1000, [share = size / 1000](Count index) { return count_primes(index * share, share); })};
+}
+
+Work park(Count size) {
+  auto gate = twinrun::channel<Count>(0);
+  twinrun::Atomic<Count> arrived(0);
+  const auto wait = [&](Count) -> Count {
+    arrived.fetch_add(1);
+    return gate.second.recv() ? 0 : 1;
+  };
+  const auto open_when_all_wait = [&] {
+    while (arrived.load() < size) twinrun::yield();
+    gate.first.close();
+  };
+  return {size, sum_of_tasks(size, wait, open_when_all_wait)};
+}
+
+/// The checksum is the bits of a floating-point sum, which any other grouping would change.
+Work reduce(Count size) {
+  const auto term = [](std::uint32_t index) { return std::sin(index) * std::log1p(index); };
+  const auto terms = std::views::iota(0U, static_cast<std::uint32_t>(size)) | std::views::transform(term);
+  return {size, std::bit_cast<Count>(twinrun::parallel::reduce(terms, 0.0))};
+}
+
+}  // namespace
+
+Named<Workload> runtime_workloads() {
+  return {{"yield", yields},  {"spawn", spawns},  {"pingpong", pingpong}, {"mpmc", mpmc},    {"mutex", mutex},
+          {"skynet", skynet}, {"primes", primes}, {"park", park},         {"reduce", reduce}};
+}
+
+}  // namespace bench
