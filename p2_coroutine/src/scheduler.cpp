@@ -37,9 +37,12 @@ void Scheduler::run(TaskRecord& first) {
   }
   workers_.front()->work();
   join_started();
-#if TWINRUN_TSAN
-  __tsan_acquire(static_cast<Backend*>(this));
-#endif
+  TaskSide::see_all_of(this);
+}
+
+void Scheduler::stuck() {
+  TaskSide::see_all_of(this);
+  run_.stuck();
 }
 
 Worker* Scheduler::own_worker() const {

@@ -50,7 +50,7 @@ class Scheduler final : public Backend {
   void poll_descriptors() noexcept {
     if (Poller* descriptors = poller_.get()) descriptors->dispatch();
   }
-  void stuck() { run_.stuck(); }
+  void stuck();
 
   TaskTable& tasks() { return tasks_; }
   Stacks& stacks() { return stacks_; }

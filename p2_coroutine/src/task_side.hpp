@@ -18,16 +18,27 @@ class TaskSide {
   /// The body of every strand in free mode.
   static Strand::Message live(Strand& strand, void* erased) {
     auto& task = *static_cast<TaskRecord*>(erased);
-    [[maybe_unused]] Backend* scheduler = task.backend;
+    Backend* scheduler = task.backend;
     TaskSide side(strand, task);
     task.carrier = &side;
     run_task(task, strand.stack());
     sync::set_current_task(nullptr);
     release(task);
-#if TWINRUN_TSAN
-    __tsan_release(scheduler);  // acquired when the run ends, since no switch to a worker orders anything
-#endif
+    publish_to(scheduler);
     return encode({Handback::Why::ended});
+  }
+
+  // To TSan, no switch from a task to its worker orders anything. These tell it that the end of a run, and the report
+  // of a deadlock, come after all that the tasks have done.
+  static void publish_to([[maybe_unused]] Backend* scheduler) {
+#if TWINRUN_TSAN
+    __tsan_release(scheduler);
+#endif
+  }
+  static void see_all_of([[maybe_unused]] Backend* scheduler) {
+#if TWINRUN_TSAN
+    __tsan_acquire(scheduler);
+#endif
   }
 
   void end_turn(Handback::Why why) {
@@ -37,6 +48,7 @@ class TaskSide {
       budget_.yielded(used);
     } else if (why == waits || why == suspends) {
       budget_.blocked();
+      publish_to(task_.backend);
     } else {
       budget_.worked(used);
     }

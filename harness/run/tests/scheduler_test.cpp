@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include <twinrun/seam/sanitizers.hpp>
+
 #include "support/every_runtime.hpp"
 
 namespace twinrun::test {
@@ -55,7 +57,7 @@ TEST(Threads, P2StealsAndRunsTwoTasksAtOnce) {
 }
 
 TEST(Priorities, TheUrgentGoFirstAndTheRestStillRun) {
-  std::array<int, 3> turns{};
+  std::array<std::atomic<int>, 3> turns{};
   run({.runtime = Runtime::p2, .workers = 1}, [&] {
     scope([&](Scope& tasks) {
       for (const Priority priority : {Priority::low, Priority::normal, Priority::high}) {
@@ -68,6 +70,27 @@ TEST(Priorities, TheUrgentGoFirstAndTheRestStillRun) {
   EXPECT_GT(turns[0], turns[1]);
   EXPECT_GT(turns[1], turns[2]);
 }
+
+#if TWINRUN_TSAN
+TEST(ThreadsDeathTest, TSanSeesARaceBetweenTasksOfOneWorker) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto race = [] {
+    int unguarded = 0;
+    run({.runtime = Runtime::p2, .workers = 1}, [&] {
+      scope([&](Scope& tasks) {
+        for (int i = 0; i < 2; ++i) {
+          tasks.spawn([&] {
+            ++unguarded;
+            std::ignore = sleep(1ms);
+          });
+        }
+      });
+    });
+    std::exit(0);
+  };
+  EXPECT_DEATH(race(), "data race");
+}
+#endif
 
 class Environment : public ::testing::Test {
  protected:
