@@ -5,6 +5,7 @@ option(TWINRUN_TOOLS "Build the twinrun command, with the oracle and the reports
 option(TWINRUN_INSTALL "Install the libraries and their CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(TWINRUN_TESTS "Build twinrun's own tests" OFF)
 option(TWINRUN_WERROR "Treat warnings in twinrun's own sources as errors" OFF)
+option(TWINRUN_FUZZERS "Build the libFuzzer programs, which need clang" OFF)
 set(TWINRUN_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include <twinrun/seam/random.hpp>
 
@@ -28,7 +29,6 @@ void jitter(std::uint64_t seed, std::uint64_t step) {
 Pace::Timer::Timer(Pace* pace, std::chrono::nanoseconds duration) : pace_(pace) {
   if (!pace_) return;
   pace_->timers_made_.fetch_add(1, std::memory_order_relaxed);
-  pace_->timers_armed_.fetch_add(1, std::memory_order_relaxed);
   const Clock::time_point deadline = Clock::now() + duration;
   Clock::time_point last = pace_->last_deadline_.load(std::memory_order_relaxed);
   while (last < deadline && !pace_->last_deadline_.compare_exchange_weak(last, deadline, std::memory_order_relaxed)) {
@@ -36,25 +36,26 @@ Pace::Timer::Timer(Pace* pace, std::chrono::nanoseconds duration) : pace_(pace) 
 }
 
 Pace::Timer::~Timer() {
-  if (pace_) pace_->timers_armed_.fetch_sub(1, std::memory_order_relaxed);
+  if (pace_) pace_->timers_ended_.fetch_add(1, std::memory_order_relaxed);
 }
 
 bool Pace::admit_step() {
   const std::uint64_t step = steps_.fetch_add(1, std::memory_order_relaxed);
   if (options_.jitter_seed) jitter(*options_.jitter_seed, step);
-  if (step < limit_.load(std::memory_order_relaxed)) return true;
-  if (!options_.waits_for_timers || !timer_is_due_later()) return false;
-  limit_.store(step + options_.step_limit, std::memory_order_relaxed);
-  return true;
+  return step < limit_.load(std::memory_order_relaxed) || (options_.waits_for_timers && put_off_limit(step));
 }
 
-bool Pace::timer_is_due_later() const {
+bool Pace::put_off_limit(std::uint64_t step) {
+  const std::lock_guard held(at_limit_);
+  if (step < limit_.load(std::memory_order_relaxed)) return true;
+  const std::uint64_t ended = timers_ended_.load(std::memory_order_relaxed);
   const std::uint64_t made = timers_made_.load(std::memory_order_relaxed);
-  const Clock::time_point deadline = last_deadline_.load(std::memory_order_relaxed);
-  const Clock::time_point now = Clock::now();
-  // A timer that has just fired counts too, since the task that it woke still has to act.
-  const bool awaited = timers_armed_.load(std::memory_order_relaxed) > 0 || deadline < now;
-  return made > 0 && made <= most_timers_waited_for && awaited && now < deadline + lateness;
+  const bool due_later = made > ended && Clock::now() < last_deadline_.load(std::memory_order_relaxed) + lateness;
+  // A timer that has only just ended counts too, since the task that it woke still has to act.
+  const bool just_ended = std::exchange(timers_ended_before_, ended) != ended;
+  if (made > most_timers_waited_for || !(due_later || just_ended)) return false;
+  limit_.store(step + options_.step_limit, std::memory_order_relaxed);
+  return true;
 }
 
 }  // namespace twinrun::runner

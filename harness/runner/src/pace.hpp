@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 #include <optional>
 
 namespace twinrun::runner {
@@ -39,15 +40,17 @@ class Pace {
  private:
   using Clock = std::chrono::steady_clock;
 
-  [[nodiscard]] bool timer_is_due_later() const;
+  bool put_off_limit(std::uint64_t step);
 
   Options options_;
   std::atomic<std::uint64_t> steps_ = 0;
   std::atomic<std::uint64_t> limit_;
   std::atomic<std::uint64_t> stamps_ = 0;
   std::atomic<std::uint64_t> timers_made_ = 0;
-  std::atomic<std::uint64_t> timers_armed_ = 0;
+  std::atomic<std::uint64_t> timers_ended_ = 0;
   std::atomic<Clock::time_point> last_deadline_{};
+  std::mutex at_limit_;
+  std::uint64_t timers_ended_before_ = 0;  ///< When the limit was last put off.
 };
 
 }  // namespace twinrun::runner
