@@ -34,7 +34,15 @@ Strand& Strand::on(const Stack& stack, Ordering ordering) {
   return *new (stack.memory.last(room).data()) Strand(stack, ordering);
 }
 
+/// The frames that were live at a task's last switch never return, so ASan would keep their red zones.
+void Strand::forget_frames() noexcept {
+#if TWINRUN_ASAN
+  if (context_) __asan_unpoison_memory_region(context_, reinterpret_cast<char*>(this) - static_cast<char*>(context_));
+#endif
+}
+
 TWINRUN_UNWATCHED void Strand::dispose() noexcept {
+  forget_frames();
 #if TWINRUN_TSAN
   if (fiber_) __tsan_destroy_fiber(fiber_);
 #endif
@@ -43,6 +51,7 @@ TWINRUN_UNWATCHED void Strand::dispose() noexcept {
 }
 
 Ticket Strand::bind(std::uint32_t owner, Body body, void* argument) {
+  forget_frames();
   owner_ = owner;
   body_ = body;
   argument_ = argument;

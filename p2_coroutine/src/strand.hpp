@@ -61,6 +61,7 @@ class Strand {
   struct Entry;
 
   Strand(const Stack& stack, Ordering ordering) : stack_(stack), ordering_(ordering) {}
+  void forget_frames() noexcept;
   Message switch_in();
   void switch_out(Message message, bool last);
   void arrive(void* host_context, void* fake_stack);

@@ -25,16 +25,12 @@ std::size_t bytes_for(std::size_t stack_size, std::size_t overhead) {
   return (stack_size + overhead + stack_reserve + page - 1) / page * page;
 }
 
-/// Clears what the sanitizers remember of a stack's last task.
+/// Clears what TSan and Valgrind remember of a stack's last task.
 void scrub([[maybe_unused]] std::span<std::byte> stack) {
 #if TWINRUN_TSAN
   if (mmap(stack.data(), stack.size(), PROT_READ | PROT_WRITE, stack_mapping | MAP_FIXED, -1, 0) == MAP_FAILED) {
     sync::invariant_broken("a stack could not be mapped afresh");
   }
-#elif TWINRUN_ASAN
-  // Only the frames that were live at its last switch are still poisoned.
-  const auto outermost = stack.last(std::size_t{16} << 10);
-  __asan_unpoison_memory_region(outermost.data(), outermost.size());
 #endif
   refresh_stack(stack);
 }
