@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include <twinrun/seam/poller.hpp>
+#include <twinrun/seam/waiting.hpp>
+#include <twinrun/seam/watch.hpp>
 
 #include "posix.hpp"
 
@@ -19,6 +22,8 @@ Poller::Poller() : epoll_(epoll_create1(EPOLL_CLOEXEC)) {
     close(epoll_);
     throw_errno("twinrun: cannot open an eventfd");
   }
+  static sync::Atomic<std::uint64_t> pollers_made = 0;
+  serial_ = pollers_made.fetch_add(1) + 1;
 }
 
 Poller::~Poller() {
@@ -37,6 +42,30 @@ void Poller::await(sync::Instant deadline) noexcept {
 
 void Poller::interrupt() const noexcept { eventfd_write(interruption_, 1); }
 
-void Poller::dispatch() noexcept {}
+void Poller::dispatch() noexcept {
+  constexpr std::uint32_t broken = EPOLLHUP | EPOLLERR;
+  constexpr std::uint32_t irregular = broken | EPOLLRDHUP | EPOLLPRI;
+  std::array<epoll_event, 128> events;
+  const int count = epoll_wait(epoll_, events.data(), events.size(), 0);
+  WaitQueue served;
+  for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
+    Watch& watch = *static_cast<Watch*>(event.data.ptr);
+    if ((event.events & irregular) != 0) watch.irregular.store(true);
+    if ((event.events & (EPOLLIN | irregular)) != 0) watch.count_edge(Direction::in, served);
+    if ((event.events & (EPOLLOUT | broken)) != 0) watch.count_edge(Direction::out, served);
+  }
+  wake_all(served);
+}
+
+std::error_code Poller::add(int descriptor, Watch& watch) const noexcept {
+  if (watch.poller.load() == serial_) return {};
+  epoll_event wanted{.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI | EPOLLET, .data = {.ptr = &watch}};
+  // A reader and a writer may both come here.
+  if (epoll_ctl(epoll_, EPOLL_CTL_ADD, descriptor, &wanted) < 0 && last_error().value() != EEXIST) return last_error();
+  watch.poller.store(serial_);
+  return {};
+}
+
+void Poller::remove(int descriptor) const noexcept { epoll_ctl(epoll_, EPOLL_CTL_DEL, descriptor, nullptr); }
 
 }  // namespace twinrun::detail

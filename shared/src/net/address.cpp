@@ -1,0 +1,43 @@
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <ostream>
+
+#include <twinrun/net/address.hpp>
+
+namespace twinrun::net {
+namespace {
+
+constexpr std::size_t ipv4_offset = 12;
+
+}  // namespace
+
+std::optional<Address> Address::parse(std::string_view host, std::uint16_t port) {
+  if (host.contains('\0')) return std::nullopt;
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  const std::string text(bracketed ? host.substr(1, host.size() - 2) : host);
+  Bytes bytes = Address().bytes();
+  const bool parsed = bracketed || text.contains(':') ? inet_pton(AF_INET6, text.c_str(), bytes.data()) == 1
+                                                      : inet_pton(AF_INET, text.c_str(), &bytes[ipv4_offset]) == 1;
+  return parsed ? std::optional(Address(bytes, port)) : std::nullopt;
+}
+
+bool Address::is_ipv4() const {
+  const Address any;
+  return std::equal(bytes_.begin(), bytes_.begin() + ipv4_offset, any.bytes_.begin());
+}
+
+bool Address::is_wildcard() const { return bytes_ == Bytes() || bytes_ == Address().bytes_; }
+
+std::string Address::host() const {
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  inet_ntop(is_ipv4() ? AF_INET : AF_INET6, &bytes_[is_ipv4() ? ipv4_offset : 0], text.data(), text.size());
+  return text.data() + (zone_ == 0 ? std::string() : '%' + std::to_string(zone_));
+}
+
+std::string Address::to_string() const { return (is_ipv4() ? host() : '[' + host() + ']') + ':' + std::to_string(port_); }
+
+std::ostream& operator<<(std::ostream& out, const Address& address) { return out << address.to_string(); }
+
+}  // namespace twinrun::net

@@ -1,0 +1,30 @@
+#include <twinrun/net/blocking.hpp>
+#include <twinrun/seam/controller.hpp>
+
+#include "blocking_pool.hpp"
+
+namespace twinrun::detail {
+
+bool run_blocking(std::function<void()> work, bool abandonable, Location where) {
+  io::IoCall call(Op::blocking, nullptr, where, abandonable ? Manner::cancellable : Manner::blocking);
+  if (!abandonable) {
+    call.step();
+  } else if (!call.passes_check()) {
+    call.record(Status::cancelled);
+    return false;
+  }
+  if (!call.task.controller) return io::run_on_pool(call, std::move(work));
+
+  // In seeded mode nothing may run beside a task, so the work is one step, of which nothing is known.
+  call.task.controller->touch_everything();
+  call.record(Status::ok);
+  struct Restore {
+    TaskRecord& task;
+    ~Restore() { sync::set_current_task(&task); }
+  } const restore{call.task};
+  sync::set_current_task(nullptr);
+  work();
+  return true;
+}
+
+}  // namespace twinrun::detail

@@ -1,0 +1,44 @@
+#include "io_call.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include <twinrun/seam/timers.hpp>
+
+namespace twinrun::detail::io {
+
+bool IoCall::wait_outside(WaitQueue& queue, std::unique_lock<sync::Lock>& held) {
+  Waiter waiter(task);
+  task.backend->hold();
+  const Decision decision = wait_in(queue, waiter, held);
+  task.backend->drop_hold();
+  return goes_on(decision);
+}
+
+bool IoCall::wait(WaitQueue& queue, std::optional<std::chrono::nanoseconds> limit) {
+  if (!std::exchange(has_waited_, true)) record(Status::blocked);
+  Waiter waiter(task);
+  open();
+  std::optional<Timer> timer;
+  if (limit) timer.emplace(task, *limit, where);
+  queue.push_back(waiter);
+  const Decision decision = park();
+  if (queue.contains(waiter)) queue.remove(waiter);
+  return goes_on(decision);
+}
+
+bool IoCall::sleep(std::chrono::nanoseconds duration) {
+  WaitQueue alone;
+  return wait(alone, duration);
+}
+
+void IoCall::write_result(std::error_code error, const std::string& value) {
+  if (error == Error::cancelled) return;  // its `give_up` has said so
+  if (has_waited_) op = Op::wake;
+  if (!error || error == Error::closed) return record(error ? Status::closed : Status::ok, [&] { return value; });
+  // The system's message would depend on the locale.
+  const char* name = error.category() == std::generic_category() ? strerrorname_np(error.value()) : nullptr;
+  record(Status::failed, [&] { return name ? std::string(name) : trace::quote(error.message()); });
+}
+
+}  // namespace twinrun::detail::io

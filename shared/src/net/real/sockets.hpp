@@ -1,0 +1,81 @@
+#pragma once
+
+#include <sys/socket.h>
+
+#include <filesystem>
+
+#include "native_address.hpp"
+#include "open_file.hpp"
+
+namespace twinrun::detail::io {
+
+inline constexpr int socket_flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
+
+template <class Kind>
+class RealSocket : public Kind {
+ public:
+  RealSocket(int number, int family) : file(number), family_(family) {}
+
+  void close() noexcept override { file.close(); }
+  bool is_closed() const final { return file.is_closed(); }
+  bool is_usable_by(const TaskRecord& task) const final { return !task.controller; }
+  const Object* identity() const final { return nullptr; }
+  int descriptor() const final { return file.number(); }
+
+  IoResult<> set_flag(int level, int option, bool on) final {
+    const int value = on ? 1 : 0;
+    return once([&](int number) { return setsockopt(number, level, option, &value, sizeof value); });
+  }
+
+  template <class F>
+  IoResult<> once(F system_call) {
+    return without_count(file.use([&](int number) { return checked(system_call(number)); }));
+  }
+
+  /// Gives what `getsockname` or `getpeername` says.
+  template <class F>
+  Address ask_address(F question) {
+    NativeAddress native;
+    const bool answered = is_ip() && once([&](int number) { return question(number, native.data(), &native.size); });
+    return answered ? native.to_address() : Address();
+  }
+
+  int family() const { return family_; }
+  bool is_ip() const { return family_ != AF_UNIX; }
+
+  OpenFile file;
+
+ private:
+  int family_;
+};
+
+class RealStream final : public RealSocket<StreamSocket> {
+ public:
+  using RealSocket::RealSocket;
+
+  IoResult<> connect(IoCall& call, NativeAddress target);
+  IoResult<std::size_t> read(IoCall& call, std::span<std::byte> buffer, Want want) override;
+  IoResult<std::size_t> write(IoCall& call, std::span<const std::byte> data) override;
+  IoResult<> shutdown_write() override;
+};
+
+class RealListener final : public RealSocket<ListeningSocket> {
+ public:
+  using RealSocket::RealSocket;
+  ~RealListener() override { close(); }
+
+  void close() noexcept override;
+  Opened<StreamSocket> accept(IoCall& call) override;
+
+  std::filesystem::path made_file;  ///< Absolute, as the working directory may change.
+};
+
+class RealDatagramSocket final : public RealSocket<DatagramSocket> {
+ public:
+  using RealSocket::RealSocket;
+
+  IoResult<> send(IoCall& call, std::span<const std::byte> data, const Address& target) override;
+  IoResult<net::Received> receive(IoCall& call, std::span<std::byte> buffer) override;
+};
+
+}  // namespace twinrun::detail::io

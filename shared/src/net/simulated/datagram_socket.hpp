@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <vector>
+
+#include "socket.hpp"
+
+namespace twinrun::detail::io {
+
+class SimulatedDatagramSocket final : public SimulatedSocket<DatagramSocket> {
+ public:
+  SimulatedDatagramSocket(std::weak_ptr<SimulatedNetwork> network, const Chance& chance, Location where)
+      : SimulatedSocket(std::move(network)), object_("socket", where), chance_(chance) {}
+
+  const Object* identity() const override { return &object_; }
+  bool is_closed() const override { return closed_; }
+  void close() noexcept override;
+  IoResult<> send(IoCall& call, std::span<const std::byte> data, const Address& target) override;
+  IoResult<net::Received> receive(IoCall& call, std::span<std::byte> buffer) override;
+
+ private:
+  struct Datagram {
+    std::vector<std::byte> data;
+    Address sender;
+  };
+  void deliver(const Datagram& datagram, bool overtakes);
+
+  Object object_;
+  Chance chance_;
+  bool closed_ = false;
+  std::deque<Datagram> unread_;
+  std::size_t unread_bytes_ = 0;
+  Arrivals receivers_;
+};
+
+}  // namespace twinrun::detail::io

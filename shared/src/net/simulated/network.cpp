@@ -1,0 +1,83 @@
+#include "network.hpp"
+
+#include <stdexcept>
+
+#include <twinrun/net/resolve.hpp>
+
+#include "connection.hpp"
+
+namespace twinrun::detail::io {
+
+IoResult<std::vector<Address>> SimulatedNetwork::look_up(IoCall&, std::string name) {
+  if (const auto found = conditions.hosts.find(name); found != conditions.hosts.end()) {
+    return std::vector{*Address::parse(found->second, 0)};
+  }
+  if (name != "localhost") return Failed(net::ResolveError::not_found);
+  return std::vector{loopback_like(Address()), loopback_like(Address({}, 0))};
+}
+
+Opened<ListeningSocket> SimulatedNetwork::listen(IoCall& call, const Endpoint& endpoint) {
+  auto listener = std::make_shared<SimulatedListener>(weak_from_this(), call.where);
+  if (const Path* path = std::get_if<Path>(&endpoint)) {
+    if (!paths.emplace(path->text, listener.get()).second) return fail(std::errc::address_in_use);
+    listener->path = path->text;
+  } else if (const IoResult<> bound = tcp_ports.bind(*listener, std::get<Address>(endpoint)); !bound) {
+    return Failed(bound.error());
+  }
+  return listener;
+}
+
+Opened<StreamSocket> SimulatedNetwork::connect(IoCall& call, const Endpoint& endpoint) {
+  const Path* path = std::get_if<Path>(&endpoint);
+  if (!path) return connect_tcp(call, destination_of(std::get<Address>(endpoint)));
+  const auto found = paths.find(path->text);
+  if (found == paths.end()) {
+    return fail(path->is_abstract() ? std::errc::connection_refused : std::errc::no_such_file_or_directory);
+  }
+  auto [client, server] = *connect_pair(call);
+  found->second->admit(std::move(server));
+  return std::move(client);
+}
+
+Opened<StreamSocket> SimulatedNetwork::connect_tcp(IoCall& call, const Address& target) {
+  const Chance chance(conditions);
+  if (chance.delays() && !call.sleep(chance.delay)) return fail(Error::cancelled);
+  SimulatedListener* listener = tcp_ports.find(target);
+  if (!listener || chance.refuses()) return fail(std::errc::connection_refused);
+  auto [client, server] = simulate_connection(weak_from_this(), Transport::tcp, chance, call.where);
+  client->peer = server->local = target;
+  client->local = server->peer = loopback_like(target).with_port(tcp_ports.unused_port());
+  listener->admit(std::move(server));
+  return std::move(client);
+}
+
+IoResult<StreamPair> SimulatedNetwork::connect_pair(IoCall& call) {
+  return simulate_connection(weak_from_this(), Transport::local, Chance(conditions), call.where);
+}
+
+Opened<DatagramSocket> SimulatedNetwork::bind_datagram(IoCall& call, const Address& address) {
+  auto socket = std::make_shared<SimulatedDatagramSocket>(weak_from_this(), Chance(conditions), call.where);
+  if (const IoResult<> bound = udp_ports.bind(*socket, address); !bound) return Failed(bound.error());
+  return socket;
+}
+
+Network& simulated_network(Run& run) {
+  static constexpr char key = 0;
+  return run.locals().get<SimulatedNetwork>(&key, [] { return std::make_shared<SimulatedNetwork>(); });
+}
+
+}  // namespace twinrun::detail::io
+
+void twinrun::net::simulate(Conditions conditions) {
+  using namespace detail::io;
+  if (conditions.buffer_size == 0) throw std::invalid_argument("Conditions::buffer_size must be at least 1");
+  if (conditions.delay.count() < 0) throw std::invalid_argument("Conditions::delay must not be negative");
+  for (const auto& [name, host] : conditions.hosts) {
+    if (!Address::parse(host, 0)) throw std::invalid_argument("Conditions::hosts: " + host + " is no numeric address");
+  }
+  detail::Run& run = detail::this_run();
+  if (!run.controller()) return;
+  auto& network = static_cast<SimulatedNetwork&>(simulated_network(run));
+  touch(network);
+  network.conditions = std::move(conditions);
+}
