@@ -2,6 +2,7 @@
 
 #include <twinrun/reports/stages.hpp>
 
+#include "story.hpp"
 #include "text.hpp"
 
 namespace twinrun::reports {
@@ -95,7 +96,7 @@ Status Stage::status() const {
 Entry entry_of(const ScenarioResult& result) {
   std::vector<std::string> notes;
   for (const Failure& failure : result.failures) {
-    notes.push_back(fmt::format("{} ({})", to_string(failure.verdict), to_string(failure.check)));
+    notes.push_back(fmt::format("{} ({})", name_of(failure), to_string(failure.check)));
   }
   for (const CheckResult& check : result.checks) {
     if (check.status == Status::inconclusive)

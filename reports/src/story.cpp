@@ -211,7 +211,7 @@ void add_title(Story& story, const Failure& failure) {
     headline = story.details.front();
     story.details.erase(story.details.begin());
   }
-  story.title = fmt::format("{}{}{}", to_string(failure.verdict), headline.empty() ? "" : ": ", headline);
+  story.title = fmt::format("{}{}{}", name_of(failure), headline.empty() ? "" : ": ", headline);
   for (const std::string& other : failure.execution.other_failures)
     story.details.push_back("also: " + printable(other));
 }
@@ -254,6 +254,14 @@ std::string searched_of(const Failure& failure) {
 }
 
 }  // namespace
+
+std::string_view name_of(const Failure& failure) {
+  if (failure.check != Check::expect) return to_string(failure.verdict);
+  if (failure.verdict == Verdict::pass) return "wrong output";
+  return failure.verdict == Verdict::illegal ? "unmet expectation" : to_string(failure.verdict);
+}
+
+bool is_harmless(const Failure& failure) { return failure.verdict == Verdict::pass && failure.check != Check::expect; }
 
 Story story_of(const Failure& failure, std::size_t most_steps) {
   const Names name(failure.execution);

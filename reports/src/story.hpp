@@ -47,6 +47,11 @@ struct Story {
   std::string command;
 };
 
+/// Its verdict, unless that would mislead, as `pass` does for a run that printed what no `expect` line lists.
+std::string_view name_of(const Failure& failure);
+/// A run that passed can be shown as a failure is.
+bool is_harmless(const Failure& failure);
+
 /// With more than `most_steps`, those in the middle are left out.
 Story story_of(const Failure& failure, std::size_t most_steps);
 

@@ -62,7 +62,7 @@ class FailureText {
   }
 
   void headline() {
-    line(paint_.as(failure_.verdict == Verdict::pass ? Status::passed : Status::failed, story_.title));
+    line(paint_.as(is_harmless(failure_) ? Status::passed : Status::failed, story_.title));
     for (const std::string& detail : story_.details) line("  " + detail);
     if (!story_.context.empty()) line("  in " + story_.context);
     if (story_.place.line == 0) return;

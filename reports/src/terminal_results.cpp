@@ -4,6 +4,7 @@
 #include <twinrun/reports/terminal.hpp>
 
 #include "paint.hpp"
+#include "story.hpp"
 #include "summary.hpp"
 #include "text.hpp"
 
@@ -103,9 +104,10 @@ std::string to_text(const ExploreResult& result, Style style) {
 std::string to_text(const ReplayResult& result, Style style) {
   const Paint paint{style};
   std::string text = result.failure ? to_text(*result.failure, style) + "\n" : "";
-  text += result.reproduced ? fmt::format("Reproduced: {}.\n", to_string(result.verdict))
-  : fmt::format("{}: it was saved as {}, and now gives {}.\n", paint.bold("Not reproduced"),
-                      to_string(result.recorded), to_string(result.verdict));
+  text += result.reproduced
+              ? fmt::format("Reproduced: {}.\n", result.failure ? name_of(*result.failure) : to_string(result.verdict))
+              : fmt::format("{}: it was saved as {}, and now gives {}.\n", paint.bold("Not reproduced"),
+                            to_string(result.recorded), to_string(result.verdict));
   return result.note.empty() ? text : text + printable(result.note) + "\n";
 }
 

@@ -45,25 +45,36 @@ oracle::Outcomes look_ahead(const Subject& subject, const Hooks& hooks) try {
   return {};
 }
 
+trace::Execution explained(const Subject& subject, runner::Observations observed, Explain when) {
+  if (when == Explain::always || (when == Explain::failure && observed.execution.outcome.verdict != Verdict::pass)) {
+    observed.execution.events = subject.explain(observed, when == Explain::always).schedule;
+  }
+  return std::move(observed.execution);
+}
+
 trace::Execution run_freely(const Subject& subject, const RunOptions& options, const Hooks& hooks) {
   const oracle::Outcomes known = look_ahead(subject, hooks);
-  if (!known.allowed.contains(livelock)) {
-    trace::Execution execution = subject.run(runner::Free{options.runtime, options.workers, options.on_line});
-    if (execution.outcome.verdict == Verdict::livelock) throw subject.step_limit_reached();
-    return execution;
-  }
-
   runner::Observed how{
       .runtime = options.runtime, .workers = options.workers, .real_durations = true, .on_line = options.on_line};
+  if (!known.allowed.contains(livelock)) {
+    how.waits_for_timers = true;
+    runner::Observations observed =
+        options.explain != Explain::never
+            ? subject.run(how)
+            : runner::Observations{subject.run(runner::Free{options.runtime, options.workers, options.on_line})};
+    if (observed.execution.outcome.verdict == Verdict::livelock) throw subject.step_limit_reached();
+    return explained(subject, std::move(observed), options.explain);
+  }
+
   const bool certain = known.complete && known.allowed.size() == 1;
   if (certain) how.step_limit = known.timers ? steps_of_certain_livelock_with_timers : steps_of_certain_livelock;
   runner::Observations observed = subject.run(how);
   if (observed.execution.outcome.verdict == Verdict::livelock && !certain) {
     oracle::Explanation explanation = subject.explain(observed, true);
-    const bool explained = explanation.result == oracle::Explanation::Result::explained;
-    if (!explained || !subject.cannot_end_after(std::move(explanation.schedule))) throw subject.step_limit_reached();
+    const bool is_explained = explanation.result == oracle::Explanation::Result::explained;
+    if (!is_explained || !subject.cannot_end_after(std::move(explanation.schedule))) throw subject.step_limit_reached();
   }
-  return std::move(observed.execution);
+  return explained(subject, std::move(observed), options.explain);
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ struct Arguments {
   std::string profile = "quick";
   std::string mutant;
   std::optional<unsigned> workers;
+  std::optional<unsigned> preemptions;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> seeds;
   std::optional<std::uint64_t> runs;

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::uint64_t any_count = UINT64_MAX;
 constexpr unsigned most_processes = 1024;
+constexpr unsigned most_preemptions = 1000;
 constexpr unsigned most_shards = 100'000;
 
 /// Stricter than CLI11, which reads -1 as a huge count and 010 as 8.
@@ -72,7 +73,7 @@ class Grammar {
   }
 
   CLI::Option* runtime(const std::string& help) {
-    return text("--runtime", arguments_.runtime, "", help)->check(CLI::IsMember({"p1", "p2"}));
+    return text("--runtime", arguments_.runtime, "", help)->check(CLI::IsMember({"p1", "p2"}))->option_text("p1|p2");
   }
   CLI::Option* out(const std::string& help) { return text("--out", arguments_.out, "DIR", help + " (twinrun-out)"); }
   void trace() {
@@ -117,6 +118,7 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
   run.number("--workers", arguments.workers, 1U, most_processes, "P2's threads")->envname("TWINRUN_WORKERS");
   run.seed("Let this seed pick every step; without one the run is free")->envname("TWINRUN_SEED");
   run.trace();
+  run.out("Where to save the replay of a free run that fails");
   run.one_worker();
   run.limits();
 
@@ -152,6 +154,8 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
   fuzz.seed("Which scenarios to generate (0)");
   fuzz.count("--cases", arguments.cases, "How many (1000, or no limit with --time)");
   fuzz.number("--time", arguments.time, 0.001, 1e9, "Start no case after this long");
+  fuzz.number<std::uint64_t>("--runs", arguments.runs, 0, 1'000'000,
+                             "Schedules of internals mode for each; 0 leaves it out (20)");
   fuzz.shard();
   fuzz.mutant();
   fuzz.out("Where to save what fails");
@@ -164,6 +168,8 @@ void add_runtime_commands(CLI::App& app, Arguments& arguments) {
   internals.words("CASE", "Built-in cases and .twin files (every built-in case)");
   internals.count("--runs", arguments.runs, "Schedules for each (1000)");
   internals.seed("Where the search starts (0)");
+  internals.number("--preemptions", arguments.preemptions, 0U, most_preemptions,
+                   "Do not sample: try every schedule with at most this many");
   internals.mutant();
   internals.many_workers();
 
@@ -177,10 +183,12 @@ void add_gate_commands(CLI::App& app, Arguments& arguments) {
   Grammar gate(app, arguments, "gate", gate_command, "Run everything, and give one verdict");
   gate.paths("PATH", "Scenarios, replays, and folders to search (the built-in corpus)");
   gate.text("--wave", arguments.wave, "NAME", "The name from which all seeds derive (default)");
-  gate.text("--profile", arguments.profile, "", "How much to do (quick)")
+  gate.text("--profile", arguments.profile, "", "How much to do: quick, release or nightly (quick)")
+      ->option_text("NAME")
       ->check(CLI::IsMember({"quick", "release", "nightly"}));
   gate.count("--seeds", arguments.seeds, "Seeds for each scenario, in place of the profile's number");
-  gate.words("--stage", "Only this stage; may be given again")
+  gate.words("--stage", fmt::format("Only this one of {}", fmt::join(gate::stage_names, ", ")))
+      ->option_text("NAME")
       ->check(CLI::IsMember(gate::stage_names))
       ->allow_extra_args(false);
   gate.shard();
@@ -207,6 +215,12 @@ void add_program_commands(CLI::App& app, Arguments& arguments) {
   Grammar lint(app, arguments, "lint", lint_command, "Make the Send checks that templates cannot");
   lint.paths("SOURCE", "C++ files")->required();
   lint.text("-p", arguments.build, "BUILD", "A folder with a compile_commands.json");
+}
+
+std::vector<std::string> commands_of(const CLI::App& app) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  return names;
 }
 
 }  // namespace
@@ -237,6 +251,8 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
     return {};
   } catch (const CLI::ParseError& error) {
     const auto given = app.get_subcommands();
+    if (given.empty() && words.size() > 1 && !words[1].starts_with('-'))
+      gate::require_among(commands_of(app), argv[1], "command");
     throw gate::InputError(
         fmt::format("{}\nSee: twinrun {}--help", error.what(), given.empty() ? "" : given.front()->get_name() + " "));
   }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <ranges>
 #include <system_error>
@@ -18,6 +19,16 @@ std::string_view variable(const char* name) {
 }
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0 && variable("TERM") != "dumb"; }
+
+std::chrono::duration<double> line_interval() {
+  static const double seconds = [] {
+    const std::string_view text = variable("TWINRUN_PROGRESS_SECONDS");
+    double value = 10;
+    std::from_chars(text.data(), text.data() + text.size(), value);
+    return value;
+  }();
+  return std::chrono::duration<double>(seconds);
+}
 
 void write_to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
@@ -56,7 +67,7 @@ void Console::progress(double share, std::string_view text) {
   using namespace std::chrono_literals;
   const bool draws = is_terminal(stderr);
   const auto now = std::chrono::steady_clock::now();
-  if (now - last_progress_ < (draws ? 100ms : 10'000ms)) return;
+  if (now - last_progress_ < (draws ? 100ms : line_interval())) return;
   last_progress_ = now;
   share = std::clamp(share, 0.0, 1.0);
   if (!draws) return note(fmt::format("{:3.0f}% {}", 100 * share, text));

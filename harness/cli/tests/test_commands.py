@@ -23,7 +23,7 @@ class Usage(CommandTest):
             "run a.twin --runtime p3": "p3",
             "run a.twin --seed -1": "--seed",
             "run a.twin --workers 0": "from 1 to 1024",
-            "run a.twin --trace t": "needs --seed",
+            "gate --stage all": "--stage",
             "check a.twin --seeds many": "'many' is not a number",
             "explore a.twin --strategy best": "best",
             "gate --shard 3/2": "from 1 to 2",
@@ -76,6 +76,19 @@ class Run(CommandTest):
         self.assertRegex(err, r"(?s)^panic: boom\n.*a\.twin:3")
         self.assertEqual(self.paste(1, err), "before\n")
 
+    def test_a_free_run_that_fails_becomes_a_replay(self) -> None:
+        self.write("a.twin", 'let c = channel(0)\nfn wait_for() { recv(c) }\nfn main() { scope { spawn wait_for() } }')
+        for runtime in ("p1", "p2"):
+            text = self.err(1, "run", "a.twin", "--runtime", runtime, "--out", runtime)
+            self.assertIn(f"{runtime}/a.replay.json", text)
+            self.assertIn("Reproduced: deadlock", self.paste(1, text))
+        self.assertRegex(self.err(1, "run", "a.twin", "--out", "a.twin/out"), "no replay was saved.*\ndeadlock")
+
+    def test_the_trace_of_a_free_run_agrees_with_its_output(self) -> None:
+        self.write("a.twin", RACE)
+        total = self.out(0, "run", "a.twin", "--trace", "t").strip()
+        self.assertIn(f'main print "{total}"', (self.folder / "t").read_text().replace(" - ", " "))
+
     def test_a_limit_names_its_flag(self) -> None:
         self.write("a.twin", "fn main() { main() }")
         self.assertIn("--max-depth", self.err(3, "run", "a.twin"))
@@ -99,6 +112,17 @@ class Check(CommandTest):
         self.assertEqual([one["name"] for one in result["results"]], ["a", "deep/a"])
         self.assertEqual((result["ok"], result["scenarios"]), (True, 2))
         self.assertGreaterEqual(result["executions"], 40)
+
+    def test_a_wrong_output_is_a_failure_with_a_replay(self) -> None:
+        self.write("a.twin", RACE + 'expect output "2"\n')
+        text = self.out(1, "check", "a.twin", "--seeds", "5")
+        self.assertIn('\nwrong output: a passing execution prints "1"', text)
+        self.assertIn("Reproduced: wrong output", self.paste(1, text))
+
+    def test_namesakes_are_told_apart_wherever_they_stand(self) -> None:
+        paths = [self.write(f"{folder}/a.twin", HELLO) for folder in ("one", "other")]
+        result = self.json(0, "check", *paths, "--seeds", "1")
+        self.assertEqual([one["name"] for one in result["results"]], ["one/a.twin", "other/a.twin"])
 
     def test_a_deadlock_and_a_livelock_do_not_stop_the_rest(self) -> None:
         for name, text in {"dead": DEADLOCK, "live": LIVELOCK, "sound": HELLO}.items():

@@ -19,7 +19,6 @@ using reports::Failure;
 using reports::Report;
 
 constexpr std::uint64_t cases_for_each_seed = 1'000'000;
-constexpr std::uint64_t internals_runs = 20;
 
 /// With the line that lets the file stand in a corpus, where a legal deadlock would otherwise be a failure.
 std::string with_expectation(const oracle::Scenario& scenario) {
@@ -34,8 +33,8 @@ std::string with_expectation(const oracle::Scenario& scenario) {
 
 class Case {
  public:
-  Case(std::uint64_t seed, gate::Context context)
-      : seed_(seed), name_(fmt::format("generated-{}", seed)), context_(std::move(context)) {}
+  Case(std::uint64_t seed, const Options& options, gate::Context context)
+      : seed_(seed), name_(fmt::format("generated-{}", seed)), options_(options), context_(std::move(context)) {}
 
   const std::string& name() const { return name_; }
 
@@ -88,8 +87,10 @@ class Case {
   }
 
   std::optional<Failure> test_internals(const oracle::Scenario& scenario, Report& report, workers::Pulse& pulse) const {
+    if (options_.internals_runs == 0) return std::nullopt;
     const gate::ScratchFile file(name_ + ".twin", scenario.source);
-    reports::InternalsResult result = gate::run_internals({file.path(), seed_, internals_runs}, context_, pulse);
+    reports::InternalsResult result =
+        gate::run_internals({file.path(), seed_, options_.internals_runs}, context_, pulse);
     report.fuzz.internals_runs = result.runs;
     report.transitions = std::move(result.transitions);
     if (result.failures.empty()) return std::nullopt;
@@ -122,7 +123,7 @@ class Case {
       report.errors.emplace_back(error.what());
     }
     if (test == &Case::test_internals) {
-      failure.command = gate::command_for({path, seed_, internals_runs}, context_);
+      failure.command = gate::command_for({path, seed_, options_.internals_runs}, context_);
     } else {
       failure.command = failure.check == reports::Check::watchdog && failure.seed
                             ? gate::seeded_run_command(failure, path, context_)
@@ -134,14 +135,17 @@ class Case {
 
   std::uint64_t seed_;
   std::string name_;
+  Options options_;
   gate::Context context_;
 };
 
 }  // namespace
 
-gate::Piece piece(std::uint64_t seed, std::uint64_t index, const gate::Context& context) {
-  const Case one(seed * cases_for_each_seed + index, context);
-  return {one.name(), std::bind_front(&Case::run, one), std::bind_front(&Case::blame, one)};
+gate::Fuzzer fuzzer(const Options& options) {
+  return [options](std::uint64_t seed, std::uint64_t index, const gate::Context& context) {
+    const Case one(seed * cases_for_each_seed + index, options, context);
+    return gate::Piece{one.name(), std::bind_front(&Case::run, one), std::bind_front(&Case::blame, one)};
+  };
 }
 
 }  // namespace twinrun::fuzz

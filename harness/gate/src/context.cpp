@@ -11,4 +11,9 @@ std::vector<std::string> Context::command(std::vector<std::string> words) const 
   return words;
 }
 
+oracle::Limits watched(oracle::Limits limits, workers::Pulse& pulse) {
+  limits.on_progress = [&pulse] { pulse.beat(); };
+  return limits;
+}
+
 }  // namespace twinrun::gate

@@ -40,6 +40,7 @@ Result answer_in(const workers::Ended& ended) {
 Words words_of(const InternalsRequest& request, const Context& context) {
   Words words = {
       "internals", request.subject, "--seed", std::to_string(request.seed), "--runs", std::to_string(request.runs)};
+  if (request.preemptions) words.insert(words.end(), {"--preemptions", std::to_string(*request.preemptions)});
   if (!context.mutant.empty()) words.insert(words.end(), {"--mutant", context.mutant});
   return words;
 }

@@ -32,6 +32,32 @@ void search_folder(const fs::path& folder, const fs::path& output_folder, std::v
   }
 }
 
+std::vector<std::vector<Input*>> namesakes_among(std::vector<Input>& inputs) {
+  std::map<std::string, std::vector<Input*>> bearers;
+  for (Input& input : inputs) bearers[input.name].push_back(&input);
+  std::vector<std::vector<Input*>> groups;
+  for (auto& [name, group] : bearers) {
+    if (group.size() > 1) groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+/// By their kind, or else by their paths from where those part. Neither depends on where the whole tree stands.
+void tell_apart(std::vector<Input>& inputs) {
+  for (const auto& group : namesakes_among(inputs)) {
+    for (Input* input : group) input->name += input->is_replay ? ".replay" : "";
+  }
+  const auto full_path = [](const Input* input) { return fs::absolute(input->path).lexically_normal().string(); };
+  for (const auto& group : namesakes_among(inputs)) {
+    std::string common = full_path(group.front());
+    for (const Input* input : group) {
+      const std::string path = full_path(input);
+      common.erase(std::ranges::mismatch(common, path).in1, common.end());
+    }
+    for (Input* input : group) input->name = full_path(input).substr(common.rfind('/') + 1);
+  }
+}
+
 }  // namespace
 
 std::string name_of(const fs::path& file) {
@@ -53,11 +79,7 @@ std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::pat
   std::set<fs::path> seen;
   std::erase_if(found, [&](const Input& input) { return !seen.insert(fs::canonical(input.path)).second; });
 
-  std::map<std::string, int> bearers;
-  for (const Input& input : found) ++bearers[input.name];
-  for (Input& input : found) {
-    if (bearers[input.name] > 1) input.name = input.path.lexically_normal();
-  }
+  tell_apart(found);
   std::ranges::sort(found, {}, &Input::name);
   return found;
 } catch (const fs::filesystem_error& error) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <twinrun/explore/explore.hpp>
 #include <twinrun/gate/errors.hpp>
 #include <twinrun/gate/files.hpp>
 #include <twinrun/gate/replays.hpp>
@@ -45,13 +44,14 @@ SavedReplay SavedReplay::load(const std::filesystem::path& path, const oracle::L
 }
 
 reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runtime> runtimes, const Context& context,
-                                 workers::Pulse& pulse) {
+                                 workers::Pulse& pulse, const exploring::Property& property) {
   std::vector<reports::ReplayResult> results;
   for (const Runtime runtime : runtimes) {
     pulse.begin(std::nullopt, name_of(runtime), 0);
-    results.push_back(exploring::replay(
-        saved.replay,
-        {.runtime = runtime, .limits = context.limits, .before_execution = [&](auto&) { pulse.beat(); }}));
+    results.push_back(exploring::replay(saved.replay, {.runtime = runtime,
+                                                       .limits = watched(context.limits, pulse),
+                                                       .property = property,
+                                                       .before_execution = [&](auto&) { pulse.beat(); }}));
   }
   reports::ReplayResult result = results.front();
   if (auto difference = reports::first_difference(name_of(runtimes.front()), transcript_of(result),
@@ -64,8 +64,10 @@ reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runti
                       .difference = std::move(difference)};
   } else if (result.verdict == Verdict::pass && is_legal(result.recorded)) {
     for (std::string& objection : objections_to(result.execution.outcome, saved.scenario)) {
-      result.failure = {
-          .check = reports::Check::expect, .message = std::move(objection), .execution = result.execution};
+      result.failure = {.verdict = Verdict::pass,
+                        .check = reports::Check::expect,
+                        .message = std::move(objection),
+                        .execution = result.execution};
     }
   }
   if (result.failure) label(*result.failure, saved, context);

@@ -56,6 +56,7 @@ trace::Execution Runner::run(const Free& how) const {
 
 Observations Runner::run(const Observed& how) const {
   const Pace::Options pace{.step_limit = std::min(how.step_limit.value_or(limits_.steps), limits_.steps),
+                           .waits_for_timers = how.waits_for_timers,
                            .jitter_seed = how.jitter_seed};
   return execute({how.runtime,
                   {.workers = how.workers, .on_line = how.on_line},

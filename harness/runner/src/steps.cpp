@@ -64,7 +64,7 @@ void Interpreter::end_step(trace::Status status, const Value& received) {
   seen.ended = session_.pace->stamp();
   seen.status = status;
   if (is_set(received)) seen.value = received;
-  if (!run_.over()) task_.log.push_back(std::move(seen));
+  if (!run_.over() && task_.log.size() < session_.limits.steps) task_.log.push_back(std::move(seen));
   task_.under_way.reset();
 }
 

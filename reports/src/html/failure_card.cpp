@@ -70,7 +70,7 @@ std::string difference_table(const Difference& difference) {
 std::string failure_card(const Failure& failure, std::string_view id) {
   const Story story = story_of(failure, most_drawn_steps);
   std::string html = fmt::format(R"(<article id="{}" class="card {}"><h3>{}</h3>)", id,
-                                 failure.verdict == Verdict::pass ? "passed" : "failed", markup_escaped(story.title));
+                                 is_harmless(failure) ? "passed" : "failed", markup_escaped(story.title));
   for (const std::string& detail : story.details) html += "<div>" + markup_escaped(detail) + "</div>";
   std::vector<std::string> facts = {story.context, to_string(story.place), story.searched};
   std::erase(facts, "");

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <twinrun/fuzz/fuzz.hpp>
+#include <twinrun/gate/errors.hpp>
 #include <twinrun/gate/helper.hpp>
 
 #include "../work.hpp"
@@ -12,7 +13,12 @@ namespace twinrun::cli {
 
 int fuzz_command(const Arguments& arguments, Console& console) {
   const gate::Context context = context_of(arguments);
-  gate::catalogue(context);  // Without the helper or the mutant, every case would fail alike.
+  const fuzz::Options options{arguments.runs.value_or(fuzz::Options().internals_runs)};
+  if (options.internals_runs == 0 && !context.mutant.empty())
+    throw gate::InputError("a mutant exists only in internals mode, which --runs 0 leaves out");
+  // Without the helper or the mutant, every case would fail alike.
+  if (options.internals_runs != 0) gate::catalogue(context);
+  const gate::Fuzzer fuzzer = fuzz::fuzzer(options);
   const std::uint64_t cases = arguments.cases.value_or(arguments.time ? UINT64_MAX : 1'000);
   std::uint64_t next = arguments.shard.index - 1;
   const auto share_done = [&](const reports::Report& report) {
@@ -20,7 +26,7 @@ int fuzz_command(const Arguments& arguments, Console& console) {
   };
   const auto source = [&](const reports::Report& report) -> std::optional<gate::Piece> {
     if (share_done(report) >= 1 || gate::has_fuzzed_enough(report)) return std::nullopt;
-    return fuzz::piece(arguments.seed.value_or(0), std::exchange(next, next + arguments.shard.count), context);
+    return fuzzer(arguments.seed.value_or(0), std::exchange(next, next + arguments.shard.count), context);
   };
   const gate::Campaign campaign = gate::run_pieces({}, source, context, [&](const reports::Report& report, auto&) {
     console.progress(share_done(report),

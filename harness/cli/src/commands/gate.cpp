@@ -15,7 +15,7 @@ int gate_command(const Arguments& arguments, Console& console) {
                             .seeds = arguments.seeds,
                             .shard = arguments.shard,
                             .out = arguments.out,
-                            .fuzzer = fuzz::piece};
+                            .fuzzer = fuzz::fuzzer()};
   if (!arguments.baseline.empty()) options.baseline = gate::load_report(arguments.baseline);
   const gate::Campaign campaign = gate::run_gate(options, context_of(arguments), progress_on(console));
   console.show(campaign.report);

@@ -21,7 +21,8 @@ int internals_command(const Arguments& arguments, Console& console) {
       gate::require_among(cases, word, "case");
     }
     const gate::InternalsRequest request{is_file ? std::filesystem::absolute(word).string() : word,
-                                         arguments.seed.value_or(0), arguments.runs.value_or(1'000)};
+                                         arguments.seed.value_or(0), arguments.runs.value_or(1'000),
+                                         arguments.preemptions};
     pieces.push_back(gate::internals_piece(is_file ? gate::name_of(word) : word, request, context));
   }
   const gate::Campaign campaign = run_all(std::move(pieces), context, console);

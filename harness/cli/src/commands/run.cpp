@@ -1,5 +1,6 @@
 #include <twinrun/checks/run_once.hpp>
 #include <twinrun/gate/errors.hpp>
+#include <twinrun/gate/exploration.hpp>
 #include <twinrun/gate/isolation.hpp>
 #include <twinrun/gate/scenarios.hpp>
 #include <twinrun/oracle/language.hpp>
@@ -11,8 +12,8 @@
 namespace twinrun::cli {
 namespace {
 
-std::string run_in_worker(const oracle::Scenario& scenario, checks::RunOptions options, bool prints,
-                          workers::Pulse& pulse) {
+trace::Execution run_and_print(const oracle::Scenario& scenario, checks::RunOptions options, bool prints,
+                               workers::Pulse& pulse) {
   options.on_line = [&](std::string_view line) {
     pulse.beat();
     if (!prints) return;
@@ -20,45 +21,65 @@ std::string run_in_worker(const oracle::Scenario& scenario, checks::RunOptions o
     std::fputc('\n', stdout);
     if (!options.seed) std::fflush(stdout);
   };
-  const trace::Execution execution = checks::run_once(scenario, options, gate::hooks_for(pulse));
+  trace::Execution execution = checks::run_once(scenario, options, gate::hooks_for(pulse));
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write to standard output");
-  return reports::pack(execution);
+  return execution;
+}
+
+/// A seed repeats a seeded run. A free one gets a replay, and is reported all the same if that goes wrong.
+void make_repeatable(reports::Failure& failure, const oracle::Scenario& scenario, const gate::Context& context,
+                     Console& console) try {
+  failure.command = gate::seeded_run_command(failure, scenario.file, context);
+  if (failure.seed || failure.execution.events.empty()) return;
+  const auto save = [&](workers::Pulse& pulse) {
+    return reports::pack(
+        gate::save_free_run(scenario, failure.execution, failure.scenario, context, pulse).value_or(failure));
+  };
+  if (const auto saved = gate::isolated(save, failure.scenario, context))
+    failure = reports::unpack<reports::Failure>(*saved).value();
+} catch (const std::runtime_error& error) {
+  console.note(std::string("twinrun: no replay was saved: ") + error.what());
 }
 
 }  // namespace
 
 int run_command(const Arguments& arguments, Console& console) {
   const oracle::Scenario scenario = oracle::load(arguments.file, arguments.limits);
-  if (!arguments.trace.empty() && !arguments.seed)
-    throw gate::InputError("--trace needs --seed: a free run has no trace");
   const gate::Context context = context_of(arguments);
   const checks::RunOptions options{
       .runtime = arguments.runtime == "p1" ? Runtime::p1 : Runtime::p2,
       .workers = arguments.workers.value_or(arguments.seed ? 1 : workers::available_cores()),
       .seed = arguments.seed,
-      .limits = arguments.limits};
+      .limits = arguments.limits,
+      .explain = arguments.trace.empty() ? checks::Explain::failure : checks::Explain::always};
   const std::string name = gate::name_of(arguments.file);
   const auto ended = gate::isolated(
-      [&](workers::Pulse& pulse) { return run_in_worker(scenario, options, !console.uses_json(), pulse); }, name,
-      context);
+      [&](workers::Pulse& pulse) {
+        return reports::pack(run_and_print(scenario, options, !console.uses_json(), pulse));
+      },
+      name, context);
 
   reports::Failure failure = ended ? reports::Failure{.scenario = name, .seed = options.seed} : ended.error();
   if (ended) {
     failure.execution = reports::unpack<trace::Execution>(*ended).value();
     failure.verdict = failure.execution.outcome.verdict;
+    const bool lacks_trace = !options.seed && failure.execution.events.empty() && !arguments.trace.empty();
+    if (lacks_trace)
+      throw gate::Undecided("the oracle found no trace for this free run; a run with --seed always has one");
     save_trace(failure.execution, arguments.trace);
   }
   failure.execution.outcome.verdict = failure.verdict;
   if (console.uses_json()) console.write(reports::to_json(failure.execution) + '\n');
   if (failure.verdict == Verdict::pass) return all_held;
 
-  failure.execution.outcome.output.clear();  // It has been printed.
   failure.source = scenario.source;
   failure.runtime = gate::name_of(options.runtime);
   failure.workers = arguments.workers.value_or(failure.workers);
-  failure.command = gate::seeded_run_command(failure, arguments.file, context);
+  const ExitStatus status = exit_status_of(failure.verdict);
+  make_repeatable(failure, scenario, context, console);
+  failure.execution.outcome.output.clear();  // It has been printed.
   console.explain(failure);
-  return exit_status_of(failure.verdict);
+  return status;
 }
 
 }  // namespace twinrun::cli

@@ -14,6 +14,9 @@
 
 namespace twinrun::checks {
 
+/// Which free runs get `events`: the schedule by which the oracle explains them, if it finds one.
+enum class Explain : std::uint8_t { never, failure, always };
+
 struct RunOptions {
   Runtime runtime = Runtime::p2;
   unsigned workers = 1;
@@ -22,6 +25,7 @@ struct RunOptions {
   /// Gets each printed line, also those of a livelock. In a free run that is at once, on the task that printed it.
   std::function<void(std::string_view)> on_line{};
   oracle::Limits limits{};
+  Explain explain = Explain::never;
 };
 
 /// The verdict is `livelock` only if the oracle confirms it. Any other execution that reaches `limits.steps` throws

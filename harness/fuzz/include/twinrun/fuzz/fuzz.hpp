@@ -7,8 +7,12 @@
 
 namespace twinrun::fuzz {
 
-/// Generates case `index` of `seed`, puts it through the four checks and internals mode, and shrinks and saves it if it
+struct Options {
+  std::uint64_t internals_runs = 20;  ///< For each case. With 0, the helper is not needed.
+};
+
+/// Each piece generates a scenario, puts it through the four checks and internals mode, and shrinks and saves it if it
 /// fails. A planted fault exists only in the helper, so with one the four checks are left out.
-gate::Piece piece(std::uint64_t seed, std::uint64_t index, const gate::Context& context);
+gate::Fuzzer fuzzer(const Options& options = {});
 
 }  // namespace twinrun::fuzz

@@ -24,4 +24,7 @@ struct Context {
   std::vector<std::string> command(std::vector<std::string> words) const;
 };
 
+/// With these limits, a long search of the oracle is no hang.
+oracle::Limits watched(oracle::Limits limits, workers::Pulse& pulse);
+
 }  // namespace twinrun::gate

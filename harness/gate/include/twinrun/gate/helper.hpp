@@ -2,7 +2,7 @@
 //
 //   twinrun-internals list
 //       A line for each built-in case and each planted fault: `case NAME`, `mutant NAME`.
-//   twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--mutant NAME] --json
+//   twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--preemptions N] [--mutant NAME] --json
 //       A std::vector<reports::InternalsResult>.
 //   twinrun-internals mutants [NAME]... [--seed N] --json
 //       A reports::MutantsResult. The name `baseline` runs with no fault switched on.
@@ -11,6 +11,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct InternalsRequest {
   std::string subject;  ///< A built-in case, or the absolute path of a scenario.
   std::uint64_t seed = 0;
   std::uint64_t runs = 0;
+  std::optional<unsigned> preemptions{};  ///< Set: an exhaustive search within this bound.
 };
 
 /// The helper's crash or hang is a failure in the result.

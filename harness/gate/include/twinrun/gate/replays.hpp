@@ -5,7 +5,7 @@
 #include <span>
 
 #include <twinrun/config.hpp>
-#include <twinrun/explore/replay_file.hpp>
+#include <twinrun/explore/explore.hpp>
 #include <twinrun/gate/context.hpp>
 #include <twinrun/reports/report.hpp>
 
@@ -25,7 +25,7 @@ inline constexpr std::array both_runtimes = {Runtime::p2, Runtime::p1};
 
 /// Two runtimes that differ are a mismatch. A run that passes with an output that is not expected has a failure too.
 reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runtime> runtimes, const Context& context,
-                                 workers::Pulse& pulse);
+                                 workers::Pulse& pulse, const exploring::Property& property = {});
 
 /// A replay as a regression test. It passes if the scenario's `expect` lines allow how it ends.
 reports::ScenarioResult judge_replay(const SavedReplay& saved, const Context& context, workers::Pulse& pulse);

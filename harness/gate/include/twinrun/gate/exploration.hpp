@@ -1,0 +1,20 @@
+// Failures that end as a shrunk replay in the output folder.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <twinrun/explore/explore.hpp>
+#include <twinrun/gate/context.hpp>
+
+namespace twinrun::gate {
+
+/// Hunts, and saves what it finds as NAME.replay.json, with NAME.smaller.twin if less of the scenario fails alike.
+reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const exploring::ExploreOptions& options,
+                                        const std::string& name, const Context& context);
+
+/// Saves the oracle's explanation of a free run that failed. Nothing if there is none, or a runtime does not repeat it.
+std::optional<reports::Failure> save_free_run(const oracle::Scenario& scenario, const trace::Execution& explained,
+                                              const std::string& name, const Context& context, workers::Pulse& pulse);
+
+}  // namespace twinrun::gate

@@ -1,0 +1,33 @@
+#include <twinrun/gate/exploration.hpp>
+#include <twinrun/gate/files.hpp>
+#include <twinrun/gate/replays.hpp>
+
+namespace twinrun::gate {
+
+reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const exploring::ExploreOptions& options,
+                                        const std::string& name, const Context& context) {
+  exploring::Explored explored = exploring::explore(scenario, options);
+  if (!explored.replay || !explored.result.failure) return explored.result;
+  reports::Failure& failure = *explored.result.failure;
+  failure.scenario = name;
+  save_replay(*explored.replay, name, failure, context);
+  if (explored.smaller) {
+    failure.searched.smaller_file = path_for(name, ".smaller.twin", context);
+    write_file(failure.searched.smaller_file, explored.smaller->replay.scenario);
+  }
+  return explored.result;
+}
+
+std::optional<reports::Failure> save_free_run(const oracle::Scenario& scenario, const trace::Execution& explained,
+                                              const std::string& name, const Context& context, workers::Pulse& pulse) {
+  if (explained.events.empty()) return std::nullopt;
+  std::optional<exploring::Repeatable> shrunk = exploring::shrink(
+      exploring::make_replay(scenario, explained.events, explained.outcome.verdict, explained.message),
+      {.limits = watched(context.limits, pulse), .before_execution = [&](auto&) { pulse.beat(); }});
+  if (!shrunk) return std::nullopt;
+  shrunk->failure.scenario = name;
+  save_replay(shrunk->replay, name, shrunk->failure, context);
+  return std::move(shrunk->failure);
+}
+
+}  // namespace twinrun::gate
