@@ -1,0 +1,186 @@
+// twinrun-internals, which the twinrun command calls as twinrun/gate/helper.hpp says.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <filesystem>
+#include <stdexcept>
+
+#include <twinrun/oracle/language.hpp>
+#include <twinrun/reports/json.hpp>
+#include <twinrun/reports/terminal.hpp>
+
+#include "examine.hpp"
+#include "mutants/mutants.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::string_view usage = R"(usage: twinrun-internals list
+       twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--preemptions N] [--mutant NAME] [--json]
+       twinrun-internals mutants [NAME]... [--seed N] [--json])";
+
+enum ExitStatus : std::uint8_t { all_held = 0, found_failure = 1, bad_input = 2, left_open = 3, harness_failed = 4 };
+
+constexpr std::string_view baseline = "baseline";
+constexpr std::uint64_t runs_of_baseline = 5'000;
+constexpr std::uint64_t runs_before_survival = 200'000;
+
+struct Request {
+  Words names;
+  Effort effort;
+  std::optional<std::string> mutant;
+  bool json = false;
+};
+
+template <class Number>
+Number number_in(const std::string& text) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) throw std::invalid_argument(text + " is not a count");
+  return number;
+}
+
+Request request_in(std::span<const std::string> words) {
+  Request request;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const auto value = [&]() -> const std::string& {
+      if (word + 1 == words.end()) throw std::invalid_argument(*word + " needs a value");
+      return *++word;
+    };
+    if (!word->starts_with("--")) {
+      request.names.push_back(*word);
+    } else if (*word == "--seed") {
+      request.effort.seed = number_in<std::uint64_t>(value());
+    } else if (*word == "--runs") {
+      request.effort.runs = number_in<std::uint64_t>(value());
+    } else if (*word == "--preemptions") {
+      request.effort.preemptions = number_in<unsigned>(value());
+    } else if (*word == "--mutant") {
+      request.mutant = value();
+    } else if (*word == "--json") {
+      request.json = true;
+    } else {
+      throw std::invalid_argument(fmt::format("there is no option {}\n{}", *word, usage));
+    }
+  }
+  return request;
+}
+
+/// Puts this program, its subcommand and the mutant around the words that `examine` gave.
+void complete_command(Words& words, const std::string& subcommand, std::optional<std::string_view> mutant) {
+  words.insert(words.begin(), {std::filesystem::read_symlink("/proc/self/exe").string(), subcommand});
+  if (mutant) words.insert(words.end(), {"--mutant", std::string(*mutant)});
+}
+
+template <class Result>
+void show(const Result& result, const Request& request) {
+  fmt::print("{}", request.json ? reports::to_json(result) + "\n" : reports::to_text(result));
+}
+
+ExitStatus list_names() {
+  for (const Subject& subject : built_in_cases()) fmt::print("case {}\n", subject.name);
+  for (const Mutant& mutant : mutants()) fmt::print("mutant {}\n", mutant.name);
+  return all_held;
+}
+
+Subject subject_called(const std::string& name) {
+  const auto found = std::ranges::find(built_in_cases(), name, &Subject::name);
+  if (found != built_in_cases().end()) return *found;
+  if (!std::filesystem::exists(name)) throw std::invalid_argument("there is no case or file called " + name);
+  return subject_of(oracle::load(name));
+}
+
+ExitStatus run_internals(const Request& request) {
+  std::vector<Subject> subjects = request.names.empty() ? built_in_cases() : std::vector<Subject>();
+  std::ranges::transform(request.names, std::back_inserter(subjects), subject_called);
+  const Planted fault(request.mutant ? mutant_called(*request.mutant).fault : detail::Fault::none);
+
+  std::vector<reports::InternalsResult> results;
+  reports::Status worst = reports::Status::passed;
+  for (const Subject& subject : subjects) {
+    reports::InternalsResult& result = results.emplace_back(examine(subject, request.effort));
+    for (reports::Failure& failure : result.failures) complete_command(failure.command, "internals", request.mutant);
+    worst = std::max(worst, result.status);
+  }
+  show(results, request);
+  if (worst == reports::Status::passed) return all_held;
+  return worst == reports::Status::failed ? found_failure : left_open;
+}
+
+/// A generated scenario is in no file, so its failure is repeated by the whole hunt.
+Catch hunt_for(std::string_view name, Battery battery, std::uint64_t seed, std::uint64_t most_runs) {
+  Catch caught = hunt(battery, seed, most_runs);
+  if (!caught.failure) return caught;
+  Words& command = caught.failure->command;
+  if (command.empty()) {
+    command = {std::string(name), "--seed", std::to_string(seed)};
+    complete_command(command, "mutants", std::nullopt);
+  } else {
+    complete_command(command, "internals", name == baseline ? std::nullopt : std::optional(name));
+  }
+  return caught;
+}
+
+reports::MutantResult try_mutant(const Mutant& mutant, std::uint64_t seed) {
+  const auto start = std::chrono::steady_clock::now();
+  const Planted fault(mutant.fault);
+  Catch caught = hunt_for(mutant.name, mutant.battery, seed, runs_before_survival);
+  return {.name = std::string(mutant.name),
+          .description = std::string(mutant.description),
+          .killed = caught.failure.has_value(),
+          .by = std::string(caught.failure ? to_string(caught.failure->check) : ""),
+          .runs = caught.runs,
+          .failure = std::move(caught.failure),
+          .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+}
+
+ExitStatus run_mutants(Request request) {
+  if (request.names.empty()) {
+    request.names.emplace_back(baseline);
+    for (const Mutant& mutant : mutants()) request.names.emplace_back(mutant.name);
+  }
+  reports::MutantsResult result;
+  for (const std::string& name : request.names) {
+    if (name != baseline) {
+      result.mutants.push_back(try_mutant(mutant_called(name), request.effort.seed));
+      continue;
+    }
+    for (const Battery battery : {Battery::cases, Battery::generated}) {
+      Catch caught = hunt_for(name, battery, request.effort.seed, runs_of_baseline);
+      if (caught.failure) result.baseline_failures.push_back(std::move(*caught.failure));
+    }
+  }
+  show(result, request);
+  const bool all_killed = std::ranges::all_of(result.mutants, &reports::MutantResult::killed);
+  return all_killed && result.baseline_failures.empty() ? all_held : found_failure;
+}
+
+ExitStatus refuse(const std::exception& error, ExitStatus status) {
+  fmt::print(stderr, "{}\n", error.what());
+  return status;
+}
+
+ExitStatus run_command(const Words& words) try {
+  const std::string command = words.empty() ? "" : words.front();
+  if (command == "list") return list_names();
+  if (command == "internals") return run_internals(request_in(std::span(words).subspan(1)));
+  if (command == "mutants") return run_mutants(request_in(std::span(words).subspan(1)));
+  throw std::invalid_argument(std::string(usage));
+} catch (const std::invalid_argument& error) {
+  return refuse(error, bad_input);
+} catch (const oracle::ScenarioError& error) {
+  return refuse(error, bad_input);
+} catch (const oracle::LimitExceeded& error) {
+  return refuse(error, bad_input);
+} catch (const std::exception& error) {
+  return refuse(error, harness_failed);
+}
+
+}  // namespace
+}  // namespace twinrun::internals
+
+int main(int count, char** arguments) { return twinrun::internals::run_command({arguments + 1, arguments + count}); }

@@ -1,0 +1,119 @@
+// Stands in for the shipped header of this name, which says what each call means. Here threads are simulated, time is
+// virtual, and a strategy decides who moves before each call. All accesses are sequentially consistent.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace twinrun::detail {
+struct TaskRecord;
+}
+
+namespace twinrun::internals {
+
+/// Names an atomic or a lock by when it was made, since addresses differ from run to run.
+class Identity {
+ public:
+  Identity() noexcept : number_(++latest) {}
+  ~Identity() { number_ = 0; }
+  Identity(const Identity&) = delete;
+  Identity& operator=(const Identity&) = delete;
+
+  /// 0 once it is destroyed.
+  std::uint64_t number() const noexcept { return number_; }
+  static inline std::uint64_t latest = 0;
+
+ private:
+  volatile std::uint64_t number_;  ///< Or the compiler would drop the destructor's store.
+};
+
+/// Returns when the strategy lets the calling thread touch `object`.
+void stand_before(const Identity& object, bool writes) noexcept;
+
+}  // namespace twinrun::internals
+
+namespace twinrun::detail::sync {
+
+inline constexpr bool simulated = true;
+inline constexpr bool tiny = true;
+
+template <class T>
+class Atomic {
+ public:
+  Atomic(T value = {}) noexcept : value_(value) {}
+
+  T load(std::memory_order = {}) const noexcept {
+    stand_before(identity_, false);
+    return peek();
+  }
+  void store(T value, std::memory_order = {}) noexcept { writable().store(value, unordered); }
+  T exchange(T value, std::memory_order = {}) noexcept { return writable().exchange(value, unordered); }
+  T fetch_add(T amount, std::memory_order = {}) noexcept { return writable().fetch_add(amount, unordered); }
+  T fetch_sub(T amount, std::memory_order = {}) noexcept { return writable().fetch_sub(amount, unordered); }
+  T fetch_and(T bits, std::memory_order = {}) noexcept { return writable().fetch_and(bits, unordered); }
+  T fetch_or(T bits, std::memory_order = {}) noexcept { return writable().fetch_or(bits, unordered); }
+  bool compare_exchange_strong(T& expected, T desired, std::memory_order = {}, std::memory_order = {}) noexcept {
+    return writable().compare_exchange_strong(expected, desired, unordered);
+  }
+
+  /// Takes no step.
+  T peek() const noexcept { return value_.load(unordered); }
+
+ private:
+  /// There is only one real thread.
+  static constexpr std::memory_order unordered = std::memory_order_relaxed;
+
+  std::atomic<T>& writable() noexcept {
+    stand_before(identity_, true);
+    return value_;
+  }
+
+  std::atomic<T> value_;
+  internals::Identity identity_;
+};
+
+using Instant = std::chrono::steady_clock::time_point;
+Instant now() noexcept;
+std::uint64_t entropy(std::uint64_t salt) noexcept;
+
+void yield_thread() noexcept;
+
+struct Backoff {
+  void pause() noexcept { yield_thread(); }
+};
+
+class Lock {
+ public:
+  void lock() noexcept;
+  void unlock() noexcept;
+  std::uintptr_t rank() const noexcept { return identity_.number(); }
+
+ private:
+  bool held_ = false;
+  bool contended_ = false;
+  internals::Identity identity_;
+};
+
+void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t expected, Instant deadline = Instant::max()) noexcept;
+void futex_wake(Atomic<std::uint32_t>& word) noexcept;
+
+class Thread {
+ public:
+  void start(void (*entry)(void*), void* argument, std::span<std::byte> stack = {});
+  void join() noexcept;
+
+ private:
+  unsigned id_ = 0;
+};
+
+TaskRecord* current_task() noexcept;
+void set_current_task(TaskRecord* task) noexcept;
+void* current_worker() noexcept;
+void set_current_worker(void* worker) noexcept;
+
+[[noreturn]] void invariant_broken(const char* what) noexcept;
+
+}  // namespace twinrun::detail::sync

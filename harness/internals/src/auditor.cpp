@@ -1,0 +1,234 @@
+#include "auditor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ready_queues.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+using p2::Milestone;
+using p2::State;
+
+/// Written apart from TaskState, so that a new edge there is a finding until it is agreed here too.
+constexpr auto legal_transitions = std::to_array<std::pair<State, State>>({
+    {State::idle, State::ready},
+    {State::ready, State::running},
+    {State::running, State::ready},
+    {State::running, State::waiting},
+    {State::running, State::suspended},
+    {State::running, State::migrating},
+    {State::running, State::dead},
+    {State::waiting, State::ready},
+    {State::suspended, State::ready},
+    {State::migrating, State::ready},
+    {State::dead, State::idle},
+});
+
+constexpr std::string_view only_legal_transitions = "a task makes only legal changes of state";
+constexpr std::string_view one_queue = "a task is in at most one queue";
+constexpr std::string_view one_worker = "a task is on at most one worker";
+constexpr std::string_view own_domain = "a task runs in its own domain";
+constexpr std::string_view no_oversleeping = "no worker sleeps through available work";
+constexpr std::string_view bounded_wait = "no ready task waits more turns than the bound";
+
+/// A worker that wakes by itself within this time only dozes.
+constexpr std::chrono::milliseconds longest_doze{2};
+
+std::string text_of(State state) {
+  constexpr std::array names = {"idle", "ready", "running", "waiting", "suspended", "migrating", "dead"};
+  const std::size_t index = std::to_underlying(state);
+  return index < names.size() ? names[index] : "no state at all";
+}
+
+std::string text_of(Milestone milestone) {
+  constexpr std::array texts = {"enqueued", "taken from the triggers", "given a turn", "switched out"};
+  return texts[std::to_underlying(milestone)];
+}
+
+}  // namespace
+
+reports::Transitions TransitionCounts::list() const {
+  reports::Transitions listed;
+  for (const auto& [from, to] : legal_transitions) {
+    listed.push_back({text_of(from), text_of(to), counts_[std::to_underlying(from)][std::to_underlying(to)]});
+  }
+  return listed;
+}
+
+Auditor::Auditor(Machine& machine, TransitionCounts& counts) : machine_(machine), counts_(counts) {
+  machine.on_standstill = [this] { check_sleepers(); };
+  active_ = this;
+}
+
+Auditor::TaskBook& Auditor::book_of(const p2::TaskState& state) {
+  TaskBook*& book = tasks_by_address_[&state];
+  if (!book) book = &tasks_.emplace_back();
+  return *book;
+}
+
+Auditor::WorkerBook* Auditor::worker_on(ThreadId thread) {
+  const auto found = std::ranges::find(workers_, thread, &WorkerBook::thread);
+  return found == workers_.end() ? nullptr : &*found;
+}
+
+void Auditor::observe(const p2::Domain& domain) {
+  DomainBook& book = domains_[&domain];
+  book.workers.push_back(&workers_.emplace_back(WorkerBook{machine_.current().id, &book}));
+}
+
+void Auditor::observe(const p2::TaskState& state, State from, State to) {
+  TaskBook& task = book_of(state);
+  events_.push_back({machine_.steps(), machine_.current().id, &task, std::nullopt, from, to});
+  if (from != task.state || std::ranges::count(legal_transitions, std::pair(from, to)) == 0) {
+    blame(task, only_legal_transitions, fmt::format("went from {} to {}", text_of(task.state), text_of(to)));
+  }
+  if (from == State::running && task.worker) blame(task, one_worker, "stopped running before it was switched out");
+  if (from == State::idle) task.is_named = false;
+  task.state = to;
+  counts_.add(from, to);
+}
+
+void Auditor::observe(Milestone milestone, const p2::Coroutine& coroutine, const p2::Domain& domain) {
+  TaskBook& task = book_of(coroutine.state);
+  if (!std::exchange(task.is_named, true)) {
+    task.id = coroutine.id;
+    task.name = coroutine.task->name;
+  }
+  events_.push_back({machine_.steps(), machine_.current().id, &task, milestone});
+  switch (milestone) {
+    case Milestone::queued:
+      return enqueue(task, domains_[&domain]);
+    case Milestone::collected:
+      return dequeue(task, domains_[&domain]);
+    case Milestone::turn_begins:
+      if (task.worker) blame(task, one_worker, "was given a turn while it ran on " + name_of(*task.worker));
+      dequeue(task, domains_[&domain]);
+      return begin_turn(task);
+    case Milestone::turn_ends:
+      task.worker.reset();
+      worker_on(machine_.current().id)->running = nullptr;
+  }
+}
+
+void Auditor::observe_broken(std::string_view what) {
+  const WorkerBook* worker = worker_on(machine_.current().id);
+  if (worker) culprit_ = worker->running;
+  machine_.fail({Verdict::illegal, "the runtime's own checks hold", std::string(what)});
+}
+
+void Auditor::enqueue(TaskBook& task, DomainBook& domain) {
+  if (task.queued_in) blame(task, one_queue, "was enqueued while it was in a queue");
+  if (task.worker) blame(task, one_worker, "was enqueued while it ran on " + name_of(*task.worker));
+  if (task.state != State::ready && task.state != State::migrating) {
+    blame(task, one_queue, "was enqueued while it was " + text_of(task.state));
+  }
+  task.queued_in = &domain;
+  task.queued_in_round = domain.round;
+  domain.most_queued = std::max(domain.most_queued, ++domain.queued);
+}
+
+void Auditor::dequeue(TaskBook& task, DomainBook& domain) {
+  if (!task.queued_in) blame(task, one_queue, "came out of a queue more often than it went in");
+  if (task.queued_in != &domain) blame(task, own_domain, "was taken by a worker of another domain");
+  check_wait(task);
+  task.queued_in = nullptr;
+  --domain.queued;
+}
+
+void Auditor::begin_turn(TaskBook& task) {
+  WorkerBook& worker = *worker_on(machine_.current().id);
+  task.worker = worker.thread;
+  worker.running = &task;
+  count_turn(worker);
+  machine_.wait(Wait::time, nullptr, machine_.now() + machine_.strategy().length_of_turn());
+}
+
+void Auditor::count_turn(WorkerBook& worker) {
+  DomainBook& domain = *worker.domain;
+  worker.gave_turn = true;
+  if (!std::ranges::all_of(domain.workers, [&](WorkerBook* each) { return each->gave_turn || is_asleep(*each); })) return;
+  for (WorkerBook* each : domain.workers) each->gave_turn = false;
+  // A task that gets its turn is checked then, so this is only for one that never does.
+  constexpr std::uint64_t rounds_between_checks = 64;
+  if (++domain.round % rounds_between_checks != 0) return;
+  for (const TaskBook& task : tasks_) {
+    if (task.queued_in) check_wait(task);
+  }
+}
+
+void Auditor::check_wait(const TaskBook& task) {
+  const DomainBook& domain = *task.queued_in;
+  const std::uint64_t waited = domain.round - task.queued_in_round;
+  const std::uint64_t bound = p2::ReadyQueues::wait_bound(domain.most_queued);
+  if (waited <= bound) return;
+  blame(task, bounded_wait,
+        fmt::format("has waited {} turns, and the bound for {} ready tasks is {}", waited, domain.most_queued, bound));
+}
+
+bool Auditor::is_asleep(const WorkerBook& worker) const {
+  return !worker.running && machine_.thread(worker.thread).waits == Wait::futex;
+}
+
+void Auditor::check_sleepers() {
+  for (const TaskBook& task : tasks_) {
+    if (!task.queued_in) continue;
+    const WorkerBook* sleeper = nullptr;
+    Instant first_awake = Instant::max();
+    for (const WorkerBook* worker : task.queued_in->workers) {
+      if (!is_asleep(*worker)) continue;
+      sleeper = worker;
+      first_awake = std::min(first_awake, machine_.thread(worker->thread).deadline);
+    }
+    if (!sleeper || first_awake - machine_.now() <= longest_doze) continue;
+    blame(task, no_oversleeping, fmt::format("is ready, but {} sleeps and nobody will wake it", name_of(sleeper->thread)));
+  }
+}
+
+void Auditor::blame(const TaskBook& task, std::string_view rule, std::string_view what) {
+  culprit_ = &task;
+  machine_.fail({Verdict::illegal, std::string(rule), fmt::format("{} {}", name_of(task), what)});
+}
+
+std::string Auditor::name_of(const TaskBook& task) {
+  return fmt::format("task {} ({})", task.id, task.name.empty() ? "unnamed" : task.name);
+}
+
+std::string Auditor::name_of(ThreadId thread) const {
+  const bool works = std::ranges::count(workers_, thread, &WorkerBook::thread) > 0;
+  return fmt::format("{} {}", works ? "worker" : "outside thread", thread);
+}
+
+std::vector<std::string> Auditor::history() const {
+  constexpr std::size_t most_lines = 24;
+  std::vector<std::string> lines;
+  for (auto event = events_.rbegin(); event != events_.rend() && lines.size() < most_lines; ++event) {
+    if (culprit_ && event->task != culprit_) continue;
+    const std::string what =
+        event->milestone ? text_of(*event->milestone) : fmt::format("{} -> {}", text_of(event->from), text_of(event->to));
+    lines.push_back(fmt::format("step {:>5}  {:<16}  task {:<3} {}", event->step, name_of(event->thread), event->task->id, what));
+  }
+  std::ranges::reverse(lines);
+  return lines;
+}
+
+}  // namespace twinrun::internals
+
+namespace twinrun::p2 {
+
+using internals::Auditor;
+
+void observe(Milestone milestone, const Coroutine& task, const Domain& domain) {
+  Auditor::active().observe(milestone, task, domain);
+}
+void observe(const TaskState& task, State from, State to) { Auditor::active().observe(task, from, to); }
+void observe(const Domain& domain) { Auditor::active().observe(domain); }
+
+}  // namespace twinrun::p2
+
+void twinrun::detail::sync::invariant_broken(const char* what) noexcept {
+  internals::Auditor::active().observe_broken(what);
+}

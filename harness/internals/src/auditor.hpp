@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <twinrun/reports/results.hpp>
+
+#include "machine/machine.hpp"
+#include "probes.hpp"
+
+namespace twinrun::internals {
+
+/// How often each change of state was made.
+class TransitionCounts {
+ public:
+  void add(p2::State from, p2::State to) { ++counts_[std::to_underlying(from)][std::to_underlying(to)]; }
+  /// Every legal one.
+  reports::Transitions list() const;
+
+ private:
+  static constexpr std::size_t states = 7;
+  std::array<std::array<std::uint64_t, states>, states> counts_{};
+};
+
+/// Keeps its own books on one run of P2 from what the probes say, and fails the machine when they show a broken rule.
+class Auditor {
+ public:
+  Auditor(Machine& machine, TransitionCounts& counts);
+  ~Auditor() { active_ = nullptr; }
+  Auditor(const Auditor&) = delete;
+  Auditor& operator=(const Auditor&) = delete;
+
+  static Auditor& active() { return *active_; }
+
+  void observe(p2::Milestone milestone, const p2::Coroutine& coroutine, const p2::Domain& domain);
+  void observe(const p2::TaskState& state, p2::State from, p2::State to);
+  void observe(const p2::Domain& domain);
+  /// One of the runtime's own checks has failed on the calling thread.
+  [[noreturn]] void observe_broken(std::string_view what);
+
+  /// The latest events of the task at fault or, if none is known, of all.
+  std::vector<std::string> history() const;
+
+ private:
+  struct DomainBook;
+
+  /// Of an entry in the table of tasks, which one task after another has.
+  struct TaskBook {
+    std::uint32_t id = 0;
+    std::string name;
+    bool is_named = false;
+    p2::State state{};
+    DomainBook* queued_in = nullptr;
+    std::uint64_t queued_in_round = 0;
+    std::optional<ThreadId> worker;
+  };
+
+  struct WorkerBook {
+    ThreadId thread;
+    DomainBook* domain;
+    const TaskBook* running = nullptr;
+    bool gave_turn = false;  ///< In this round.
+  };
+
+  /// In a round, each worker of the domain gives a turn or is found asleep. So whichever has a task in its queues gives
+  /// at least as many turns as there are rounds, and nobody needs to know which that is.
+  struct DomainBook {
+    std::vector<WorkerBook*> workers;
+    std::uint64_t round = 0;
+    std::uint64_t queued = 0;
+    std::uint64_t most_queued = 0;
+  };
+
+  struct Event {
+    std::uint64_t step;
+    ThreadId thread;
+    const TaskBook* task;
+    std::optional<p2::Milestone> milestone;  ///< Otherwise it is a change of state.
+    p2::State from{};
+    p2::State to{};
+  };
+
+  TaskBook& book_of(const p2::TaskState& state);
+  WorkerBook* worker_on(ThreadId thread);
+  void enqueue(TaskBook& task, DomainBook& domain);
+  void dequeue(TaskBook& task, DomainBook& domain);
+  void begin_turn(TaskBook& task);
+  void count_turn(WorkerBook& worker);
+  void check_wait(const TaskBook& task);
+  void check_sleepers();
+  bool is_asleep(const WorkerBook& worker) const;
+  [[noreturn]] void blame(const TaskBook& task, std::string_view rule, std::string_view what);
+
+  static std::string name_of(const TaskBook& task);
+  std::string name_of(ThreadId thread) const;
+
+  static inline Auditor* active_ = nullptr;
+
+  Machine& machine_;
+  TransitionCounts& counts_;
+  std::deque<TaskBook> tasks_;
+  std::unordered_map<const p2::TaskState*, TaskBook*> tasks_by_address_;
+  std::unordered_map<const p2::Domain*, DomainBook> domains_;
+  std::deque<WorkerBook> workers_;
+  std::vector<Event> events_;
+  const TaskBook* culprit_ = nullptr;
+};
+
+}  // namespace twinrun::internals

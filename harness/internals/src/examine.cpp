@@ -1,0 +1,123 @@
+#include "examine.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include "auditor.hpp"
+#include "machine/bounded_search.hpp"
+#include "machine/sampler.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+using reports::Status;
+
+reports::Failure failure_of(Violation violation, const Auditor& auditor) {
+  return {.verdict = violation.verdict,
+          .check = reports::Check::internals,
+          .rule = std::move(violation.rule),
+          .message = std::move(violation.message),
+          .history = auditor.history()};
+}
+
+class Examination {
+ public:
+  Examination(const Subject& subject, const Effort& effort) : subject_(subject), effort_(effort) {}
+
+  reports::InternalsResult result() && {
+    const auto start = std::chrono::steady_clock::now();
+    const std::optional<unsigned> bound = effort_.preemptions ? effort_.preemptions : subject_.preemptions;
+    bound ? search(*bound) : sample();
+    result_.transitions = counts_.list();
+    result_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return std::move(result_);
+  }
+
+ private:
+  void sample() {
+    constexpr std::array<Setup, 5> setups{
+        {{Runtime::p2, 2}, {Runtime::p2, 3}, {Runtime::p2, 2}, {Runtime::p2, 3}, {Runtime::p1, 1}}};
+    for (std::uint64_t seed = effort_.seed; result_.runs < effort_.runs; ++seed) {
+      Sampler sampler(seed);
+      if (reports::Failure* failure = run(subject_.only_on.value_or(setups[seed % setups.size()]), sampler, seed)) {
+        failure->searched.strategy = "random";
+        failure->command.insert(failure->command.end(), {"--runs", "1"});
+        return;
+      }
+    }
+  }
+
+  void search(unsigned bound) {
+    const std::vector<Setup> setups =
+        subject_.only_on ? std::vector{*subject_.only_on} : std::vector<Setup>{{Runtime::p2, 2}, {Runtime::p1, 1}};
+    result_.exhausted = std::ranges::all_of(setups, [&](const Setup& setup) { return search(bound, setup); });
+    if (result_.exhausted) return;
+    reports::Failure& failure = result_.failures.back();
+    failure.searched.strategy = "exhaustive";
+    failure.command.insert(failure.command.end(), {"--preemptions", std::to_string(bound)});
+  }
+
+  bool search(unsigned bound, const Setup& setup) {
+    BoundedSearch strategy(bound);
+    do {
+      if (run(setup, strategy, effort_.seed)) return false;
+    } while (strategy.advance());
+    if (!strategy.diverged()) return true;
+    keep({.verdict = Verdict::nondeterministic,
+          .check = reports::Check::internals,
+          .message = "the same schedule led to two different states"},
+         setup, effort_.seed);
+    return false;
+  }
+
+  /// Gives the failure, if any, for the caller to complete.
+  reports::Failure* run(const Setup& setup, Strategy& strategy, std::uint64_t seed) {
+    ++result_.runs;
+    Machine machine(strategy, detail::scramble(seed), subject_.step_limit);
+    const Auditor auditor(machine, counts_);
+    Judgement judgement;
+    if (auto violation = machine.run([&] { judgement = subject_.run(setup); })) {
+      return &keep(failure_of(std::move(*violation), auditor), setup, seed);
+    }
+    if (judgement.is_open) result_.status = Status::inconclusive;
+    if (!judgement.failure) return nullptr;
+    judgement.failure->history = auditor.history();
+    return &keep(std::move(*judgement.failure), setup, seed);
+  }
+
+  reports::Failure& keep(reports::Failure failure, const Setup& setup, std::uint64_t seed) {
+    failure.scenario = subject_.name;
+    failure.source = subject_.source;
+    failure.searched.runs = result_.runs;
+    failure.seed = seed;
+    failure.runtime = setup.runtime == Runtime::p1 ? "p1" : "p2";
+    failure.workers = setup.runtime == Runtime::p1 ? 0 : setup.workers;
+    failure.command = {subject_.name, "--seed", std::to_string(seed)};
+    result_.status = Status::failed;
+    return result_.failures.emplace_back(std::move(failure));
+  }
+
+  const Subject& subject_;
+  const Effort& effort_;
+  TransitionCounts counts_;
+  reports::InternalsResult result_{.name = subject_.name};
+};
+
+}  // namespace
+
+reports::InternalsResult examine(const Subject& subject, const Effort& effort) {
+  return Examination(subject, effort).result();
+}
+
+std::optional<reports::Failure> run_undisturbed(detail::FunctionRef<void()> program) {
+  Undisturbed strategy;
+  Machine machine(strategy, 0, UINT64_MAX);
+  TransitionCounts unread;
+  const Auditor auditor(machine, unread);
+  if (auto violation = machine.run(program)) return failure_of(std::move(*violation), auditor);
+  return std::nullopt;
+}
+
+}  // namespace twinrun::internals

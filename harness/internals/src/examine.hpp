@@ -1,0 +1,28 @@
+// Internals mode: many runs of one subject on the simulated machine, under the auditor.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <twinrun/reports/results.hpp>
+
+#include "machine/machine.hpp"
+#include "subject.hpp"
+
+namespace twinrun::internals {
+
+struct Effort {
+  /// The first run's. Each later run takes the next, and depends on nothing else.
+  std::uint64_t seed = 0;
+  std::uint64_t runs = 1'000;
+  /// Set: instead of sampling, try every schedule with at most so many preemptions, however many runs that takes.
+  std::optional<unsigned> preemptions{};
+};
+
+/// Stops at the first failure, whose command has only the words that follow `internals`.
+reports::InternalsResult examine(const Subject& subject, const Effort& effort);
+
+/// Runs `program` on a machine that preempts nothing. That suits seeded mode, where one thread moves at a time.
+std::optional<reports::Failure> run_undisturbed(detail::FunctionRef<void()> program);
+
+}  // namespace twinrun::internals

@@ -1,0 +1,54 @@
+// What a strategy sees of the simulated machine, and what it decides.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace twinrun::internals {
+
+/// From 0, in the order in which the threads of a run start.
+using ThreadId = unsigned;
+
+/// What a thread's next step touches.
+struct Access {
+  /// It starts, joins or wakes a thread, or gives way.
+  static constexpr std::uint32_t system = 0;
+  static constexpr std::uint32_t clock = 1;
+
+  std::uint32_t object = system;  ///< Any greater value is an atomic or a lock, by when in this run it was made.
+  bool writes = true;
+};
+
+struct Option {
+  ThreadId thread;
+  Access next;
+  bool asleep = false;  ///< Picking it moves the clock on to its deadline, as if the others were held up that long.
+};
+
+struct Point {
+  /// Never empty. At most one is asleep, and it is the last and not the first.
+  std::span<const Option> options;
+  /// Whether the first option is the thread that took the latest step, so that any other would preempt it.
+  bool can_go_on;
+};
+
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+
+  /// An index into `point.options`. Asked before every step.
+  virtual std::size_t pick(const Point& point) = 0;
+  /// How far the clock moves with each step.
+  virtual std::chrono::nanoseconds tick() const { return {}; }
+  /// How long the task whose turn begins computes, and so keeps its worker from all else.
+  virtual std::chrono::nanoseconds length_of_turn() { return {}; }
+};
+
+/// Never preempts.
+struct Undisturbed final : Strategy {
+  std::size_t pick(const Point&) override { return 0; }
+};
+
+}  // namespace twinrun::internals

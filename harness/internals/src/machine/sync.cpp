@@ -1,0 +1,72 @@
+// The runtime's calls, on the simulated machine.
+#include <twinrun/detail/sync.hpp>
+
+#include "machine.hpp"
+
+namespace twinrun::internals {
+
+void stand_before(const Identity& object, bool writes) noexcept { Machine::active().step(object, writes); }
+
+}  // namespace twinrun::internals
+
+namespace twinrun::detail::sync {
+
+using internals::Access;
+using internals::Machine;
+using internals::Wait;
+
+Instant now() noexcept {
+  Machine::active().step({Access::clock, false});
+  return Machine::active().now();
+}
+
+std::uint64_t entropy(std::uint64_t) noexcept { return Machine::active().draw(); }
+
+void yield_thread() noexcept {
+  constexpr std::chrono::microseconds longest_spin{100};
+  Machine& machine = Machine::active();
+  machine.step(Access());
+  machine.wait(Wait::progress, nullptr, machine.now() + longest_spin);
+}
+
+void Lock::lock() noexcept {
+  stand_before(identity_, true);
+  while (held_) {
+    contended_ = true;
+    Machine::active().wait(Wait::lock, this);
+    stand_before(identity_, true);
+  }
+  held_ = true;
+}
+
+void Lock::unlock() noexcept {
+  stand_before(identity_, true);
+  held_ = false;
+  if (std::exchange(contended_, false)) Machine::active().wake(Wait::lock, this);
+}
+
+void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t expected, Instant deadline) noexcept {
+  if (word.load() == expected) Machine::active().wait(Wait::futex, &word, deadline);
+}
+
+void futex_wake(Atomic<std::uint32_t>& word) noexcept {
+  Machine::active().step(Access());
+  Machine::active().wake(Wait::futex, &word, 1);
+}
+
+void Thread::start(void (*entry)(void*), void* argument, std::span<std::byte> stack) {
+  Machine::active().step(Access());
+  id_ = Machine::active().start(entry, argument, stack);
+}
+
+void Thread::join() noexcept {
+  Machine::active().step(Access());
+  Machine::active().join(id_);
+}
+
+TaskRecord* current_task() noexcept { return Machine::is_active() ? Machine::active().current().locals.task : nullptr; }
+void set_current_task(TaskRecord* task) noexcept { Machine::active().current().locals.task = task; }
+void* current_worker() noexcept { return Machine::active().current().locals.worker; }
+void set_current_worker(void* worker) noexcept { Machine::active().current().locals.worker = worker; }
+
+}  // namespace twinrun::detail::sync

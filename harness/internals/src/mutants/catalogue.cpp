@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string>
+
+#include "mutants.hpp"
+
+twinrun::detail::Fault twinrun::detail::planted_fault = Fault::none;
+
+namespace twinrun::internals {
+
+std::span<const Mutant> mutants() {
+  using enum detail::Fault;
+  using enum Battery;
+  static constexpr auto all = std::to_array<Mutant>({
+      {split_task, "split_task", cases, "a wake-up enqueues a migrating task, and so does its migration"},
+      {strand_crosstalk, "strand_crosstalk", cases, "a task inherits the ticket to a pooled strand"},
+      {starvation, "starvation", cases, "tasks that only yield are never demoted"},
+      {background_unserved, "background_unserved", cases, "the background queue has no turns of its own"},
+      {unbounded_run_next, "unbounded_run_next", cases, "a task that was just woken always jumps the queue"},
+      {lost_worker_wake_up, "lost_worker_wake_up", cases, "a worker sleeps without a last look at the queues"},
+      {duplicating_steal, "duplicating_steal", cases, "whoever loses the race for a task in a ring takes it too"},
+      {exceptions_not_swapped, "exceptions_not_swapped", cases, "exceptions in flight stay with the thread"},
+      {early_signal_dropped, "early_signal_dropped", cases, "a task parks although its wake-up has come"},
+      {timers_starved, "timers_starved", cases, "a busy worker never looks at the timers"},
+      {keeper_not_alerted, "keeper_not_alerted", cases, "a worker that waits for a timer misses an earlier one"},
+      {push_in_signal_handler, "push_in_signal_handler", cases, "a signal handler pushes to its own worker's ring"},
+      {lost_unpark, "lost_unpark", cases, "P1 drops an unpark that comes before the park"},
+      {timer_before_waiter, "timer_before_waiter", generated, "a sleep arms its timer before it opens its wait"},
+      {cancel_before_waiter, "cancel_before_waiter", generated, "a wait misses a cancellation just before it"},
+      {value_lost_on_cancel, "value_lost_on_cancel", generated, "a task that was handed a value gives `cancelled`"},
+      {permit_lost_on_cancel, "permit_lost_on_cancel", generated, "a task that was handed a permit gives `cancelled`"},
+      {notification_lost_on_cancel, "notification_lost_on_cancel", generated, "a notified task gives `cancelled`"},
+      {close_drops_buffer, "close_drops_buffer", generated, "closing a channel drops its buffered values"},
+      {reader_jumps_queue, "reader_jumps_queue", generated, "a reader passes a writer that waits"},
+      {mutex_forgets_waiters, "mutex_forgets_waiters", generated, "an unlock that wakes one waiter forgets the rest"},
+      {shield_leaks, "shield_leaks", generated, "a cancellation passes through an open shield"},
+  });
+  return all;
+}
+
+const Mutant& mutant_called(std::string_view name) {
+  const auto found = std::ranges::find(mutants(), name, &Mutant::name);
+  if (found == mutants().end()) throw std::invalid_argument("there is no mutant called " + std::string(name));
+  return *found;
+}
+
+}  // namespace twinrun::internals

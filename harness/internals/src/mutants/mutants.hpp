@@ -1,0 +1,49 @@
+// The planted faults, and the hunt that must catch each of them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <twinrun/reports/results.hpp>
+#include <twinrun/seam/faults.hpp>
+
+namespace twinrun::internals {
+
+/// What a hunt runs. No check in it knows which fault is on.
+enum class Battery : std::uint8_t {
+  cases,      ///< The sampled built-in cases, in turn.
+  generated,  ///< Generated scenarios alone, in seeded mode and in internals mode.
+};
+
+struct Mutant {
+  detail::Fault fault;
+  std::string_view name;
+  Battery battery;
+  std::string_view description;
+};
+
+std::span<const Mutant> mutants();
+/// Throws std::invalid_argument if there is none.
+const Mutant& mutant_called(std::string_view name);
+
+/// The fault is on while this lives.
+class Planted {
+ public:
+  explicit Planted(detail::Fault fault) { detail::planted_fault = fault; }
+  ~Planted() { detail::planted_fault = detail::Fault::none; }
+  Planted(const Planted&) = delete;
+  Planted& operator=(const Planted&) = delete;
+};
+
+struct Catch {
+  std::uint64_t runs = 0;  ///< Every execution up to and including the one that failed.
+  /// Its command is as from `examine`, or empty for a generated scenario, which has been shrunk.
+  std::optional<reports::Failure> failure;
+};
+
+/// Stops at the first failure, or after about `most_runs` executions.
+Catch hunt(Battery battery, std::uint64_t seed, std::uint64_t most_runs);
+
+}  // namespace twinrun::internals

@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include <twinrun/oracle/explain.hpp>
+#include <twinrun/oracle/outcomes.hpp>
+#include <twinrun/oracle/shrink.hpp>
+#include <twinrun/reports/digest.hpp>
+#include <twinrun/runner/runner.hpp>
+
+#include "subject.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+/// Listing the outcomes is a short cut, and not worth a long search.
+constexpr std::uint64_t states_for_listing = 1'000;
+constexpr std::uint64_t states_for_explaining = 200'000;
+
+// Where the runner cuts a run off, in operations. One that may never end is first given only a few.
+constexpr std::uint64_t operations_of_livelock = 200;
+constexpr std::uint64_t most_operations = 50'000;
+constexpr std::uint64_t steps_for_each_operation = 400;
+
+class ScenarioJudge {
+ public:
+  explicit ScenarioJudge(oracle::Scenario scenario)
+      : scenario_(std::move(scenario)),
+        runner_(scenario_),
+        known_(oracle::outcomes(scenario_, {.limits = {.states = states_for_listing}})),
+        may_livelock_(known_.complete ? known_.allowed.contains({Verdict::livelock, {}})
+                                      : std::ranges::count(scenario_.expectations.verdicts, Verdict::livelock) > 0) {}
+
+  Judgement run(const Setup& setup) {
+    runner::Observations observed = runner_.run(runner::Observed{
+        .runtime = setup.runtime,
+        .workers = setup.workers,
+        .step_limit = may_livelock_ ? operations_of_livelock : most_operations,
+    });
+    const trace::Outcome& outcome = observed.execution.outcome;
+    if (outcome.verdict == Verdict::livelock && !may_livelock_) return {.is_open = true};
+    const std::uint64_t digest = digest_of(observed);
+    if (explained_.contains(digest)) return {};
+
+    const oracle::Explanation explanation =
+        oracle::explain(scenario_, observed.log, outcome, {.states = states_for_explaining});
+    if (explanation.result == oracle::Explanation::Result::explained) {
+      explained_.insert(digest);
+      return {};
+    }
+    const bool listed = known_.allowed.contains(outcome);
+    if (explanation.result == oracle::Explanation::Result::out_of_budget && (listed || !known_.complete)) {
+      return {.is_open = !listed};
+    }
+    return {reports::Failure{.verdict = Verdict::illegal,
+                             .check = reports::Check::allowed,
+                             .message = "no schedule explains this run: " + explanation.message,
+                             .place = {scenario_.file, explanation.line},
+                             .execution = std::move(observed.execution)}};
+  }
+
+ private:
+  /// Of what each task saw. Most runs of a small scenario differ only in when they saw it.
+  static std::uint64_t digest_of(const runner::Observations& observed) {
+    std::uint64_t digest = reports::digest_of(to_string(observed.execution.outcome.verdict));
+    for (const std::string& line : observed.execution.outcome.output) digest = reports::digest_of(line + '\n', digest);
+    for (const trace::Observation& seen : observed.log) digest = reports::digest_of(to_string(seen.event), digest);
+    return digest;
+  }
+
+  const oracle::Scenario scenario_;
+  const runner::Runner runner_;
+  const oracle::Outcomes known_;
+  const bool may_livelock_;
+  std::set<std::uint64_t> explained_;
+};
+
+}  // namespace
+
+Subject subject_of(oracle::Scenario scenario) {
+  Subject subject{.name = scenario.file, .source = scenario.source};
+  subject.run = std::bind_front(&ScenarioJudge::run, std::make_shared<ScenarioJudge>(std::move(scenario)));
+  subject.step_limit = most_operations * steps_for_each_operation;
+  return subject;
+}
+
+}  // namespace twinrun::internals
