@@ -83,7 +83,8 @@ class Session {
     if (command == "GET") return reply(store_.get(key));
     if (command == "AWAIT") return reply(store_.await(key));
     if (command == "ADD") {
-      return reply(store_.update(key, [](const std::string& old) { return std::to_string(std::atol(old.c_str()) + 1); }));
+      return reply(
+          store_.update(key, [](const std::string& old) { return std::to_string(std::atol(old.c_str()) + 1); }));
     }
     if (command == "SET") {
       const auto stored = store_.update(key, [&](const std::string&) { return value; });

@@ -52,7 +52,8 @@ std::string take_reading(int sensor) {
 }
 
 std::string take_corrected_reading(int sensor) {
-  return handle<Calibration>([](Calibration&) { return perform(Calibration()) + 1; }, [&] { return take_reading(sensor); });
+  return handle<Calibration>([](Calibration&) { return perform(Calibration()) + 1; },
+                             [&] { return take_reading(sensor); });
 }
 
 void take_readings() {

@@ -57,7 +57,8 @@ void run_clients(const std::vector<net::TcpListener>& listeners, std::size_t cou
   std::vector<net::TcpStream> streams;
   std::array<char, 4> reply{};
   for (std::size_t at = 0; at < 2 * count; ++at) {
-    if (at < count) streams.push_back(net::TcpStream::connect(listeners[at % listeners.size()].local_address()).value());
+    if (at < count)
+      streams.push_back(net::TcpStream::connect(listeners[at % listeners.size()].local_address()).value());
     streams[at % count].write_all("ping").value();
     streams[at % count].read_exact(reply).value();
   }

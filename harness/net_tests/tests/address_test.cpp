@@ -20,7 +20,8 @@ TEST(NetAddress, ParsesAndPrintsBothFamilies) {
 
 TEST(NetAddress, RefusesAnythingElse) {
   using namespace std::string_view_literals;
-  for (const auto host : {""sv, "localhost"sv, "127.0.0.256"sv, "127.0.0.1:80"sv, "[127.0.0.1]"sv, "[]"sv, "127.0.0.1\0"sv}) {
+  for (const auto host :
+       {""sv, "localhost"sv, "127.0.0.256"sv, "127.0.0.1:80"sv, "[127.0.0.1]"sv, "[]"sv, "127.0.0.1\0"sv}) {
     EXPECT_EQ(parsed_text(host), "none") << host;
   }
 }

@@ -36,7 +36,8 @@ TEST_P(BlockingThreads, CallsHoldNoWorkerAndAreNoDeadlock) {
       for (int wave = 0; wave < 3; ++wave) {
         std::latch all_inside(calls);
         scope([&](Scope& tasks) {
-          for (int call = 0; call < calls; ++call) tasks.spawn([&] { blocking([&] { all_inside.arrive_and_wait(); }); });
+          for (int call = 0; call < calls; ++call)
+            tasks.spawn([&] { blocking([&] { all_inside.arrive_and_wait(); }); });
         });
         EXPECT_TRUE(all_inside.try_wait());
       }

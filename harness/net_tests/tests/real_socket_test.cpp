@@ -157,7 +157,8 @@ TEST_P(RealSocket, ServesOneFreeRunAfterAnotherButNoSeededOne) {
       must(ends.client.write_all("hi"));
     });
   }
-  EXPECT_THAT([&] { twinrun::run({.seed = 1}, [&] { return ends.client.write("x"); }); }, throws("only its own sockets"));
+  EXPECT_THAT([&] { twinrun::run({.seed = 1}, [&] { return ends.client.write("x"); }); },
+              throws("only its own sockets"));
 }
 
 }  // namespace

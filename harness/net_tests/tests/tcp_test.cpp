@@ -34,7 +34,8 @@ TEST_P(Tcp, ServesManyClientsFromSeveralAcceptors) {
     const auto& listener = servers.make<TcpListener>(must(TcpListener::bind("127.0.0.1", 0)));
     for (int acceptor = 0; acceptor < 3; ++acceptor) {
       servers.spawn([&] {
-        while (auto stream = listener.accept()) servers.spawn([](TcpStream own) { echo_until_end(own); }, std::move(*stream));
+        while (auto stream = listener.accept())
+          servers.spawn([](TcpStream own) { echo_until_end(own); }, std::move(*stream));
       });
     }
     scope([&](Scope& callers) {
@@ -54,7 +55,8 @@ TEST_P(Tcp, ServesManyClientsFromSeveralAcceptors) {
 }
 
 TEST_P(Tcp, EachEndKnowsBothAddresses) {
-  const std::vector<std::string> hosts = has_ipv6() ? std::vector<std::string>{"127.0.0.1", "::1"} : std::vector<std::string>{"127.0.0.1"};
+  const std::vector<std::string> hosts =
+      has_ipv6() ? std::vector<std::string>{"127.0.0.1", "::1"} : std::vector<std::string>{"127.0.0.1"};
   run([&] {
     for (const std::string& host : hosts) {
       const auto [client, server] = connected(host);
@@ -251,7 +253,8 @@ TEST_P(Tcp, TimeoutsThatRaceWithDataLoseNone) {
       });
       std::string got(text.size(), '\0');
       for (std::size_t filled = 0, tries = 0; filled < got.size(); ++tries) {
-        const auto result = timeout(10us * (1 + tries % 50), [&] { return ends.server.read_exact(std::span(got).subspan(filled)); });
+        const auto result =
+            timeout(10us * (1 + tries % 50), [&] { return ends.server.read_exact(std::span(got).subspan(filled)); });
         ASSERT_TRUE(result || result.error() == Error::timed_out);
         filled = result ? got.size() : filled + result.error().transferred;
       }

@@ -30,7 +30,8 @@ TEST_P(Udp, RefusesWhatCannotBeSent) {
     must(socket.send_to(std::string(65507, 'x'), socket.local_address()));
     EXPECT_EQ(code_of(socket.send_to(std::string(65508, 'x'), socket.local_address())), std::errc::message_size);
     EXPECT_EQ(code_of(socket.send_to("x", socket.local_address().with_port(0))), std::errc::invalid_argument);
-    EXPECT_EQ(code_of(socket.send_to("x", *Address::parse("::1", socket.port()))), std::errc::address_family_not_supported);
+    EXPECT_EQ(code_of(socket.send_to("x", *Address::parse("::1", socket.port()))),
+              std::errc::address_family_not_supported);
   });
 }
 

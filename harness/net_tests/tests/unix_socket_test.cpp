@@ -47,7 +47,8 @@ TEST_P(UnixSocket, APairCarriesMoreThanItsBuffers) {
 
 TEST(UnixSocketFile, ABindThatFailsLeavesWhatWasThere) {
   std::ofstream(socket_path()) << "precious";
-  run({.runtime = Runtime::p2}, [] { EXPECT_EQ(code_of(UnixListener::bind(socket_path())), std::errc::address_in_use); });
+  run({.runtime = Runtime::p2},
+      [] { EXPECT_EQ(code_of(UnixListener::bind(socket_path())), std::errc::address_in_use); });
   EXPECT_TRUE(std::filesystem::remove(socket_path()));
 }
 

@@ -36,7 +36,9 @@ std::string Address::host() const {
   return text.data() + (zone_ == 0 ? std::string() : '%' + std::to_string(zone_));
 }
 
-std::string Address::to_string() const { return (is_ipv4() ? host() : '[' + host() + ']') + ':' + std::to_string(port_); }
+std::string Address::to_string() const {
+  return (is_ipv4() ? host() : '[' + host() + ']') + ':' + std::to_string(port_);
+}
 
 std::ostream& operator<<(std::ostream& out, const Address& address) { return out << address.to_string(); }
 

@@ -42,7 +42,9 @@ class IoCall : public Call {
   }
 
  private:
-  bool goes_on(Decision decision) { return decision == Decision::served || decision == Decision::timed_out || conclude(decision); }
+  bool goes_on(Decision decision) {
+    return decision == Decision::served || decision == Decision::timed_out || conclude(decision);
+  }
   void write_result(std::error_code error, const std::string& value);
 
   bool has_waited_ = false;

@@ -46,7 +46,8 @@ IoResult<std::size_t> Stream::write(std::span<const std::byte> data, Location wh
 }
 
 TransferResult Stream::read_exact(std::span<std::byte> buffer, Location where) const {
-  return io::move_all(buffer, [from = socket(), where](auto rest) { return io::read_some(from, rest, io::Want::all, where); });
+  return io::move_all(buffer,
+                      [from = socket(), where](auto rest) { return io::read_some(from, rest, io::Want::all, where); });
 }
 
 TransferResult Stream::write_all(std::span<const std::byte> data, Location where) const {

@@ -15,7 +15,9 @@ inline timespec to_timespec(std::chrono::nanoseconds duration) {
 }
 
 /// `errno`. Not inlined, or the caller could keep its address from before a wait, when the task was on another thread.
-[[gnu::noinline]] TWINRUN_UNWATCHED inline std::error_code last_error() noexcept { return {errno, std::generic_category()}; }
+[[gnu::noinline]] TWINRUN_UNWATCHED inline std::error_code last_error() noexcept {
+  return {errno, std::generic_category()};
+}
 
 [[noreturn, gnu::noinline]] inline void throw_errno(const char* what) {
   throw std::system_error(errno, std::generic_category(), what);

@@ -97,7 +97,8 @@ class RealNetwork final : public Network {
     if (const IoResult<> prepared = prepare_poller(call); !prepared) return Failed(prepared.error());
     std::array<int, 2> numbers{};
     if (socketpair(AF_UNIX, SOCK_STREAM | socket_flags, 0, numbers.data()) < 0) return Failed(last_error());
-    return StreamPair(std::make_shared<RealStream>(numbers[0], AF_UNIX), std::make_shared<RealStream>(numbers[1], AF_UNIX));
+    return StreamPair(std::make_shared<RealStream>(numbers[0], AF_UNIX),
+                      std::make_shared<RealStream>(numbers[1], AF_UNIX));
   }
 
   Opened<DatagramSocket> bind_datagram(IoCall& call, const Address& address) override {

@@ -42,7 +42,8 @@ class OpenFile {
   /// Gives `system_call(number)`, or `closed`.
   template <class F>
   IoResult<std::size_t> use(F system_call) {
-    IoResult<std::size_t> result = (uses_.fetch_add(one_use) & closed) == 0 ? system_call(number_) : fail(Error::closed);
+    IoResult<std::size_t> result =
+        (uses_.fetch_add(one_use) & closed) == 0 ? system_call(number_) : fail(Error::closed);
     uses_.fetch_sub(one_use);
     return result;
   }

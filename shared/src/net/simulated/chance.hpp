@@ -46,7 +46,9 @@ class Chance {
  private:
   static constexpr std::size_t stretch = 16;
 
-  static std::size_t pick(std::size_t options) { return this_record().controller->choose({Choice::Kind::network, options}); }
+  static std::size_t pick(std::size_t options) {
+    return this_record().controller->choose({Choice::Kind::network, options});
+  }
   static bool happens(bool possible) { return possible && pick(2) == 1; }
 
   bool short_transfers_;

@@ -72,7 +72,9 @@ class SimulatedStream final : public SimulatedSocket<StreamSocket> {
 
   IoResult<std::size_t> read(IoCall& call, std::span<std::byte> buffer, Want want) override {
     connection_->perhaps_reset();
-    const auto ready = [&] { return !own_.unread.empty() || own_.closed || other_.finished_writing || connection_->broken; };
+    const auto ready = [&] {
+      return !own_.unread.empty() || own_.closed || other_.finished_writing || connection_->broken;
+    };
     if (!own_.readers.await(call, connection_->chance, ready)) return fail(Error::cancelled);
     if (own_.closed) return fail(Error::closed);
     if (own_.unread.empty() && std::exchange(own_.reset_unreported, false)) return fail(std::errc::connection_reset);
@@ -124,10 +126,11 @@ class SimulatedStream final : public SimulatedSocket<StreamSocket> {
 
 }  // namespace
 
-StreamPair simulate_connection(const std::weak_ptr<SimulatedNetwork>& network, Transport transport, const Chance& chance,
-                               Location made) {
+StreamPair simulate_connection(const std::weak_ptr<SimulatedNetwork>& network, Transport transport,
+                               const Chance& chance, Location made) {
   const auto connection = std::make_shared<Connection>(transport, chance, made);
-  return {std::make_shared<SimulatedStream>(network, connection, 0), std::make_shared<SimulatedStream>(network, connection, 1)};
+  return {std::make_shared<SimulatedStream>(network, connection, 0),
+          std::make_shared<SimulatedStream>(network, connection, 1)};
 }
 
 void abort_connection(StreamSocket& end) noexcept { static_cast<SimulatedStream&>(end).end(true); }

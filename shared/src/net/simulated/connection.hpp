@@ -7,8 +7,8 @@ namespace twinrun::detail::io {
 enum class Transport : bool { tcp, local };
 
 /// The two ends of a new connection. To the strategy they are one object.
-StreamPair simulate_connection(const std::weak_ptr<SimulatedNetwork>& network, Transport transport, const Chance& chance,
-                               Location made);
+StreamPair simulate_connection(const std::weak_ptr<SimulatedNetwork>& network, Transport transport,
+                               const Chance& chance, Location made);
 
 /// Closes an end of one as if it had unread data, which resets the other.
 void abort_connection(StreamSocket& end) noexcept;
