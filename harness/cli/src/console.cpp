@@ -1,6 +1,8 @@
 #include "console.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,7 +20,7 @@ std::string_view variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0 && variable("TERM") != "dumb"; }
+bool is_terminal(int stream) { return isatty(stream) != 0 && variable("TERM") != "dumb"; }
 
 std::chrono::duration<double> line_interval() {
   static const double seconds = [] {
@@ -30,13 +32,18 @@ std::chrono::duration<double> line_interval() {
   return std::chrono::duration<double>(seconds);
 }
 
-void write_to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+reports::Style style_of(int stream) { return {.colour = is_terminal(stream) && variable("NO_COLOR").empty()}; }
+
+unsigned columns_of(int terminal) {
+  winsize size{};
+  return ioctl(terminal, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
+}
 
 }  // namespace
 
-reports::Style Console::style_of(std::FILE* stream) {
-  return {.colour = is_terminal(stream) && variable("NO_COLOR").empty()};
-}
+Console::Console() : errors_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO)), draws_(is_terminal(errors_)) {}
+
+reports::Style Console::output_style() { return style_of(STDOUT_FILENO); }
 
 void Console::write(std::string_view text) {
   end_progress();
@@ -48,12 +55,12 @@ void Console::write(std::string_view text) {
 
 void Console::note(std::string_view line) {
   end_progress();
-  write_to_stderr(reports::printable(line) + '\n');
+  write_error(reports::printable(line) + '\n');
 }
 
 void Console::explain(const reports::Failure& failure) {
   end_progress();
-  write_to_stderr(reports::to_text(failure, style_of(stderr)));
+  write_error(reports::to_text(failure, style_of(errors_)));
 }
 
 void Console::error(std::string_view message) {
@@ -65,22 +72,27 @@ void Console::error(std::string_view message) {
 
 void Console::progress(double share, std::string_view text) {
   using namespace std::chrono_literals;
-  const bool draws = is_terminal(stderr);
   const auto now = std::chrono::steady_clock::now();
-  if (now - last_progress_ < (draws ? 100ms : line_interval())) return;
+  if (now - last_progress_ < (draws_ ? (bar_width_ == 0 ? 0ms : 100ms) : line_interval())) return;
   last_progress_ = now;
   share = std::clamp(share, 0.0, 1.0);
-  if (!draws) return note(fmt::format("{:3.0f}% {}", 100 * share, text));
-  constexpr int bar_width = 24;
-  const int filled = static_cast<int>(share * bar_width);
-  // Wrapping is off while it is drawn, since a line that wrapped could not be erased.
-  write_to_stderr(fmt::format("\r\x1b[K\x1b[?7l[{:#<{}}{:.<{}}] {}\x1b[?7h", "", filled, "", bar_width - filled,
-                              reports::printable(text)));
-  has_bar_ = true;
+  if (!draws_) return note(fmt::format("{:3.0f}% {}", 100 * share, text));
+  constexpr int cells = 24;
+  const int filled = static_cast<int>(share * cells);
+  // A line that wrapped could not be drawn over.
+  bar_width_ = columns_of(errors_) - 1;
+  const std::string bar = fmt::format("[{:#<{}}{:.<{}}] {}", "", filled, "", cells - filled, reports::printable(text));
+  write_error(fmt::format("\r{:<{}.{}}", bar, bar_width_, bar_width_));
 }
 
 void Console::end_progress() {
-  if (std::exchange(has_bar_, false)) write_to_stderr("\r\x1b[K");
+  if (bar_width_ != 0) write_error(fmt::format("\r{:{}}\r", "", std::exchange(bar_width_, 0)));
+}
+
+void Console::write_error(std::string_view text) const {
+  for (ssize_t written = 0; !text.empty() && (written = ::write(errors_, text.data(), text.size())) > 0;) {
+    text.remove_prefix(written);
+  }
 }
 
 }  // namespace twinrun::cli

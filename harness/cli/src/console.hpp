@@ -12,12 +12,14 @@ namespace twinrun::cli {
 
 class Console {
  public:
+  Console();
+
   void use_json(bool json) { json_ = json; }
   bool uses_json() const { return json_; }
 
   template <class Result>
   void show(const Result& result) {
-    write(json_ ? reports::to_json(result) + '\n' : reports::to_text(result, style_of(stdout)));
+    write(json_ ? reports::to_json(result) + '\n' : reports::to_text(result, output_style()));
   }
   /// Throws std::system_error if standard output does not take it.
   void write(std::string_view text);
@@ -32,11 +34,15 @@ class Console {
   void end_progress();
 
  private:
-  static reports::Style style_of(std::FILE* stream);
+  static reports::Style output_style();
+  void write_error(std::string_view text) const;
 
+  /// A copy of standard error, through which a worker can show progress though its own is captured.
+  int errors_;
+  bool draws_;
   bool json_ = false;
   bool has_written_ = false;
-  bool has_bar_ = false;
+  unsigned bar_width_ = 0;  ///< 0 while none is shown.
   std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
 };
 

@@ -45,6 +45,8 @@ def children_of(process: int) -> list[int]:
 
 
 class CommandTest(unittest.TestCase):
+    command = TWINRUN
+
     def setUp(self) -> None:
         scratch = tempfile.TemporaryDirectory(prefix="twinrun it's ")
         self.addCleanup(scratch.cleanup)
@@ -56,9 +58,9 @@ class CommandTest(unittest.TestCase):
         path.write_bytes(text.encode(errors="surrogateescape"))
         return path
 
-    def start(self, *words: str | Path, program: Path = TWINRUN) -> "subprocess.Popen[str]":
+    def start(self, *words: str | Path, program: Path | None = None) -> "subprocess.Popen[str]":
         process = subprocess.Popen(
-            [program, *words],
+            [program or self.command, *words],
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

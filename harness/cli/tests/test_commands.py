@@ -53,6 +53,20 @@ class Usage(CommandTest):
             os.close(theirs)
 
 
+    def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(self) -> None:
+        words = [str(TWINRUN), "explore", str(self.write("a.twin", RACE)), "--runs", "4", "--strategy", "random"]
+        eager = os.environ | {"TWINRUN_PROGRESS_SECONDS": "0", "TERM": "xterm"}
+        self.assertIn(b" 50% hunting\n", subprocess.run(words, capture_output=True, env=eager, check=True).stderr)
+        ours, theirs = pty.openpty()
+        subprocess.run(words, stdout=subprocess.DEVNULL, stderr=theirs, env=eager, check=True)
+        shown = b""
+        while not shown.endswith(b" \r"):
+            shown += os.read(ours, 4096)
+        self.assertRegex(shown, rb"^\r\[\.{24}\] hunting[^\n]*\r +\r$")
+        os.close(ours)
+        os.close(theirs)
+
+
 class Run(CommandTest):
     def test_prints_the_output_and_nothing_else(self) -> None:
         self.write("a.twin", HELLO)

@@ -18,12 +18,12 @@ checks::Options Profile::check_options(std::uint64_t first_seed) const {
 
 const Profile& profile_called(std::string_view name) {
   static constexpr auto profiles = std::to_array<Profile>({
-      {.name = "quick", .seeds = 1'000, .depth = 1, .program_seeds = 2, .fuzz_cases = 200, .internals_runs = 1'000},
+      {.name = "quick", .seeds = 1'000, .depth = 1, .program_seeds = 2, .fuzz_cases = 1'000, .internals_runs = 1'000},
       {.name = "release",
        .seeds = 5'000,
        .depth = 5,
        .program_seeds = 10,
-       .fuzz_cases = 5'000,
+       .fuzz_cases = 10'000,
        .internals_runs = 10'000},
       {.name = "nightly",
        .seeds = 25'000,

@@ -67,7 +67,7 @@ std::string Registry::task_name(TaskIndex task) const {
   std::vector<std::uint32_t> ordinals;
   for (; tasks_[task].parent != no_index; task = tasks_[task].parent) ordinals.push_back(tasks_[task].ordinal);
   std::string name(trace::first_task);
-  for (const std::uint32_t ordinal : std::views::reverse(ordinals)) name = trace::child_name(name, ordinal);
+  for (const std::uint32_t ordinal : std::views::reverse(ordinals)) name += trace::child_name("", ordinal);
   return name;
 }
 

@@ -19,6 +19,9 @@ namespace twinrun::detail {
 namespace {
 
 constexpr int stack_mapping = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+/// Under a cap on address space, stacks give out while this much is left. A spawn can report that; the next allocation
+/// in a task's ending could not.
+constexpr std::size_t heap_room = 64 << 20;
 
 std::size_t bytes_for(std::size_t stack_size, std::size_t overhead) {
   static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
@@ -43,9 +46,10 @@ struct Slab : Link<Slab> {
       : pool(owner), stride(stack_guard_size + stack_bytes), capacity(count) {
     free.reserve(capacity);
     registrations.reserve(capacity);
-    void* mapped = mmap(nullptr, stride * capacity, PROT_READ | PROT_WRITE, stack_mapping, -1, 0);
+    void* mapped = mmap(nullptr, stride * capacity + heap_room, PROT_READ | PROT_WRITE, stack_mapping, -1, 0);
     if (mapped == MAP_FAILED) throw_errno("twinrun: cannot map memory for another task's stack");
-    start = static_cast<std::byte*>(mapped);
+    munmap(mapped, heap_room);
+    start = static_cast<std::byte*>(mapped) + heap_room;
     madvise(start, stride * capacity, MADV_NOHUGEPAGE);
   }
   ~Slab() {

@@ -28,6 +28,7 @@ int explore_command(const Arguments& arguments, Console& console) {
     };
     return reports::pack(gate::explore_and_save(scenario, options, name, context));
   };
+  console.progress(0, "hunting");  // So this process knows of the bar that its worker draws.
   const auto ended = gate::isolated(hunt, name, context);
 
   reports::ExploreResult result;

@@ -31,7 +31,7 @@ struct Stage {
   Status status() const;
 };
 
-/// The stages that have any result, in the order in which a gate runs them.
+/// The stages that have any result, in the order in which they are shown.
 std::vector<Stage> stages_of(const Report& report);
 
 Entry entry_of(const ScenarioResult& result);

@@ -1,0 +1,41 @@
+"""Scenarios that would use up the machine, under a cap of 2 GiB."""
+
+from pathlib import Path
+
+from support import TWINRUN, CommandTest
+
+COMMANDS = ("run", "run --seed 1", "outcomes", "check", "explore")
+
+
+class Limits(CommandTest):
+    def expect_refusal(self, text: str, flag: str, status: int = 3, options: str = "") -> None:
+        self.write("a.twin", text)
+        for command in COMMANDS:
+            with self.subTest(command):
+                script = f'ulimit -v 2097152; exec "$0" {command} a.twin {options}'
+                self.assertIn(flag, "".join(self.finish(self.start("-c", script, TWINRUN, program=Path("/bin/sh")), status)))
+
+    def test_file_size(self) -> None:
+        self.expect_refusal("#" * (2 << 20), "--max-file-size", status=2)
+
+    def test_nesting(self) -> None:
+        self.expect_refusal("fn main() {" + "scope {" * 50_000, "--max-nesting", status=2)
+
+    def test_expression_length(self) -> None:
+        self.expect_refusal("fn main() { x = " + "1 + " * 50_000 + "1 }", "--max-expression", status=2)
+
+    def test_endless_recursion(self) -> None:
+        self.expect_refusal("fn main() { main() }", "--max-depth")
+
+    def test_a_loop_with_no_operation(self) -> None:
+        self.expect_refusal("fn main() { loop { } }", "--max-idle-steps")
+
+    def test_endless_spawning(self) -> None:
+        self.expect_refusal("fn f() { scope { spawn f() } }\nfn main() { f() }", "--max-tasks")
+
+    def test_output(self) -> None:
+        self.expect_refusal("fn main() { for i in 0..100 { print(i) } }", "--max-output", options="--max-output 50")
+
+    def test_a_raised_limit_holds_in_the_command_that_repeats_a_failure(self) -> None:
+        self.write("a.twin", 'fn f(n) { if n == 0 { panic("deep") }; f(n - 1) }\nfn main() { f(1500) }')
+        self.assertIn("Reproduced: panic", self.paste(1, self.out(1, "explore", "a.twin", "--max-depth", "2000")))
