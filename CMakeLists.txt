@@ -3,6 +3,7 @@ project(twinrun VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Blocking-style C++ on t
 
 option(TWINRUN_TOOLS "Build the twinrun command, with the oracle and the reports" ${PROJECT_IS_TOP_LEVEL})
 option(TWINRUN_INSTALL "Install the libraries and their CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(TWINRUN_PYTHON "Build the Python package, in python/ of the build folder" OFF)
 option(TWINRUN_TESTS "Build twinrun's own tests" OFF)
 option(TWINRUN_WERROR "Treat warnings in twinrun's own sources as errors" OFF)
 option(TWINRUN_FUZZERS "Build the libFuzzer programs, which need clang" OFF)

@@ -78,6 +78,11 @@ void write_reports(const reports::Report& report, const fs::path& folder) {
   write_file(folder / "index.html", reports::to_html(report));
 }
 
+void withdraw_reports(const fs::path& folder, reports::Report unstarted) {
+  unstarted.incomplete = "it did not start";
+  if (std::error_code ignored; fs::exists(folder / "report.json", ignored)) write_reports(unstarted, folder);
+}
+
 reports::Report load_report(fs::path path) {
   if (std::error_code ignored; fs::is_directory(path, ignored)) path /= "report.json";
   auto report = reports::read_report(read_file(path));

@@ -43,12 +43,7 @@ Campaign run_gate(const GateOptions& options, Context context, const Observer& o
   context.replay_folder /= failures_folder;
   reports::Report report{
       .release = std::string(release()), .wave = options.wave, .profile = options.profile, .shard = options.shard};
-  // If bad input stops this gate, the last one's green report must not be left to speak for it.
-  if (std::error_code ignored; std::filesystem::exists(options.out / "report.json", ignored)) {
-    reports::Report unstarted = report;
-    unstarted.incomplete = "it did not start";
-    write_reports(unstarted, options.out);
-  }
+  withdraw_reports(options.out, report);
 
   Plan plan = plan_of(options, context);
   const std::uint64_t total = plan.pieces.size() + plan.fuzz_cases;

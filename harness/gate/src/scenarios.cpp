@@ -2,6 +2,7 @@
 #include <twinrun/gate/replays.hpp>
 #include <twinrun/gate/scenarios.hpp>
 #include <twinrun/oracle/language.hpp>
+#include <twinrun/oracle/outcomes.hpp>
 
 namespace twinrun::gate {
 namespace {
@@ -76,6 +77,13 @@ Piece scenario_piece(const Input& input, Shelf shelf, const checks::Options& opt
 Piece file_piece(const Input& input, Shelf shelf, checks::Options options, const Context& context) {
   options.limits = context.limits;
   return input.is_replay ? replay_piece(input, shelf, context) : scenario_piece(input, shelf, options, context);
+}
+
+reports::OutcomesResult outcomes_of(const oracle::Scenario& scenario, const oracle::Limits& limits) try {
+  const oracle::Outcomes found = oracle::outcomes(scenario, {.limits = limits});
+  return {found.complete, {found.allowed.begin(), found.allowed.end()}, found.gave_up};
+} catch (const oracle::LimitExceeded& limit) {
+  return {.complete = false, .note = limit.what()};
 }
 
 checks::Hooks hooks_for(workers::Pulse& pulse) {

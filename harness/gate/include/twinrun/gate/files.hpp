@@ -18,6 +18,10 @@ std::string read_file(const std::filesystem::path& path);
 /// report.json, junit.xml, summary.md and index.html.
 void write_reports(const reports::Report& report, const std::filesystem::path& folder);
 
+/// Replaces any reports in `folder` by those of a gate that did not start. If bad input then stops it, the last one's
+/// green report is not left to speak for it.
+void withdraw_reports(const std::filesystem::path& folder, reports::Report unstarted = {});
+
 /// From a report.json or the folder that holds one. Throws InputError.
 reports::Report load_report(std::filesystem::path path);
 

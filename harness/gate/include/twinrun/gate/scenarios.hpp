@@ -14,6 +14,9 @@ using Shelf = std::vector<reports::ScenarioResult> reports::Report::*;
 /// does, or InputError.
 Piece file_piece(const Input& input, Shelf shelf, checks::Options options, const Context& context);
 
+/// Any limit that is reached makes the list incomplete.
+reports::OutcomesResult outcomes_of(const oracle::Scenario& scenario, const oracle::Limits& limits);
+
 /// Hooks that tell the watchdog of each execution.
 checks::Hooks hooks_for(workers::Pulse& pulse);
 

@@ -1,0 +1,81 @@
+"""What is kept of one execution. docs/traces.md explains the events."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Verdict = Literal[
+    "pass", "panic", "deadlock", "livelock", "mismatch", "illegal", "nondeterministic", "crash", "hang", "inconclusive"
+]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Line 0 means that it is unknown."""
+
+    file: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Event:
+    """A line of a trace. `object` and `value` are empty where the line has `-`."""
+
+    task: str
+    op: str
+    choice: int | None
+    object: str
+    value: str
+    status: str
+    place: Place = field(compare=False, repr=False)
+
+    def __str__(self) -> str:
+        choice = "" if self.choice is None else f"[{self.choice}]"
+        return f"{self.task} {self.op}{choice} {self.object or '-'} {self.value or '-'} {self.status}"
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A blocked task of a deadlock, and the tasks that hold it up."""
+
+    task: str
+    op: str
+    objects: list[str]
+    holders: list[str]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What can be seen of an execution from outside."""
+
+    verdict: Verdict
+    output: list[str]
+
+    def __hash__(self) -> int:
+        return hash((self.verdict, *self.output))
+
+
+@dataclass(frozen=True)
+class Execution:
+    """A free run has `events` only if the oracle was asked to explain it.
+
+    `labels` maps a trace's names to the scenario's: `main#1` to `jobs`."""
+
+    verdict: Verdict = "pass"
+    output: list[str] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list, repr=False)
+    message: str = ""
+    place: Place = field(default=Place(), repr=False)
+    other_failures: list[str] = field(default_factory=list, repr=False)
+    waiting: list[Waiting] = field(default_factory=list, repr=False)
+    labels: dict[str, str] = field(default_factory=dict, repr=False)
+    steps: int = 0
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.verdict, self.output)
+
+    @property
+    def trace(self) -> str:
+        """The text that `twinrun run --trace` writes."""
+        return "".join(f"{event}\n" for event in self.events)
