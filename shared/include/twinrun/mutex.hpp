@@ -23,7 +23,10 @@ class RawMutex : detail::Object {
   explicit RawMutex(Location where = {}) : Object("mutex", where) {}
 
   /// Fails only with `cancelled`.
-  [[nodiscard]] Result<> lock(Location where = {});
+  [[nodiscard]] Result<> lock(Location where = {}) {
+    if (take(where)) return {};
+    return std::unexpected(Error::cancelled);
+  }
   /// False if any task holds it, this one included.
   [[nodiscard]] bool try_lock(Location where = {});
   void unlock(Location where = {}) { release(detail::Unlocker::call, where); }
@@ -33,7 +36,10 @@ class RawMutex : detail::Object {
   friend class Guard;
   friend Condvar;
 
+  bool take(Location where);
+  bool take_in_full(Location where);
   void release(detail::Unlocker who, Location where);
+  void release_in_full(detail::Unlocker who, Location where);
   void relock(Location where);
   bool held_by(const detail::TaskRecord& task) const;
   bool is_free() const;

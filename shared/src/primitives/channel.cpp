@@ -12,24 +12,26 @@ constexpr Manner manner_for(Patience patience) {
   return patience == Patience::try_once ? Manner::immediate : Manner::quiet;
 }
 
-Result<> result_for(Status status) {
+Error error_for(Status status) {
   switch (status) {
     case Status::ok:
-      return {};
+      return Error();
     case Status::closed:
-      return std::unexpected(Error::closed);
+      return Error::closed;
     case Status::empty:
-      return std::unexpected(Error::empty);
+      return Error::empty;
     case Status::full:
-      return std::unexpected(Error::full);
+      return Error::full;
     default:
-      return std::unexpected(Error::cancelled);
+      return Error::cancelled;
   }
 }
 
+[[noreturn, gnu::noinline]] void throw_empty_end() { throw Panic("this channel end is empty"); }
+
 }  // namespace
 
-Channel::Attempt Channel::attempt_send(void* value) {
+[[gnu::always_inline]] inline Channel::Attempt Channel::attempt_send(void* value) {
   if (closed_) return {Status::closed};
   if (const Waiter* receiver = serve_first(receivers_)) {
     type.move_to_receiver(receiver->slot, value);
@@ -40,7 +42,7 @@ Channel::Attempt Channel::attempt_send(void* value) {
   return {Status::ok};
 }
 
-Channel::Attempt Channel::attempt_receive(void* receiver) {
+[[gnu::always_inline]] inline Channel::Attempt Channel::attempt_receive(void* receiver) {
   const Waiter* sender = serve_first(senders_);
   if (buffer_.size() > 0) {
     type.move_to_receiver(receiver, buffer_.front());
@@ -54,8 +56,25 @@ Channel::Attempt Channel::attempt_receive(void* receiver) {
   return {Status::ok, sender ? sender->task : nullptr};
 }
 
+Channel::Attempt Channel::attempt(Side side, void* slot) {
+  return side == Side::sender ? attempt_send(slot) : attempt_receive(slot);
+}
+
 template <Side side>
-Result<> Channel::transfer(void* slot, Patience patience, Location where) {
+[[gnu::always_inline]] inline Error Channel::transfer(void* slot, Patience patience, Location where) {
+  TaskRecord* task = unhindered_task();
+  if (!task) return transfer_in_full<side>(slot, patience, where);
+  std::unique_lock held(lock);
+  const Attempt tried = side == Side::sender ? attempt_send(slot) : attempt_receive(slot);
+  held.unlock();
+  if (tried.status != Status::ok) return transfer_in_full<side>(slot, patience, where);
+  --task->budget;
+  if (tried.peer) wake(*tried.peer);
+  return Error();
+}
+
+template <Side side>
+[[gnu::noinline]] Error Channel::transfer_in_full(void* slot, Patience patience, Location where) {
   constexpr bool sends = side == Side::sender;
   const bool waits = patience != Patience::try_once;
   const Op op = sends ? (waits ? Op::send : Op::try_send) : (waits ? Op::recv : Op::try_recv);
@@ -67,7 +86,7 @@ Result<> Channel::transfer(void* slot, Patience patience, Location where) {
   const auto report = [&](Status status) {
     call.record(status,
                 [&] { return !sends && status == Status::ok ? type.received_text(slot) : std::exchange(text, {}); });
-    return result_for(status);
+    return error_for(status);
   };
 
   if (patience != Patience::wait) {
@@ -87,17 +106,17 @@ Result<> Channel::transfer(void* slot, Patience patience, Location where) {
 
   std::ignore = report(Status::blocked);
   Waiter waiter(call.task, slot);
-  if (!call.conclude(call.wait_in(queue(side), waiter, held))) return std::unexpected(Error::cancelled);
+  if (!call.conclude(call.wait_in(queue(side), waiter, held))) return Error::cancelled;
   if (planted(Fault::value_lost_on_cancel) && !sends && interrupted(call.task)) return report(Status::cancelled);
   return report(waiter.closed ? Status::closed : Status::ok);
 }
 
-Result<> Channel::send(void* value, Patience patience, Location where) {
-  return transfer<Side::sender>(value, patience, where);
+bool Channel::send(void* value, Patience patience, Location where) {
+  return transfer<Side::sender>(value, patience, where) == Error();
 }
 
-Result<> Channel::receive(void* receiver, Patience patience, Location where) {
-  return transfer<Side::receiver>(receiver, patience, where);
+bool Channel::receive(void* receiver, Patience patience, Location where) {
+  return transfer<Side::receiver>(receiver, patience, where) == Error();
 }
 
 void Channel::close(Location where) {
@@ -148,17 +167,16 @@ void ChannelEnd::drop() noexcept {
 
 Channel& ChannelEnd::channel() const {
   if (!channel_) [[unlikely]]
-    throw Panic("this channel end is empty");
+    throw_empty_end();
   return *channel_;
 }
 
-Result<> ChannelEnd::send(void* value, Patience patience, Location where) const {
-  return channel().send(value, patience, where);
+template <Side side>
+Error ChannelEnd::transfer(void* slot, Patience patience, Location where) const {
+  return channel().transfer<side>(slot, patience, where);
 }
-
-Result<> ChannelEnd::receive(void* receiver, Patience patience, Location where) const {
-  return channel().receive(receiver, patience, where);
-}
+template Error ChannelEnd::transfer<Side::sender>(void*, Patience, Location) const;
+template Error ChannelEnd::transfer<Side::receiver>(void*, Patience, Location) const;
 
 void ChannelEnd::close(Location where) const { channel().close(where); }
 

@@ -23,8 +23,11 @@ class Channel : public Object {
   Channel(const ElementType& element, std::size_t capacity, Location where)
       : Object("channel", where), type(element), made(where), capacity_(capacity), buffer_(element) {}
 
-  Result<> send(void* value, Patience patience, Location where);
-  Result<> receive(void* receiver, Patience patience, Location where);
+  /// A send or a receive, which gives `Error()` for success.
+  template <Side side>
+  Error transfer(void* slot, Patience patience, Location where);
+  bool send(void* value, Patience patience, Location where);
+  bool receive(void* receiver, Patience patience, Location where);
   void close(Location where);
   /// The last end of one side is gone. On any thread.
   void abandon(Side side) noexcept;
@@ -34,7 +37,7 @@ class Channel : public Object {
     return closed_ || (side == Side::sender ? !receivers_.empty() || buffer_.size() < capacity_
                                             : !senders_.empty() || buffer_.size() > 0);
   }
-  Attempt attempt(Side side, void* slot) { return side == Side::sender ? attempt_send(slot) : attempt_receive(slot); }
+  Attempt attempt(Side side, void* slot);
   WaitQueue& queue(Side side) { return side == Side::sender ? senders_ : receivers_; }
 
   sync::Lock lock;
@@ -45,7 +48,7 @@ class Channel : public Object {
 
  private:
   template <Side side>
-  Result<> transfer(void* slot, Patience patience, Location where);
+  Error transfer_in_full(void* slot, Patience patience, Location where);
   Attempt attempt_send(void* value);
   Attempt attempt_receive(void* receiver);
   void shut() noexcept;

@@ -76,16 +76,27 @@ void RawMutex::hand_on() {
   }
 }
 
-Result<> RawMutex::lock(Location where) {
+bool RawMutex::take(Location where) {
+  TaskRecord* task = detail::unhindered_task();
+  if (std::uint64_t word = 0; !task || !word_.compare_exchange_strong(word, owned_by(*task))) [[unlikely]]
+    return take_in_full(where);
+  --task->budget;
+  return true;
+}
+
+[[gnu::noinline]] bool RawMutex::take_in_full(Location where) {
   Call call(Op::lock, this, where, Manner::cancellable);
   explain_waits_of(call);
-  if (!call.passes_check([&] { return is_free() || held_by(call.task); })) return call.refuse();
-  if (!try_take(call.task)) [[unlikely]] {
+  if (!call.passes_check([&] { return is_free() || held_by(call.task); })) {
+    call.record(Status::cancelled);
+    return false;
+  }
+  if (!try_take(call.task)) {
     if (held_by(call.task)) call.misuse("this task already holds the mutex");
-    if (!take_slowly(call)) return std::unexpected(Error::cancelled);
+    if (!take_slowly(call)) return false;
   }
   call.record(Status::ok);
-  return {};
+  return true;
 }
 
 bool RawMutex::try_lock(Location where) {
@@ -107,19 +118,26 @@ void RawMutex::relock(Location where) {
 }
 
 void RawMutex::release(detail::Unlocker who, Location where) {
+  const TaskRecord* task = detail::sync::current_task();
+  if (task && !task->controller) [[likely]] {
+    if (std::uint64_t word = owned_by(*task); word_.compare_exchange_strong(word, 0)) [[likely]]
+      return;
+  }
+  release_in_full(who, where);
+}
+
+[[gnu::noinline]] void RawMutex::release_in_full(detail::Unlocker who, Location where) {
   TaskRecord* task = detail::sync::current_task();
   if (!task) [[unlikely]] {
     return who == detail::Unlocker::destructor ? hand_on() : detail::throw_outside_task();
   }
   Call call(*task, Op::unlock, this, where, Manner::quiet);
   call.step();
-  if (std::uint64_t word = owned_by(*task); !word_.compare_exchange_strong(word, 0)) [[unlikely]] {
-    if (!held_by(*task)) {
-      if (call.unlock_misused(who, "unlock of a mutex that this task does not hold")) hand_on();
-      return;
-    }
-    hand_on();
+  if (!held_by(*task)) {
+    if (call.unlock_misused(who, "unlock of a mutex that this task does not hold")) hand_on();
+    return;
   }
+  hand_on();
   call.record(Status::ok);
 }
 

@@ -17,19 +17,6 @@
 namespace twinrun::detail::sync {
 namespace {
 
-struct PerThread {
-  TaskRecord* task;
-  void* worker;
-};
-constinit thread_local PerThread per_thread{};
-
-/// `noinline` alone is not enough: with link-time optimisation the compiler still proves the address constant.
-[[gnu::always_inline]] inline PerThread* fresh_per_thread() {
-  PerThread* address = &per_thread;
-  asm volatile("" : "+r"(address)::"memory");
-  return address;
-}
-
 void relax_cpu() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
@@ -40,14 +27,21 @@ void relax_cpu() {
 
 }  // namespace
 
-[[gnu::noinline]] TWINRUN_UNWATCHED TaskRecord* current_task() noexcept { return fresh_per_thread()->task; }
-[[gnu::noinline]] TWINRUN_UNWATCHED void* current_worker() noexcept { return fresh_per_thread()->worker; }
-[[gnu::noinline]] TWINRUN_UNWATCHED void set_current_task(TaskRecord* task) noexcept {
-  fresh_per_thread()->task = task;
+extern "C" {
+[[gnu::used]] constinit thread_local void* twinrun_per_thread[static_cast<std::size_t>(Slot::count)]{};
 }
-[[gnu::noinline]] TWINRUN_UNWATCHED void set_current_worker(void* worker) noexcept {
-  fresh_per_thread()->worker = worker;
+
+#ifndef __x86_64__
+/// `noinline` alone is not enough: with link-time optimisation the compiler still proves the address constant.
+[[gnu::always_inline]] inline void** address_of(Slot slot) {
+  void** address = &twinrun_per_thread[static_cast<std::size_t>(slot)];
+  asm volatile("" : "+r"(address)::"memory");
+  return address;
 }
+
+[[gnu::noinline]] TWINRUN_UNWATCHED void* read_slot(Slot slot) noexcept { return *address_of(slot); }
+[[gnu::noinline]] TWINRUN_UNWATCHED void write_slot(Slot slot, void* value) noexcept { *address_of(slot) = value; }
+#endif
 
 void Backoff::pause() noexcept {
   constexpr unsigned spinning_rounds = 7;

@@ -88,6 +88,8 @@ bool Call::conclude_unserved(Decision decision) {
   return false;
 }
 
+void Call::write_event(Status status) const { write_event(status, {}, {}); }
+
 void Call::write_event(Status status, std::string value, std::optional<std::uint64_t> choice) const {
   task.controller->record(*this, status, std::move(value), choice);
 }

@@ -9,6 +9,7 @@
 #include <twinrun/seam/stacks.hpp>
 
 #include "scope_state.hpp"
+#include "spare_records.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -77,16 +78,18 @@ void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
 TaskRecord& make_task(Run& run, const JobLayout& layout) {
   run.reserve_stack();
   std::size_t room = layout.size + (layout.alignment > alignof(TaskRecord) ? layout.alignment : 0);
+  const std::size_t block_size = sizeof(TaskRecord) + room;
   TaskRecord* task = nullptr;
   try {
-    task = new (::operator new(sizeof(TaskRecord) + room)) TaskRecord;
+    task = new (allocate_record(block_size)) TaskRecord;
     void* storage = task + 1;
     task->job = layout.construct(std::align(layout.alignment, layout.size, storage, room));
   } catch (...) {
-    ::operator delete(task);
+    if (task) free_record(task, block_size);
     run.return_stack();
     throw;
   }
+  task->block_size = block_size;
   task->run = &run;
   task->backend = &run.backend();
   task->controller = run.controller();
@@ -129,8 +132,9 @@ void abandon_task(TaskRecord& task, std::exception_ptr error) noexcept {
 
 void release(TaskRecord& task) noexcept {
   if (!was_last(task.references)) return;
+  const std::size_t block_size = task.block_size;
   std::destroy_at(&task);
-  ::operator delete(&task);
+  free_record(&task, block_size);
 }
 
 }  // namespace twinrun::detail

@@ -65,8 +65,12 @@ class ChannelEnd {
     if (channel_) drop();
   }
 
-  Result<> send(void* value, Patience patience, Location where) const;
-  Result<> receive(void* receiver, Patience patience, Location where) const;
+  Result<> send(void* value, Patience patience, Location where) const {
+    return result_of(transfer<Side::sender>(value, patience, where));
+  }
+  Result<> receive(void* receiver, Patience patience, Location where) const {
+    return result_of(transfer<Side::receiver>(receiver, patience, where));
+  }
   /// Panics if this end was moved from.
   Channel& channel() const;
   void close(Location where) const;
@@ -74,6 +78,10 @@ class ChannelEnd {
  private:
   ChannelEnd(Channel& channel, Side side) : channel_(&channel), side_(side) {}
   void drop() noexcept;
+  /// Gives `Error()` for success. A Result would be put together in memory, which stalls the caller's read of it.
+  template <Side side>
+  Error transfer(void* slot, Patience patience, Location where) const;
+  static Result<> result_of(Error error) { return error == Error() ? Result<>() : std::unexpected(error); }
 
   Channel* channel_ = nullptr;
   Side side_ = Side::sender;

@@ -10,9 +10,7 @@
 #include <cstdint>
 #include <span>
 
-namespace twinrun::detail {
-struct TaskRecord;
-}
+#include <twinrun/detail/per_thread.hpp>
 
 namespace twinrun::detail::sync {
 
@@ -75,13 +73,6 @@ class Thread {
   void* argument_ = nullptr;
   pthread_t handle_{};
 };
-
-// Per-thread storage. These are calls that the compiler cannot see through, since a task may come back from any park on
-// another thread, and a cached thread-local address would then be stale.
-TaskRecord* current_task() noexcept;
-void set_current_task(TaskRecord* task) noexcept;
-void* current_worker() noexcept;
-void set_current_worker(void* worker) noexcept;
 
 /// Reports a fault in the runtime itself, and ends the process.
 [[noreturn]] void invariant_broken(const char* what) noexcept;

@@ -54,6 +54,16 @@ inline bool interrupted(TaskRecord& task) noexcept {
   return true;
 }
 
+/// The calling task, if it runs free, is not cancelled, and has nothing due to it. The hottest operations then try their
+/// common case without a Call, and take a unit of its budget if that works.
+[[gnu::always_inline]] inline TaskRecord* unhindered_task() noexcept {
+  TaskRecord* task = sync::current_task();
+  const bool unhindered = task && !task->controller && task->foreign_callbacks == 0 && task->budget > 0 &&
+                          reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa()) >= task->stack_alarm &&
+                          task->context->state.load() == CancelNode::State::clear;
+  return __builtin_expect(unhindered, true) ? task : nullptr;
+}
+
 /// One operation of the API, from its entry to its result. Every operation has this shape:
 ///
 ///     Call call(Op::acquire, this, where, Manner::cancellable);
@@ -72,12 +82,12 @@ class Call {
   Call& operator=(const Call&) = delete;
 
   /// Takes the step. In seeded mode it comes only when `gate` is open, or after the verdict.
-  void step(Gate gate = {}) {
+  [[gnu::always_inline]] void step(Gate gate = {}) {
     if (task.controller) [[unlikely]]
       stand(gate);
   }
   /// `step` for a cancellation point. False means `cancelled`.
-  [[nodiscard]] bool passes_check(Gate gate = {}) {
+  [[nodiscard, gnu::always_inline]] bool passes_check(Gate gate = {}) {
     if (task.controller && stand(gate)) [[unlikely]]
       return true;
     return !interrupted(task);
@@ -110,9 +120,9 @@ class Call {
     return {};
   }
 
-  void record(Status status) const {
+  [[gnu::always_inline]] void record(Status status) const {
     if (task.traced) [[unlikely]]
-      write_event(status, {}, {});
+      write_event(status);
   }
   /// `value()` gives the event's value, and is called only if the run is traced.
   template <class F>
@@ -140,6 +150,7 @@ class Call {
   /// Returns whether the task counts as having passed its entry check before a cancellation landed.
   bool stand(Gate gate);
   bool conclude_unserved(Decision decision);
+  void write_event(Status status) const;
   void write_event(Status status, std::string value, std::optional<std::uint64_t> choice) const;
 };
 

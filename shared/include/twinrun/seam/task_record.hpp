@@ -93,6 +93,7 @@ struct TaskRecord {
   std::uint32_t ordinal = 0;             ///< Among its spawner's children, if that owns its scope; otherwise 0.
   std::uint32_t children = 0;
   std::uint64_t draws = 0;
+  std::size_t block_size = 0;  ///< Of its allocation, with the job.
   std::size_t stack_size = 0;
   std::uintptr_t stack_limit = 0;
   const std::byte* stack_guard = nullptr;

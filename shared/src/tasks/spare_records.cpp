@@ -1,0 +1,50 @@
+#include "spare_records.hpp"
+
+#include <new>
+#include <utility>
+
+#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/seam/task_record.hpp>
+
+namespace twinrun::detail {
+namespace {
+
+/// A record, and a job with a few captures and arguments.
+constexpr std::size_t usual_block = sizeof(TaskRecord) + 72;
+// The sanitizers must see each block freed.
+constexpr std::size_t most_spare_blocks = under_asan || under_tsan ? 0 : 2048;
+
+struct SpareBlock {
+  SpareBlock* next;
+};
+
+// Neither function that uses these can switch tasks, and neither is inlined into one that can.
+constinit thread_local SpareBlock* latest_spare = nullptr;
+constinit thread_local std::size_t room_for_spares = most_spare_blocks;
+
+struct SparesCleaner {
+  ~SparesCleaner() {
+    room_for_spares = 0;
+    while (latest_spare) ::operator delete(std::exchange(latest_spare, latest_spare->next));
+  }
+};
+
+}  // namespace
+
+[[gnu::noinline]] void* allocate_record(std::size_t size) {
+  if (size > usual_block || most_spare_blocks == 0) return ::operator new(size);
+  if (!latest_spare) return ::operator new(usual_block);
+  ++room_for_spares;
+  return std::exchange(latest_spare, latest_spare->next);
+}
+
+[[gnu::noinline]] void free_record(void* block, std::size_t size) noexcept {
+  if (size > usual_block || most_spare_blocks == 0 || room_for_spares == 0) return ::operator delete(block);
+  if (!latest_spare) {
+    thread_local const SparesCleaner cleaner;
+  }
+  --room_for_spares;
+  latest_spare = new (block) SpareBlock{latest_spare};
+}
+
+}  // namespace twinrun::detail
