@@ -7,3 +7,13 @@ target_link_libraries(bench_search PRIVATE twinrun::testing)
 
 add_executable(bench_connections EXCLUDE_FROM_ALL src/connections_main.cpp)
 target_link_libraries(bench_connections PRIVATE twinrun::twinrun)
+
+add_executable(bench_oracle EXCLUDE_FROM_ALL src/oracle_main.cpp)
+target_link_libraries(bench_oracle PRIVATE twinrun_runner)
+
+if(TWINRUN_TESTS)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME bench_driver COMMAND Python3::Interpreter -B -m unittest discover --start-directory tests
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(bench_driver PROPERTIES LABELS slow-tools)
+endif()

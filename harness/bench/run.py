@@ -51,21 +51,22 @@ def main(arguments: Sequence[str]) -> int:
 
     unwanted = set(RIVALS) - set(options.peers)
     contenders = {contender for workload in workloads for contender in workload.contenders} - unwanted
-    built = programs.build(contenders, options.build, (options.peer_build or options.build / "peers").resolve(), say)
+    peers = programs.build_peers(contenders, (options.peer_build or options.build / "peers").resolve(), say)
+    commands = programs.build_ours(contenders, options.build, say) | peers.commands
     results = sampling.collect(
         workloads,
-        unwanted | set(built.skipped),
+        unwanted | set(peers.skipped),
         options.rounds,
-        lambda job: sampling.run_program(built.commands[job.contender], job),
+        lambda job: sampling.run_program(commands[job.contender], job),
         say,
     )
 
-    versions = [f"{TITLES[peer]} {version}" for peer, version in built.versions.items()]
+    versions = [f"{TITLES[peer]} {version}" for peer, version in peers.versions.items()]
     notes = [
         f"Hardware: {machine.hardware()}. The load average was {load:.1f} at the start.",
         f"Software: {', '.join([machine.toolchain(options.build), *versions])}.",
         f"Interleaved rounds: {options.rounds}. A figure is their median, with the least and the greatest in brackets.",
-        *(f"**Skipped:** {TITLES[peer]}, since {reason}." for peer, reason in built.skipped.items()),
+        *(f"**Skipped:** {TITLES[peer]}, since {reason}." for peer, reason in peers.skipped.items()),
         *(f"**Fault:** {fault}." for fault in results.faults),
     ]
     figures = Figures(results.samples)

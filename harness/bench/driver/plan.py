@@ -75,6 +75,7 @@ WORKLOADS = {
         Workload("mutex", Family.SPEED, RUNTIMES, 2_000_000, 400_000),
         Workload("skynet", Family.SPEED, RUNTIMES, 1_000_000, 1_000),
         Workload("primes", Family.SPEED, RUNTIMES, 3_000_000),
+        Workload("echo", Family.SPEED, ("p2", "go", "tokio", "p1"), 50_000, 10_000),
         Workload("reduce", Family.SPEED, ("p2", "p1"), 20_000_000),
         Workload("park", Family.MEMORY, RUNTIMES, 1_000_000, 10_000),
         Workload("increment-1", Family.SEARCH, TESTERS, 50_000),
@@ -84,6 +85,6 @@ WORKLOADS = {
         Workload("timers", Family.GROWTH, GROWERS, 300),
         Workload("depth", Family.GROWTH, GROWERS, 50),
         Workload("length", Family.GROWTH, (*GROWERS, "seeded-p1"), 10_000),
-        Workload("states", Family.ORACLE, ("oracle",), 5),
+        Workload("states", Family.ORACLE, ("oracle",), 7),
     )
 }

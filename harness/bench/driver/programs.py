@@ -25,7 +25,7 @@ class BuildError(Exception):
 
 
 @dataclass
-class Programs:
+class Peers:
     commands: dict[str, list[str]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)  # Each peer that is missing, and why.
@@ -75,21 +75,23 @@ BUILDERS: dict[str, Callable[[str, Path], tuple[Path, str]]] = {
 }
 
 
-def build(contenders: Collection[str], ours: Path, peers: Path, say: Callable[[str], None]) -> Programs:
-    """A peer that cannot be built is skipped. If one of ours cannot, this raises BuildError."""
-    programs = Programs()
+def build_peers(contenders: Collection[str], out: Path, say: Callable[[str], None]) -> Peers:
+    """A peer that cannot be built is skipped."""
+    peers = Peers()
     for name in (peer for peer in PEERS if peer in contenders):
         say(f"building the program for {TITLES[name]}")
         try:
-            program, programs.versions[name] = BUILDERS[name](name, peers / name)
-            programs.commands[name] = [str(program)]
+            program, peers.versions[name] = BUILDERS[name](name, out / name)
+            peers.commands[name] = [str(program)]
         except BuildError as error:
             say(f"skipping {TITLES[name]}: {error}")
-            programs.skipped[name] = str(error).splitlines()[0]
+            peers.skipped[name] = str(error).splitlines()[0]
+    return peers
 
+
+def build_ours(contenders: Collection[str], build: Path, say: Callable[[str], None]) -> dict[str, list[str]]:
     wanted = {name: words for name, words in OURS.items() if name in contenders}
     targets = sorted({words[0] for words in wanted.values()})
     say(f"building {', '.join(targets)}")
-    call("cmake", "--build", ours, "--target", *targets)
-    programs.commands |= {name: [str(ours / "bin" / words[0]), *words[1:]] for name, words in wanted.items()}
-    return programs
+    call("cmake", "--build", build, "--target", *targets)
+    return {name: [str(build / "bin" / words[0]), *words[1:]] for name, words in wanted.items()}

@@ -1,6 +1,7 @@
 """Runs the jobs in interleaved rounds, and compares their checksums."""
 
 import os
+import re
 import subprocess
 import threading
 from collections import defaultdict
@@ -58,11 +59,10 @@ def run_program(command: Sequence[str], job: Job) -> Sample:
         child.returncode = os.waitstatus_to_exitcode(status)
     watchdog.cancel()
 
-    fields = output.split()
-    if child.returncode != 0 or len(fields) != 3 or not all(map(str.isdecimal, fields)):
-        said = " ".join(fields)[:300]
-        raise RunError(f"`{' '.join(words)}` ended with status {child.returncode} and said `{said}`")
-    operations, nanoseconds, checksum = map(int, fields)
+    said = " ".join(output.split())
+    if child.returncode != 0 or not re.fullmatch(r"[1-9]\d* [1-9]\d* \d+", said):
+        raise RunError(f"`{' '.join(words)}` ended with status {child.returncode} and said `{said[:300]}`")
+    operations, nanoseconds, checksum = map(int, said.split())
     return Sample(operations, nanoseconds, checksum, usage.ru_maxrss * 1024)
 
 

@@ -40,7 +40,6 @@ Work many_timers(Count size) {
   return {timeouts, finished};
 }
 
-/// Every call but the spawn is a cancellation point.
 Count relay(Count messages) {
   auto ends = twinrun::channel<Count>(4);
   const auto consume = [&](Count) {
@@ -56,10 +55,11 @@ Count relay(Count messages) {
 
 Count relay_within(Count scopes, Count messages) {
   if (scopes == 0) return relay(messages);
-  return sum_of_tasks(1, [=](Count) { return relay_within(scopes - 1, messages); });
+  return twinrun::scope([=](twinrun::Scope&) { return relay_within(scopes - 1, messages); });
 }
 
-/// Messages pass at the bottom of `size` scopes, each opened by a child of the one above.
+/// Messages pass at the bottom of `size` scopes. One task opens them all, since in a chain of tasks the names, and
+/// so the trace's lines, would grow too.
 Work deep_scopes(Count size) { return {size * 100, relay_within(size, size * 100)}; }
 
 Work long_trace(Count size) { return {size, relay(size)}; }

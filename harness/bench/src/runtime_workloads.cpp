@@ -1,6 +1,9 @@
+#include <array>
 #include <bit>
 #include <cmath>
 #include <ranges>
+
+#include <twinrun/net.hpp>
 
 #include "primes.hpp"
 #include "workloads.hpp"
@@ -77,6 +80,33 @@ Work primes(Count size) {
   return {size, sum_of_tasks(1000, [share = size / 1000](Count index) { return count_primes(index * share, share); })};
 }
 
+void answer_each(twinrun::net::TcpStream stream) {
+  std::array<std::byte, 1024> buffer{};
+  while (const std::size_t count = must(stream.read(buffer))) must(stream.write_all(std::span(buffer).first(count)));
+}
+
+Work echo(Count size) {
+  constexpr Count connections = 100;
+  const auto listener = must(twinrun::net::TcpListener::bind("127.0.0.1", 0));
+  const auto ask = [size, port = listener.port()](Count) {
+    const auto stream = must(twinrun::net::TcpStream::connect("127.0.0.1", port));
+    std::array<std::byte, 64> question{};
+    std::array<std::byte, 64> reply{};
+    Count total = 0;
+    for (Count trip = 0; trip < size / connections; ++trip) {
+      question.back() = static_cast<std::byte>(trip);
+      must(stream.write_all(question));
+      must(stream.read_exact(reply));
+      total += static_cast<Count>(reply.back());
+    }
+    return total;
+  };
+  const auto serve_all = [&](twinrun::Scope& scope) {
+    for (Count accepted = 0; accepted < connections; ++accepted) scope.spawn(answer_each, must(listener.accept()));
+  };
+  return {size, sum_of_tasks(connections, ask, [&] { twinrun::scope(serve_all); })};
+}
+
 Work park(Count size) {
   auto gate = twinrun::channel<Count>(0);
   twinrun::Atomic<Count> arrived(0);
@@ -102,7 +132,7 @@ Work reduce(Count size) {
 
 Named<Workload> runtime_workloads() {
   return {{"yield", yields},  {"spawn", spawns},  {"pingpong", pingpong}, {"mpmc", mpmc},    {"mutex", mutex},
-          {"skynet", skynet}, {"primes", primes}, {"park", park},         {"reduce", reduce}};
+          {"skynet", skynet}, {"primes", primes}, {"echo", echo}, {"park", park},         {"reduce", reduce}};
 }
 
 }  // namespace bench

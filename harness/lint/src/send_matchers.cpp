@@ -33,7 +33,13 @@ constexpr const char* kinds_of_class[] = {
       "::std::recursive_mutex", "::std::timed_mutex", "::std::shared_mutex")))",
     R"(let synchronised cxxRecordDecl(anyOf(bareLock, cxxRecordDecl(ours, unless(hasAnyName("Config", "TaskOptions",
       "TaskPanic", "Search", "Finding"))), hasAnyName("::std::atomic", "::std::atomic_flag", "::std::once_flag",
-      "::std::condition_variable", "::std::counting_semaphore", "::std::latch", "::std::barrier"))))",
+      "::std::condition_variable", "::std::counting_semaphore", "::std::latch", "::std::barrier",
+      "::std::enable_shared_from_this"))))",
+    R"(let keeper classTemplateSpecializationDecl(hasAnyName("::std::vector", "::std::unique_ptr", "::std::shared_ptr")))",
+    // These take a pack of types, into which matchers cannot look, so their fields are judged.
+    R"(let byFields cxxRecordDecl(anyOf(unless(library), hasAnyName("_Bind", "_Bind_front", "_Variadic_union"))))",
+    R"(let immovable cxxRecordDecl(synchronised, unless(handle), unless(hasAnyName("TaskHandle", "Waker"))))",
+    R"(let immovable cxxRecordDecl(anyOf(immovable, has(fieldDecl(hasType(hasCanonicalType(hasDeclaration(immovable))))))))",
     R"--(let callOperator cxxMethodDecl(hasOverloadedOperatorName("()")))--",
     R"(let unsendable qualType(unless(anything())))",
     R"(let unshareable qualType(unless(anything())))",
@@ -51,7 +57,8 @@ constexpr const char* one_level_deeper[] = {
         hasAnyTemplateArgument(refersToType(unsendable))),
       cxxRecordDecl(hasName("::std::tuple"), isDerivedFrom(classTemplateSpecializationDecl(hasName("_Head_base"),
         hasTemplateArgument(1, refersToType(unsendable))))),
-      cxxRecordDecl(unless(library), anyOf(has(fieldDecl(hasType(unsendable))), hasDirectBase(hasType(unsendable)))),
+      cxxRecordDecl(hasName("::std::variant"), isDerivedFrom(cxxRecordDecl(has(fieldDecl(hasType(unsendable)))))),
+      cxxRecordDecl(byFields, anyOf(has(fieldDecl(hasType(unsendable))), hasDirectBase(hasType(unsendable)))),
       cxxRecordDecl(unless(library), neverSend)),
       unless(trustedSend), unless(trustedShared)))",
     R"(let unsendable qualType(hasCanonicalType(qualType(anyOf(
@@ -62,7 +69,9 @@ constexpr const char* one_level_deeper[] = {
     // Which fields a bare lock guards cannot be seen, so a class that has one is believed.
     R"(let unguardedClass cxxRecordDecl(anyOf(
       classTemplateSpecializationDecl(hasName("::std::array"), hasTemplateArgument(0, refersToType(unshareable))),
-      cxxRecordDecl(library, unless(synchronised), unless(hasName("::std::array"))),
+      cxxRecordDecl(library, unless(synchronised), unless(hasName("::std::array")),
+        unless(classTemplateSpecializationDecl(keeper, hasTemplateArgument(0, refersToType(qualType(
+          unless(isConstQualified()), unless(unshareable), hasDeclaration(immovable))))))),
       cxxRecordDecl(isLambda(), has(fieldDecl()), hasMethod(cxxMethodDecl(callOperator, unless(isConst())))),
       cxxRecordDecl(unless(library), unless(isLambda()), unless(has(fieldDecl(hasType(bareLock)))),
         anyOf(has(fieldDecl(hasType(unshareable))), hasDirectBase(hasType(unshareable))))),

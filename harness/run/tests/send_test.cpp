@@ -129,6 +129,17 @@ static_assert(
 static_assert(none_shared<int, std::string, vector<int>, Plain<int>, const Plain<int*>, Box<int>, HalfGuarded,
                           Mutex<int*>, std::array<int, 2>>);
 
+struct Session : std::enable_shared_from_this<Session> {
+  Mutex<int> balance;
+};
+struct Shape {
+  virtual ~Shape() = default;
+  virtual void grow() = 0;
+};
+static_assert(all_shared<vector<Mutex<int>>, unique_ptr<Guarded>, shared_ptr<Monitor>, Session>);
+static_assert(none_shared<vector<Sender<int>>, vector<HalfGuarded>, unique_ptr<int>, shared_ptr<const int>>);
+static_assert(Send<unique_ptr<Shape>> && !Shared<unique_ptr<Shape>>);
+
 // What hides its fields is left to the lint.
 class Private {
   [[maybe_unused]] int* value_;

@@ -14,6 +14,7 @@ namespace twinrun {
 
 namespace detail {
 class Call;
+class LazyCell;
 }
 
 /// A mutex that guards no value of its own. It belongs to a task, is not reentrant and is never poisoned. Waiters get
@@ -35,6 +36,7 @@ class RawMutex : detail::Object {
   template <class, class, bool>
   friend class Guard;
   friend Condvar;
+  friend detail::LazyCell;
 
   bool take(Location where);
   bool take_in_full(Location where);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include <twinrun/detail/fields.hpp>
 
@@ -73,6 +74,21 @@ template <class T>
 concept Refers = requires { typename Referent<T>::type; };
 
 template <class T>
+struct Kept {};
+template <class T>
+struct Kept<std::vector<T>> : std::type_identity<T> {};
+template <class T>
+struct Kept<std::unique_ptr<T>> : std::type_identity<T> {};
+template <class T>
+struct Kept<std::shared_ptr<T>> : std::type_identity<T> {};
+
+/// Keeps what cannot be moved, such as locks. It is how one makes a number of them, and it cannot grow.
+template <class T>
+concept KeepsImmovables = requires { sizeof(typename Kept<T>::type); } && !std::is_abstract_v<typename Kept<T>::type> &&
+ !std::is_const_v<typename Kept<T>::type> &&
+                          !std::is_move_constructible_v<typename Kept<T>::type>;
+
+template <class T>
 concept Iterator = requires(T position) {
   typename T::iterator_category;
   requires std::is_reference_v<decltype(*position)>;
@@ -118,7 +134,7 @@ struct Rules {
       return false;
     } else if constexpr (Container<T>) {
       return Inside::template sendable<typename T::value_type>();
-    } else if constexpr (std::is_aggregate_v<T>) {
+    } else if constexpr (ShowsFields<T>) {
       return all_fields_pass<T, typename Inside::IsSendable>();
     } else {
       return Inside::arguments_sendable(std::type_identity<T>());
@@ -136,7 +152,9 @@ struct Rules {
       return true;
     } else if constexpr (std::is_empty_v<T>) {
       return sendable<T>();
-    } else if constexpr (std::is_aggregate_v<T>) {
+    } else if constexpr (KeepsImmovables<T>) {
+      return Rules<T&, Open...>::template shareable<typename Kept<T>::type>();
+    } else if constexpr (ShowsFields<T>) {
       return sendable<T>() && all_fields_pass<T, typename Rules<T&, Open...>::IsShareable>();
     } else {
       // A class that holds a lock or an atomic cannot be moved. One that can be has nothing to guard its fields with.

@@ -21,10 +21,15 @@ std::exception_ptr attempt_piece(const Batch& batch, std::size_t piece) {
 
 }  // namespace
 
-ForkJoinPool::ForkJoinPool(unsigned threads) : deques_(threads + 1) {
+ForkJoinPool::ForkJoinPool(unsigned threads, const cpu_set_t& cpus) : deques_(threads + 1) {
   threads_.reserve(threads);
   try {
-    for (std::size_t self = 0; self < threads; ++self) threads_.emplace_back([this, self] { serve(self); });
+    for (std::size_t self = 0; self < threads; ++self) {
+      threads_.emplace_back([this, self, cpus] {
+        confine_thread_to(cpus);
+        serve(self);
+      });
+    }
   } catch (const std::system_error& error) {
     // Fewer threads give the same results.
     if (threads_.empty()) throw std::system_error(error.code(), "twinrun: cannot start a thread for parallel work");
@@ -45,6 +50,7 @@ void ForkJoinPool::submit(Batch& batch) {
 
 bool ForkJoinPool::run_nested(Batch& batch) {
   if (!own_pool) return false;
+  if (batch.unfinished == 0) return true;
   Held held(own_pool->mutex_);
   own_pool->work_on(own_deque, {&batch, 0, batch.unfinished - 1}, held);
   // Helping with other batches would pile unrelated calls on this stack, without bound.

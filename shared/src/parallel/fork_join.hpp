@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <twinrun/detail/function_ref.hpp>
+#include <twinrun/seam/cpus.hpp>
 
 namespace twinrun::detail {
 
@@ -33,7 +34,7 @@ struct Batch {
 class ForkJoinPool {
  public:
   /// Throws std::system_error if not even one thread can start.
-  explicit ForkJoinPool(unsigned threads);
+  ForkJoinPool(unsigned threads, const cpu_set_t& cpus);
   ~ForkJoinPool();
 
   /// From outside the pool. `batch.finished` is the pool's last use of the batch.

@@ -29,7 +29,7 @@ thread_local bool working_in_place = false;
 /// A pool ends with its run, so between runs the process has no thread that a fork could lose.
 ForkJoinPool& pool_of(Run& run) {
   static constexpr char key = 0;
-  return run.locals().get<ForkJoinPool>(&key, [&] { return std::make_shared<ForkJoinPool>(run.settings().workers); });
+  return run.locals().get<ForkJoinPool>(&key, [&] { return std::make_shared<ForkJoinPool>(run.settings().workers, run.cpus()); });
 }
 
 void wait_for_pool(Call& call, Batch& batch) {
@@ -52,7 +52,7 @@ void wait_for_pool(Call& call, Batch& batch) {
 void for_each_piece(std::size_t count, FunctionRef<void(std::size_t)> work, Location where) {
   if (is_working_in_place()) return work_in_place(count, work);
   Batch batch(count, work);
-  const bool nested = !sync::current_task() && (count == 0 || ForkJoinPool::run_nested(batch));
+  const bool nested = !sync::current_task() && ForkJoinPool::run_nested(batch);
   if (!nested) {
     Call call(Op::join, nullptr, where, Manner::blocking, 3);
     if (call.task.controller || count == 0) return work_in_place(count, work);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <mutex>
+#include <tuple>
 
 #include <twinrun/global.hpp>
 
@@ -34,7 +35,7 @@ std::vector<GlobalInfo> globals() {
   const std::lock_guard held(global_list().mutex);
   all.reserve(global_list().entries.size());
   for (const GlobalInfo* info : global_list().entries) all.push_back(*info);
-  std::ranges::stable_sort(all, {}, &GlobalInfo::name);
+  std::ranges::sort(all, {}, [](const GlobalInfo& info) { return std::tie(info.name, info.declared.line); });
   return all;
 }
 

@@ -20,10 +20,13 @@ void* LazyCell::get(FunctionRef<std::shared_ptr<void>()> make, Location where) {
   State& own = state();
   if (own.ready.load(where)) return own.value.get();
 
+  const TaskRecord& caller = this_record();
+  if (own.initialising.held_by(caller)) throw Panic("the initialiser of a Lazy or a Global asked for its own value");
   shield([&] { return own.initialising.lock(where); }).value();
   const Guard<std::shared_ptr<void>, RawMutex> value(own.initialising, own.value, where);
   if (!*value) {
-    *value = make();
+    // The value is for every task, so the cancellation of the one that came first must not spoil it.
+    *value = shield(make);
     if (Run& run = this_run(); run.controller()) {
       // It goes to the end of the line, and so is destroyed before any Lazy that its initialiser used.
       auto kept = run.locals().take(this);

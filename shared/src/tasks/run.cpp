@@ -21,6 +21,7 @@ Ending Run::execute(Stepper& stepper, FunctionRef<void()> body) {
 }
 
 Ending Run::execute(Backend& backend, FunctionRef<void()> body) {
+  if (!controller_) cpus_ = allowed_cpus();
   if (sync::current_task()) throw Panic("run was called inside a task");
   backend_ = &backend;
   using FirstJob = BoundJob<FunctionRef<void()>>;

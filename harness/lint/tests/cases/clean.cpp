@@ -1,6 +1,9 @@
 // The lint must find nothing here. flagged.cpp has the twins.
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
+#include <variant>
 
 #include <twinrun/twinrun.hpp>
 
@@ -49,6 +52,26 @@ void captures(const char* text, std::span<const int> view, std::shared_ptr<Mutex
   });
 }
 
+void indirect_captures(Scope& s, Guarded& guarded, std::variant<int, std::string> variant) {
+  auto& [limit, items, changed] = guarded;
+  s.spawn([&] { changed.notify_all(); });
+  s.spawn([variant] {});
+  s.spawn(std::bind_front([](int) {}, 1));
+  const std::function<void()> erased = [&guarded] {};
+  s.spawn(erased);
+}
+
+void owners_of_locks(Scope& s, std::vector<Mutex<int>>& accounts, std::unique_ptr<Guarded>& guarded) {
+  s.spawn([&accounts, &guarded] {});
+}
+
+struct Session : std::enable_shared_from_this<Session> {
+  void start(Scope& s) {
+    s.spawn([self = shared_from_this()] {});
+  }
+  Atomic<int> hits;
+};
+
 class Monitor {
   void start(Scope& s) {
     s.spawn([this] { count_.fetch_add(1); });
@@ -75,6 +98,21 @@ void lifetimes(const std::string& outside) {
   });
 }
 
+void indirect_lifetimes(Scope& s, const std::vector<std::string>& names, const std::map<int, int>& table) {
+  for (const auto& name : names) s.spawn([&name] {});
+  for (const auto& [key, value] : table) s.spawn([&key] {});
+  const std::span<const std::string> view = names;
+  for (const auto& name : view) s.spawn([&name] {});
+  const auto& head = view.front();
+  s.spawn([&head, text = names[0].c_str()] {});
+  const std::vector<std::string> own = names;
+  for (const auto& name : own) s.spawn([name, first = own[0], size = own.size()] {});
+  const std::vector<const char*> literals = {"a"};
+  s.spawn([](const char*) {}, literals[0]);
+  const auto helper = [&names] {};
+  s.spawn([helper] {});
+}
+
 constexpr int limit = 3;
 const char* const names[] = {"a", "b"};
 static const std::map<int, int> table;
@@ -86,6 +124,15 @@ int next_id() {
   static Atomic<int> id;
   return id.fetch_add(1);
 }
+
+const std::shared_ptr<const int> shared_limit;
+const int* const limit_address = &limit;
+template <class T>
+T& instance() {
+  static T one;
+  return one;
+}
+const int first_id = instance<Atomic<int>>().load();
 
 int twice(int value) { return value *= 2; }
 
@@ -104,4 +151,16 @@ void purity(std::vector<int>& items) {
         left.insert(left.end(), right.begin(), right.end());
         return left;
       });
+}
+
+void indirect_purity(std::vector<int>& items, std::map<int, int>& table) {
+  (void)parallel::reduce(items | std::views::transform([&](int item) { return table.at(item); }), 0);
+  (void)parallel::map(items, [&](int item) {
+    std::vector<int> own = items;
+    for (int& each : own) each += item;
+    for (auto [key, value] : table) own.emplace_back(++value);
+    std::ranges::fill(own, items[0]);
+    std::sort(own.begin(), own.end());
+    return std::make_tuple(items[0], std::ranges::count(items, item));
+  });
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -69,19 +70,34 @@ consteval std::size_t count_fields() {
   }
 }
 
-/// Whether `Test::passes<Field>` holds for each base and field of the aggregate `T`, and no field is a reference.
-template <class T, class Test, std::size_t Least = 0>
-consteval bool all_fields_pass() {
+/// The fewest values that `T` takes, if any number does.
+template <class T, std::size_t Least = 0>
+consteval std::optional<std::size_t> required_fields() {
   if constexpr (takes<T, Least>) {
-    constexpr std::size_t count = count_fields<T, Least>();
+    return Least;
+  } else if constexpr (Least < required_field_limit) {
+    return required_fields<T, Least + 1>();
+  } else {
+    return std::nullopt;
+  }
+}
+
+/// If no list of values fits an aggregate, either a field is a reference, and then it has no default constructor, or a
+/// base has a protected destructor, as std::enable_shared_from_this does. That hides the fields.
+template <class T>
+concept ShowsFields = std::is_aggregate_v<T> && (required_fields<T>().has_value() || !std::is_default_constructible_v<T>);
+
+/// Whether `Test::passes<Field>` holds for each base and field of `T`, and no field is a reference.
+template <ShowsFields T, class Test>
+consteval bool all_fields_pass() {
+  if constexpr (constexpr auto required = required_fields<T>(); required.has_value()) {
+    constexpr std::size_t count = count_fields<T, *required>();
     using Probe = PassingValue<Test>;
     // Room for one more means a reference with a default, or that clang went inside a field that did not pass.
     return takes<T, count, Probe> &&
            (count == field_limit || !(takes<T, count, Probe, AnyValue> || takes<T, count, Probe, AnyReference>));
-  } else if constexpr (Least < required_field_limit) {
-    return all_fields_pass<T, Test, Least + 1>();
   } else {
-    return false;  // No list of values fits, so a field is a reference.
+    return false;
   }
 }
 

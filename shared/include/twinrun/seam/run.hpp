@@ -11,6 +11,7 @@
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/seam/backend.hpp>
 #include <twinrun/seam/cancel_tree.hpp>
+#include <twinrun/seam/cpus.hpp>
 #include <twinrun/seam/run_locals.hpp>
 #include <twinrun/seam/settings.hpp>
 #include <twinrun/trace/execution.hpp>
@@ -51,6 +52,8 @@ class Run {
   Backend& backend() const { return *backend_; }
   Controller* controller() const { return controller_; }  ///< Null in free mode.
   CancelTree& cancel_tree() { return cancel_tree_; }
+  /// Of a free run, for its helper threads. They would inherit those of a task, which on P1 has only its domain's.
+  const cpu_set_t& cpus() const { return cpus_; }
   RunLocals& locals() { return locals_; }
 
  private:
@@ -65,6 +68,7 @@ class Run {
   sync::Atomic<std::size_t> stacks_reserved_ = 0;
   std::mutex output_mutex_;
   trace::Execution execution_;
+  cpu_set_t cpus_{};
   RunLocals locals_;
 };
 
