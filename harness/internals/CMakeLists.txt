@@ -15,6 +15,8 @@ foreach(library IN ITEMS shared p1 p2 run runner)
                              $<TARGET_PROPERTY:twinrun_${library},INCLUDE_DIRECTORIES>)
   target_compile_definitions(twinrun_simulated_${library} PRIVATE
                              $<TARGET_PROPERTY:twinrun_${library},COMPILE_DEFINITIONS>)
+  # Its time goes to the machine and the oracle, so more than this would only slow the build.
+  target_compile_options(twinrun_simulated_${library} PRIVATE -Og)
   list(APPEND second_build $<TARGET_OBJECTS:twinrun_simulated_${library}>)
 endforeach()
 
@@ -29,3 +31,5 @@ set_target_properties(twinrun_internals_helper PROPERTIES OUTPUT_NAME twinrun-in
 target_link_libraries(twinrun_internals_helper PRIVATE twinrun_internals)
 add_dependencies(twinrun_cli twinrun_internals_helper)
 install(TARGETS twinrun_internals_helper DESTINATION bin)
+
+twinrun_tests(internals twinrun_internals)

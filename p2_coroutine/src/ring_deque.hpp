@@ -23,7 +23,7 @@ class RingDeque {
   void push(Coroutine& task) {
     const std::int64_t end = end_.load();
     slot(end).store(&task, std::memory_order_relaxed);
-    end_.store(end + 1);
+    end_.store(end + 1, planted(Fault::weakly_ordered_push) ? std::memory_order_release : std::memory_order_seq_cst);
   }
 
   Coroutine* take_oldest() {

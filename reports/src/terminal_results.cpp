@@ -85,8 +85,17 @@ std::string to_text(const OutcomesResult& result, Style style) {
 std::string to_text(const ChecksResult& result, Style style) {
   return listing_of({.scenarios = result.results}, style);
 }
-std::string to_text(const MutantsResult& result, Style style) { return listing_of({.mutants = result}, style); }
 std::string to_text(const ProgramResult& result, Style style) { return listing_of({.programs = {result}}, style); }
+
+/// Whoever asks about one mutant also gets what caught it.
+std::string to_text(const MutantsResult& result, Style style) {
+  const std::string listing = listing_of({.mutants = result}, style);
+  if (result.mutants.size() != 1 || !result.mutants.front().failure) return listing;
+  const Failure& failure = *result.mutants.front().failure;
+  std::string scenario;
+  for (const std::string_view line : split_lines(failure.source)) scenario += printable_source(line) + "\n";
+  return scenario + (scenario.empty() ? "" : "\n") + to_text(failure, style) + "\n" + listing;
+}
 
 std::string to_text(const std::vector<InternalsResult>& results, Style style) {
   Transitions total;

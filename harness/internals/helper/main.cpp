@@ -21,7 +21,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::string_view usage = R"(usage: twinrun-internals list
        twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--preemptions N] [--mutant NAME] [--json]
-       twinrun-internals mutants [NAME]... [--seed N] [--json])";
+       twinrun-internals mutants [NAME]... [--seed N] [--runs N] [--json])";
 
 enum ExitStatus : std::uint8_t { all_held = 0, found_failure = 1, bad_input = 2, left_open = 3, harness_failed = 4 };
 
@@ -32,6 +32,7 @@ constexpr std::uint64_t runs_before_survival = 200'000;
 struct Request {
   Words names;
   Effort effort;
+  std::optional<std::uint64_t> runs;
   std::optional<std::string> mutant;
   bool json = false;
 };
@@ -56,7 +57,7 @@ Request request_in(std::span<const std::string> words) {
     } else if (*word == "--seed") {
       request.effort.seed = number_in<std::uint64_t>(value());
     } else if (*word == "--runs") {
-      request.effort.runs = number_in<std::uint64_t>(value());
+      request.runs = request.effort.runs = number_in<std::uint64_t>(value());
     } else if (*word == "--preemptions") {
       request.effort.preemptions = number_in<unsigned>(value());
     } else if (*word == "--mutant") {
@@ -117,7 +118,7 @@ Catch hunt_for(std::string_view name, Battery battery, std::uint64_t seed, std::
   if (!caught.failure) return caught;
   Words& command = caught.failure->command;
   if (command.empty()) {
-    command = {std::string(name), "--seed", std::to_string(seed)};
+    command = {std::string(name), "--seed", std::to_string(seed), "--runs", std::to_string(caught.runs)};
     complete_command(command, "mutants", std::nullopt);
   } else {
     complete_command(command, "internals", name == baseline ? std::nullopt : std::optional(name));
@@ -125,10 +126,10 @@ Catch hunt_for(std::string_view name, Battery battery, std::uint64_t seed, std::
   return caught;
 }
 
-reports::MutantResult try_mutant(const Mutant& mutant, std::uint64_t seed) {
+reports::MutantResult try_mutant(const Mutant& mutant, const Request& request) {
   const auto start = std::chrono::steady_clock::now();
   const Planted fault(mutant.fault);
-  Catch caught = hunt_for(mutant.name, mutant.battery, seed, runs_before_survival);
+  Catch caught = hunt_for(mutant.name, mutant.battery, request.effort.seed, request.runs.value_or(runs_before_survival));
   return {.name = std::string(mutant.name),
           .description = std::string(mutant.description),
           .killed = caught.failure.has_value(),
@@ -146,11 +147,11 @@ ExitStatus run_mutants(Request request) {
   reports::MutantsResult result;
   for (const std::string& name : request.names) {
     if (name != baseline) {
-      result.mutants.push_back(try_mutant(mutant_called(name), request.effort.seed));
+      result.mutants.push_back(try_mutant(mutant_called(name), request));
       continue;
     }
     for (const Battery battery : {Battery::cases, Battery::generated}) {
-      Catch caught = hunt_for(name, battery, request.effort.seed, runs_of_baseline);
+      Catch caught = hunt_for(name, battery, request.effort.seed, request.runs.value_or(runs_of_baseline));
       if (caught.failure) result.baseline_failures.push_back(std::move(*caught.failure));
     }
   }

@@ -107,7 +107,7 @@ void Auditor::observe(Milestone milestone, const p2::Coroutine& coroutine, const
     case Milestone::turn_begins:
       if (task.worker) blame(task, one_worker, "was given a turn while it ran on " + name_of(*task.worker));
       dequeue(task, domains_[&domain]);
-      return begin_turn(task);
+      return begin_turn(task, coroutine.task->domain);
     case Milestone::turn_ends:
       task.worker.reset();
       worker_on(machine_.current().id)->running = nullptr;
@@ -139,8 +139,11 @@ void Auditor::dequeue(TaskBook& task, DomainBook& domain) {
   --domain.queued;
 }
 
-void Auditor::begin_turn(TaskBook& task) {
+void Auditor::begin_turn(TaskBook& task, unsigned own_number) {
   WorkerBook& worker = *worker_on(machine_.current().id);
+  if (std::exchange(worker.domain->number, own_number).value_or(own_number) != own_number) {
+    blame(task, own_domain, "was given a turn outside domain " + std::to_string(own_number));
+  }
   task.worker = worker.thread;
   worker.running = &task;
   count_turn(worker);
@@ -164,6 +167,7 @@ void Auditor::check_wait(const TaskBook& task) {
   const DomainBook& domain = *task.queued_in;
   const std::uint64_t waited = domain.round - task.queued_in_round;
   const std::uint64_t bound = p2::ReadyQueues::wait_bound(domain.most_queued);
+  { static double worst=0; if (double(waited)/bound>worst) { worst=double(waited)/bound; if (getenv("WORST")) fprintf(stderr,"%lu/%lu\n",waited,bound);} } //TMP
   if (waited <= bound) return;
   blame(task, bounded_wait,
         fmt::format("has waited {} turns, and the bound for {} ready tasks is {}", waited, domain.most_queued, bound));

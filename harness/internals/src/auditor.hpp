@@ -72,6 +72,7 @@ class Auditor {
   /// at least as many turns as there are rounds, and nobody needs to know which that is.
   struct DomainBook {
     std::vector<WorkerBook*> workers;
+    std::optional<unsigned> number;  ///< As the first task that ran here knew it.
     std::uint64_t round = 0;
     std::uint64_t queued = 0;
     std::uint64_t most_queued = 0;
@@ -90,7 +91,7 @@ class Auditor {
   WorkerBook* worker_on(ThreadId thread);
   void enqueue(TaskBook& task, DomainBook& domain);
   void dequeue(TaskBook& task, DomainBook& domain);
-  void begin_turn(TaskBook& task);
+  void begin_turn(TaskBook& task, unsigned own_number);
   void count_turn(WorkerBook& worker);
   void check_wait(const TaskBook& task);
   void check_sleepers();

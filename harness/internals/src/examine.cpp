@@ -14,6 +14,8 @@ namespace {
 
 using reports::Status;
 
+constexpr std::uint64_t steps_of_search_for_each_run = 100'000;
+
 reports::Failure failure_of(Violation violation, const Auditor& auditor) {
   return {.verdict = violation.verdict,
           .check = reports::Check::internals,
@@ -53,18 +55,20 @@ class Examination {
     const std::vector<Setup> setups =
         subject_.only_on ? std::vector{*subject_.only_on} : std::vector<Setup>{{Runtime::p2, 2}, {Runtime::p1, 1}};
     result_.exhausted = std::ranges::all_of(setups, [&](const Setup& setup) { return search(bound, setup); });
-    if (result_.exhausted) return;
+    if (!result_.exhausted) result_.status = std::max(result_.status, Status::inconclusive);
+    if (result_.failures.empty()) return;
     reports::Failure& failure = result_.failures.back();
     failure.searched.strategy = "exhaustive";
-    failure.command.insert(failure.command.end(), {"--preemptions", std::to_string(bound)});
+    failure.command.insert(failure.command.end(), {"--runs", std::to_string(effort_.runs), "--preemptions", std::to_string(bound)});
   }
 
   bool search(unsigned bound, const Setup& setup) {
     BoundedSearch strategy(bound);
     do {
+      if (steps_ / steps_of_search_for_each_run > std::max(effort_.runs, usual_runs)) return false;
       if (run(setup, strategy, effort_.seed)) return false;
     } while (strategy.advance());
-    if (!strategy.diverged()) return true;
+    if (!strategy.diverged()) return !strategy.cut_short();
     keep({.verdict = Verdict::nondeterministic,
           .check = reports::Check::internals,
           .message = "the same schedule led to two different states"},
@@ -81,6 +85,7 @@ class Examination {
     if (auto violation = machine.run([&] { judgement = subject_.run(setup); })) {
       return &keep(failure_of(std::move(*violation), auditor), setup, seed);
     }
+    steps_ += machine.steps();
     if (judgement.is_open) result_.status = Status::inconclusive;
     if (!judgement.failure) return nullptr;
     judgement.failure->history = auditor.history();
@@ -102,6 +107,7 @@ class Examination {
   const Subject& subject_;
   const Effort& effort_;
   TransitionCounts counts_;
+  std::uint64_t steps_ = 0;
   reports::InternalsResult result_{.name = subject_.name};
 };
 

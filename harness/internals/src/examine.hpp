@@ -11,11 +11,14 @@
 
 namespace twinrun::internals {
 
+inline constexpr std::uint64_t usual_runs = 1'000;
+
 struct Effort {
   /// The first run's. Each later run takes the next, and depends on nothing else.
   std::uint64_t seed = 0;
-  std::uint64_t runs = 1'000;
-  /// Set: instead of sampling, try every schedule with at most so many preemptions, however many runs that takes.
+  std::uint64_t runs = usual_runs;
+  /// Set: instead of sampling, try every schedule with at most so many preemptions. That takes a few seconds at most,
+  /// or longer in proportion if `runs` is more than usual, and is inconclusive if it has to stop.
   std::optional<unsigned> preemptions{};
 };
 

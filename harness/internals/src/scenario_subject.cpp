@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <memory>
 #include <set>
@@ -55,7 +57,7 @@ class ScenarioJudge {
     }
     return {reports::Failure{.verdict = Verdict::illegal,
                              .check = reports::Check::allowed,
-                             .message = "no schedule explains this run: " + explanation.message,
+                             .message = fmt::format("no schedule explains a run that ends in {}: {}", to_string(outcome.verdict), explanation.message),
                              .place = {scenario_.file, explanation.line},
                              .execution = std::move(observed.execution)}};
   }

@@ -80,10 +80,10 @@ void together(std::initializer_list<Role> roles) {
   });
 }
 
-void block_until_helped() {
+void block_until_helped(void (*help)()) {
   detail::Baton done;
   with_scope([&](Scope& scope) {
-    start(scope, {.name = "helper"}, [&] { done.give(); });
+    start(scope, {.name = "helper"}, [&] { help(); done.give(); });
     done.await();
   });
 }

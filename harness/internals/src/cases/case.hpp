@@ -65,7 +65,7 @@ struct Role {
 /// Runs each as a task of one scope.
 void together(std::initializer_list<Role> roles);
 
-/// Blocks the caller's whole thread, as a system call would, until a task that it has just queued there has run.
-void block_until_helped();
+/// Blocks the caller's whole thread, as a system call would, until a task that it has just spawned has done `help`.
+void block_until_helped(void (*help)() = [] {});
 
 }  // namespace twinrun::internals

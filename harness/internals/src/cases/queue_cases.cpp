@@ -79,20 +79,35 @@ void blocked_worker(Outside&) {
   for (int round = 0; round < 3; ++round) block_until_helped();
 }
 
+/// Two tasks that wake each other until they are cancelled.
+void start_rally(Scope& scope, Priority priority) {
+  const auto ends = channel<int>(0);
+  start(scope, {.name = "server", .priority = priority}, [sender = ends.first] {
+    while (sender.send(0)) continue;
+  });
+  start(scope, {.name = "receiver", .priority = priority}, [receiver = ends.second] {
+    while (receiver.recv()) continue;
+  });
+}
+
 void rally_beside_bystander(Outside&) {
-  auto ends = channel<int>(0);
-  const auto serve = [&] {
-    while (ends.first.send(0)) continue;
-  };
-  const auto receive = [&] {
-    while (ends.second.recv()) continue;
-  };
-  const auto stand_by = [&] {
+  with_scope([](Scope& scope) {
+    start_rally(scope, Priority::normal);
     yield();
     yield();
-    ends.first.close();
-  };
-  together({{"server", serve}, {"receiver", receive}, {"bystander", stand_by}});
+    scope.cancel();
+  });
+}
+
+/// All that can put a task off, at once: a more urgent level, jumps to the front, and a spill to the shared queue.
+void longest_wait(Outside&) {
+  with_scope([](Scope& scope) {
+    set_priority(Priority::low);
+    start_rally(scope, Priority::high);
+    for (int rally = 0; rally < 4; ++rally) start_rally(scope, Priority::low);
+    for (int turn = 0; turn < 4; ++turn) yield();
+    scope.cancel();
+  });
 }
 
 void background_beside_busy(Outside&) {
@@ -143,6 +158,7 @@ constexpr auto listed_queue_cases = std::to_array<Case>({
     {"exceptions_in_flight", exceptions_in_flight},
     {"blocked_worker", blocked_worker},
     {.name = "rally_beside_bystander", .program = rally_beside_bystander, .only_on = lone_worker},
+    {"longest_wait", longest_wait},
     {.name = "background_beside_busy", .program = background_beside_busy, .only_on = lone_worker},
     {.name = "busy_beside_yielders", .program = busy_beside_yielders, .only_on = lone_worker},
     {.name = "yielding_beside_timer", .program = yielding_beside_timer, .only_on = lone_worker},

@@ -103,6 +103,14 @@ void timers(Outside&) {
   });
 }
 
+/// The worker that was waiting for the timers is the one that gets blocked, so another has to take over.
+void timers_beside_blocked_worker(Outside&) {
+  for (int round = 0; round < 2; ++round) {
+    std::ignore = sleep(1ms);
+    block_until_helped(take_naps);
+  }
+}
+
 /// Each value is sent and received, or neither, whichever of a peer, a timer and a cancellation comes first.
 void cancellation(Outside&) {
   auto first = channel<int>(0);
@@ -196,6 +204,7 @@ constexpr auto listed_waking_cases = std::to_array<Case>({
     {"waker_outlives_run", waker_outlives_run},
     {.name = "last_waker_is_dropped", .program = last_waker_is_dropped, .domains = 2, .verdict = Verdict::deadlock},
     {.name = "timers", .program = timers, .domains = 2},
+    {"timers_beside_blocked_worker", timers_beside_blocked_worker},
     {"cancellation", cancellation},
     {"contended_locks", contended_locks},
     {"destroyed_after_use", destroyed_after_use},

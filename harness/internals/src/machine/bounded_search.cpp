@@ -11,7 +11,13 @@ bool BoundedSearch::Footprint::commutes_with(Access access) const {
   return access.object != Access::system && !(access.writes ? touched_ : written_)[access.object % places];
 }
 
+std::size_t BoundedSearch::take_turns(const Point& point) {
+  cut_short_ = true;
+  return turns_.below(point.options.size());
+}
+
 std::size_t BoundedSearch::pick(const Point& point) {
+  if (position_ == horizon) return take_turns(point);
   const Option& first = point.options.front();
   const auto options = static_cast<std::uint32_t>(point.options.size());
   if (position_ == path_.size()) {

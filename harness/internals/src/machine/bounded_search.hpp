@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include <twinrun/seam/random.hpp>
+
 #include "strategy.hpp"
 
 namespace twinrun::internals {
@@ -22,10 +24,13 @@ class BoundedSearch final : public Strategy {
   explicit BoundedSearch(unsigned bound, Reduction reduction = Reduction::on) : bound_(bound), reduction_(reduction) {}
 
   std::size_t pick(const Point& point) override;
+  std::chrono::nanoseconds tick() const override { return std::chrono::microseconds(position_ < horizon ? 0 : 1); }
   /// After a run: prepares the next, or returns false if there is none.
   bool advance();
   /// Whether the same decisions have led to different states, which makes the search worthless.
   bool diverged() const { return diverged_; }
+  /// Whether some run was so long that its later steps were not searched.
+  bool cut_short() const { return cut_short_; }
 
  private:
   /// Objects may share a place in it, which only makes the search longer.
@@ -54,12 +59,18 @@ class BoundedSearch final : public Strategy {
     std::optional<ThreadId> out{};
   };
 
+  /// A thread that spins never ends unless it is preempted, so after this many steps the threads take turns.
+  static constexpr std::size_t horizon = 10'000;
+  std::size_t take_turns(const Point& point);
+
   unsigned bound_;
   Reduction reduction_;
   std::vector<Decision> path_;
   std::vector<Preemption> preemptions_;
   std::size_t position_ = 0;
   bool diverged_ = false;
+  bool cut_short_ = false;
+  detail::Random turns_{0};
 };
 
 }  // namespace twinrun::internals

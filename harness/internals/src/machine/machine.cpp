@@ -63,7 +63,7 @@ struct Machine::Fiber {
 };
 
 Machine::Machine(Strategy& strategy, std::uint64_t seed, std::uint64_t step_limit)
-    : strategy_(strategy), random_(seed), step_limit_(step_limit), tick_(strategy.tick()) {}
+    : strategy_(strategy), random_(seed), step_limit_(step_limit) {}
 
 Machine::~Machine() {
   for (const SimulatedThread& each : threads_) {
@@ -99,14 +99,20 @@ void Machine::fail(Violation violation) {
 }
 
 void Machine::step(Access access) {
+  await_pick(access);
+  if (access.writes) stores_.drain(current_->id);
+}
+
+void Machine::await_pick(Access access) {
   current_->next = access;
   move_on();
   if (spinners_ > 0 && access.writes && access.object != Access::system) wake(Wait::progress, nullptr);
 }
 
-void Machine::step(const Identity& object, bool writes) {
+void Machine::step(const Identity& object, Touch touch) {
   const auto number = static_cast<std::uint32_t>(object.number() - identities_before_ + Access::clock);
-  step({object.number() > identities_before_ ? number : Access::clock, writes});
+  const Access access{object.number() > identities_before_ ? number : Access::clock, touch != Touch::load};
+  touch == Touch::weak_store ? await_pick(access) : step(access);
   if (object.number() == 0 || object.number() > Identity::latest) {
     fail({Verdict::illegal, "nothing is used after it is destroyed", "an atomic or a lock was used after its end"});
   }
@@ -114,6 +120,7 @@ void Machine::step(const Identity& object, bool writes) {
 
 void Machine::wait(Wait what, const void* awaited, Instant deadline) {
   if (deadline <= now_) return;
+  stores_.drain(current_->id);
   current_->waits = what;
   current_->awaited = awaited;
   current_->deadline = deadline;
@@ -156,8 +163,10 @@ void Machine::interrupt(detail::FunctionRef<void()> handler) {
   SimulatedThread& victim = *previous_;
   if (victim.waits == Wait::forever || victim.interrupted) return handler();
   const PerThread own = std::exchange(current_->locals, victim.locals);
+  stores_.drain(victim.id);
   victim.interrupted = options_are_stale_ = true;
   handler();
+  stores_.drain(current_->id);
   victim.interrupted = false;
   options_are_stale_ = true;
   current_->locals = own;
@@ -167,7 +176,8 @@ void Machine::move_on() {
   if (++steps_ > step_limit_) {
     fail({Verdict::hang, std::string(ends), "it was still going after " + std::to_string(step_limit_) + " steps"});
   }
-  set_clock(now_ + tick_);
+  set_clock(now_ + strategy_.tick());
+  stores_.commit_due(steps_);
   if (options_are_stale_) list_options();
   while (options_.empty()) await_clock();
 

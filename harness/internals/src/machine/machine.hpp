@@ -16,6 +16,7 @@
 #include <twinrun/seam/stacks.hpp>
 #include <twinrun/verdict.hpp>
 
+#include "store_buffers.hpp"
 #include "strand.hpp"
 #include "strategy.hpp"
 
@@ -83,9 +84,10 @@ class Machine {
 
   // For the threads.
 
-  /// Returns when the strategy has picked the calling thread for this step.
+  // Each returns when the strategy has picked the calling thread for this step.
   void step(Access access);
-  void step(const Identity& object, bool writes);
+  void step(const Identity& object, Touch touch);
+
   void wait(Wait what, const void* awaited, Instant deadline = Instant::max());
   void wake(Wait what, const void* awaited, std::size_t most = SIZE_MAX);
   ThreadId start(void (*entry)(void*), void* argument, std::span<std::byte> stack);
@@ -96,6 +98,7 @@ class Machine {
 
   SimulatedThread& current() { return *current_; }
   const SimulatedThread& thread(ThreadId id) const { return threads_[id]; }
+  StoreBuffers& stores() { return stores_; }
   Strategy& strategy() { return strategy_; }
   Instant now() const { return now_; }
   std::uint64_t steps() const { return steps_; }
@@ -104,6 +107,7 @@ class Machine {
  private:
   struct Fiber;
 
+  void await_pick(Access access);
   void move_on();
   void list_options();
   void await_clock();
@@ -116,7 +120,6 @@ class Machine {
   Strategy& strategy_;
   detail::Random random_;
   const std::uint64_t step_limit_;
-  const std::chrono::nanoseconds tick_;
   const std::uint64_t identities_before_ = Identity::latest;
   const p2::Host real_thread_;
 
@@ -128,6 +131,7 @@ class Machine {
   std::vector<Option> options_;
   bool options_are_stale_ = true;
   std::size_t spinners_ = 0;
+  StoreBuffers stores_;
 
   std::uint64_t steps_ = 0;
   Instant now_{std::chrono::hours(1)};

@@ -21,6 +21,8 @@ Sampler::Sampler(std::uint64_t seed)
       follows_priorities_(random_.below(2) == 0),
       steps_between_preemptions_(std::uint64_t{2} << random_.below(7)),
       turns_between_long_ones_(one_of<std::uint64_t>(random_, {2, 8, UINT64_MAX, UINT64_MAX})),
+      longest_store_delay_(one_of<std::uint64_t>(random_, {0, 30, 1000})),
+      waits_between_false_wakes_(one_of<std::uint64_t>(random_, {4, UINT64_MAX, UINT64_MAX, UINT64_MAX})),
       tick_(one_of<std::chrono::nanoseconds>(random_, {100ns, 1us, 5us, 50us})) {}
 
 std::chrono::nanoseconds Sampler::length_of_turn() {

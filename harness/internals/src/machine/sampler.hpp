@@ -22,6 +22,8 @@ class Sampler final : public Strategy {
   std::size_t pick(const Point& point) override;
   std::chrono::nanoseconds tick() const override { return tick_; }
   std::chrono::nanoseconds length_of_turn() override;
+  std::uint64_t delay_of_store() override { return random_.below(longest_store_delay_); }
+  bool wakes_for_no_reason() override { return random_.below(waits_between_false_wakes_) == 0; }
 
  private:
   bool preempts(Access next);
@@ -31,6 +33,8 @@ class Sampler final : public Strategy {
   bool follows_priorities_;
   std::uint64_t steps_between_preemptions_;
   std::uint64_t turns_between_long_ones_;
+  std::uint64_t longest_store_delay_;
+  std::uint64_t waits_between_false_wakes_;
   std::chrono::nanoseconds tick_;
 
   bool wrote_ = false;

@@ -44,6 +44,10 @@ class Strategy {
   virtual std::chrono::nanoseconds tick() const { return {}; }
   /// How long the task whose turn begins computes, and so keeps its worker from all else.
   virtual std::chrono::nanoseconds length_of_turn() { return {}; }
+  /// For how many steps a weak store may stay hidden from other threads.
+  virtual std::uint64_t delay_of_store() { return 0; }
+  /// Whether this wait on a futex returns at once.
+  virtual bool wakes_for_no_reason() { return false; }
 };
 
 /// Never preempts.

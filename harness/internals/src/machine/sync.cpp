@@ -5,7 +5,20 @@
 
 namespace twinrun::internals {
 
-void stand_before(const Identity& object, bool writes) noexcept { Machine::active().step(object, writes); }
+void stand_before(const Identity& object, Touch touch) noexcept { Machine::active().step(object, touch); }
+
+void store_weakly(const Store& store) noexcept {
+  Machine& machine = Machine::active();
+  machine.stores().add(machine.current().id, store, machine.steps() + machine.strategy().delay_of_store());
+}
+
+const Store* own_store_to(const void* atomic) noexcept {
+  return Machine::active().stores().latest(Machine::active().current().id, atomic);
+}
+
+void forget_stores_to(const void* atomic) noexcept {
+  if (Machine::is_active()) Machine::active().stores().forget(atomic);
+}
 
 }  // namespace twinrun::internals
 
@@ -13,6 +26,7 @@ namespace twinrun::detail::sync {
 
 using internals::Access;
 using internals::Machine;
+using internals::Touch;
 using internals::Wait;
 
 Instant now() noexcept {
@@ -30,23 +44,24 @@ void yield_thread() noexcept {
 }
 
 void Lock::lock() noexcept {
-  stand_before(identity_, true);
+  stand_before(identity_, Touch::write);
   while (held_) {
     contended_ = true;
     Machine::active().wait(Wait::lock, this);
-    stand_before(identity_, true);
+    stand_before(identity_, Touch::write);
   }
   held_ = true;
 }
 
 void Lock::unlock() noexcept {
-  stand_before(identity_, true);
+  stand_before(identity_, Touch::write);
   held_ = false;
   if (std::exchange(contended_, false)) Machine::active().wake(Wait::lock, this);
 }
 
 void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t expected, Instant deadline) noexcept {
-  if (word.load() == expected) Machine::active().wait(Wait::futex, &word, deadline);
+  Machine& machine = Machine::active();
+  if (word.load() == expected && !machine.strategy().wakes_for_no_reason()) machine.wait(Wait::futex, &word, deadline);
 }
 
 void futex_wake(Atomic<std::uint32_t>& word) noexcept {

@@ -19,6 +19,7 @@ std::span<const Mutant> mutants() {
       {background_unserved, "background_unserved", cases, "the background queue has no turns of its own"},
       {unbounded_run_next, "unbounded_run_next", cases, "a task that was just woken always jumps the queue"},
       {lost_worker_wake_up, "lost_worker_wake_up", cases, "a worker sleeps without a last look at the queues"},
+      {weakly_ordered_push, "weakly_ordered_push", cases, "the look for sleepers may overtake the push before it"},
       {duplicating_steal, "duplicating_steal", cases, "whoever loses the race for a task in a ring takes it too"},
       {exceptions_not_swapped, "exceptions_not_swapped", cases, "exceptions in flight stay with the thread"},
       {early_signal_dropped, "early_signal_dropped", cases, "a task parks although its wake-up has come"},

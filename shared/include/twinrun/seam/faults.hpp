@@ -17,6 +17,7 @@ enum class Fault : std::uint8_t {
   background_unserved,
   unbounded_run_next,
   lost_worker_wake_up,
+  weakly_ordered_push,
   duplicating_steal,
   exceptions_not_swapped,
   early_signal_dropped,

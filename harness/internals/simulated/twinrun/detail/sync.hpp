@@ -1,11 +1,12 @@
 // Stands in for the shipped header of this name, which says what each call means. Here threads are simulated, time is
-// virtual, and a strategy decides who moves before each call. All accesses are sequentially consistent.
+// virtual, and a strategy decides who moves before each call.
 #pragma once
 
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace twinrun::detail {
@@ -30,8 +31,24 @@ class Identity {
   volatile std::uint64_t number_;  ///< Or the compiler would drop the destructor's store.
 };
 
+enum class Touch : std::uint8_t {
+  load,
+  weak_store,  ///< It is not sequentially consistent, so the thread's later loads may overtake it.
+  write,       ///< It waits until all of the thread's earlier stores can be seen.
+};
+
+struct Store {
+  void* atomic;
+  std::uint64_t bytes;
+  void (*commit)(const Store&);
+};
+
 /// Returns when the strategy lets the calling thread touch `object`.
-void stand_before(const Identity& object, bool writes) noexcept;
+void stand_before(const Identity& object, Touch touch) noexcept;
+void store_weakly(const Store& store) noexcept;
+/// The calling thread's latest that others cannot see yet, or null.
+const Store* own_store_to(const void* atomic) noexcept;
+void forget_stores_to(const void* atomic) noexcept;
 
 }  // namespace twinrun::internals
 
@@ -44,12 +61,20 @@ template <class T>
 class Atomic {
  public:
   Atomic(T value = {}) noexcept : value_(value) {}
+  ~Atomic() { internals::forget_stores_to(this); }
 
   T load(std::memory_order = {}) const noexcept {
-    stand_before(identity_, false);
-    return peek();
+    stand_before(identity_, internals::Touch::load);
+    const internals::Store* own = internals::own_store_to(this);
+    return own ? value_in(*own) : value_.load(unordered);
   }
-  void store(T value, std::memory_order = {}) noexcept { writable().store(value, unordered); }
+  void store(T value, std::memory_order order = std::memory_order_seq_cst) noexcept {
+    if (order == std::memory_order_seq_cst) return writable().store(value, unordered);
+    stand_before(identity_, internals::Touch::weak_store);
+    internals::Store made{this, 0, commit};
+    std::memcpy(&made.bytes, static_cast<const void*>(&value), size);
+    store_weakly(made);
+  }
   T exchange(T value, std::memory_order = {}) noexcept { return writable().exchange(value, unordered); }
   T fetch_add(T amount, std::memory_order = {}) noexcept { return writable().fetch_add(amount, unordered); }
   T fetch_sub(T amount, std::memory_order = {}) noexcept { return writable().fetch_sub(amount, unordered); }
@@ -59,15 +84,22 @@ class Atomic {
     return writable().compare_exchange_strong(expected, desired, unordered);
   }
 
-  /// Takes no step.
-  T peek() const noexcept { return value_.load(unordered); }
-
  private:
   /// There is only one real thread.
   static constexpr std::memory_order unordered = std::memory_order_relaxed;
+  static constexpr std::size_t size = sizeof(std::atomic<T>);
+  static_assert(size <= sizeof(internals::Store::bytes));
 
+  static T value_in(const internals::Store& store) noexcept {
+    T value;
+    std::memcpy(static_cast<void*>(&value), &store.bytes, size);
+    return value;
+  }
+  static void commit(const internals::Store& store) noexcept {
+    static_cast<Atomic*>(store.atomic)->value_.store(value_in(store), unordered);
+  }
   std::atomic<T>& writable() noexcept {
-    stand_before(identity_, true);
+    stand_before(identity_, internals::Touch::write);
     return value_;
   }
 
