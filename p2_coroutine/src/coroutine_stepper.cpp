@@ -2,6 +2,8 @@
 
 #include <system_error>
 
+#include <twinrun/seam/sanitizers.hpp>
+
 namespace twinrun::p2 {
 namespace {
 
@@ -27,12 +29,19 @@ void CoroutineStepper::create(TaskRecord& task) {
   tickets_.back() = strand.bind(task.id, live_seeded, &task);
 }
 
-void CoroutineStepper::pass(TaskRecord& self, TaskRecord& next) {
-  tickets_[self.id].strand->suspend(reinterpret_cast<Strand::Message>(&next));
+[[gnu::flatten]] void CoroutineStepper::pass(TaskRecord& self, TaskRecord& next) {
+  Strand& own = *tickets_[self.id].strand;
+  Ticket& ticket = tickets_[next.id];
+  if (under_asan || under_tsan || !sole_host_ || !ticket.strand->has_begun()) {
+    return own.suspend(reinterpret_cast<Strand::Message>(&next));
+  }
+  sync::set_current_task(&next);
+  own.hand_over(ticket, next.id, *sole_host_);
 }
 
 void CoroutineStepper::run(TaskRecord& first) {
   next_ = &first;
+  if (!settings_.seeded.migration_seed) return stay();
   carry(caller_);
   for (const auto& helper : helpers_) {
     helper->baton.give();
@@ -40,11 +49,18 @@ void CoroutineStepper::run(TaskRecord& first) {
   }
 }
 
+[[gnu::flatten]] void CoroutineStepper::stay() {
+  watch_for_overflow();
+  const Host& host = sole_host_.emplace();
+  while (next_) give_turn(host);
+}
+
 void CoroutineStepper::carry(Carrier& self) {
   watch_for_overflow();
   const Host host;
   while (next_) {
     give_turn(host);
+    sync::set_current_task(nullptr);
     Carrier& heir = next_ ? pick_carrier(self) : caller_;
     if (&heir == &self) continue;
     heir.baton.give();
@@ -53,19 +69,15 @@ void CoroutineStepper::carry(Carrier& self) {
 }
 
 void CoroutineStepper::give_turn(const Host& host) {
-  const std::uint32_t id = next_->id;
   sync::set_current_task(next_);
-  Ticket ticket = tickets_[id];  // a copy, since the task may spawn and so move the vector
-  const Strand::Message message = Strand::resume(ticket, id, host);
-  sync::set_current_task(nullptr);
-  tickets_[id] = ticket;
+  const Strand::Message message = Strand::resume(tickets_[next_->id], next_->id, host);
   next_ = reinterpret_cast<TaskRecord*>(message & ~sender_ended);
-  if (message & sender_ended) ticket.strand->dispose();
+  if (message & sender_ended) host.guest->dispose();
 }
 
 CoroutineStepper::Carrier& CoroutineStepper::pick_carrier(Carrier& self) {
   constexpr std::uint64_t turns_between_moves = 4;
-  if (!settings_.seeded.migration_seed || migration_.below(turns_between_moves) != 0) return self;
+  if (migration_.below(turns_between_moves) != 0) return self;
   const std::size_t index = migration_.below(settings_.workers);
   if (index == 0) return caller_;
   if (index <= helpers_.size()) return *helpers_[index - 1];

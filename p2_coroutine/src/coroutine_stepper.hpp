@@ -30,6 +30,7 @@ class CoroutineStepper final : public Stepper {
     sync::Thread thread{};
   };
 
+  void stay();
   void carry(Carrier& self);
   void give_turn(const Host& host);
   /// Gives `self` if the next turn is to stay on this thread.
@@ -39,6 +40,7 @@ class CoroutineStepper final : public Stepper {
   Stacks stacks_;
   std::vector<Ticket> tickets_;  ///< By task.
   TaskRecord* next_ = nullptr;
+  std::optional<Host> sole_host_;  ///< Without migration, tasks pass the turn straight to each other.
   Random migration_;
   Carrier caller_{this};
   std::vector<std::unique_ptr<Carrier>> helpers_;

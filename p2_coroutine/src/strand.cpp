@@ -22,9 +22,14 @@ struct Strand::Entry {
   TWINRUN_UNWATCHED static void run(context::transfer_t from) noexcept {
     auto& strand = *static_cast<Strand*>(from.data);
     strand.arrive(from.fctx, nullptr);
-    const Message last = strand.body_(strand, strand.argument_);
+    const Message last = std::exchange(strand.body_, nullptr)(strand, strand.argument_);
     ++strand.version_;  // The next task may get this one's id, and must not get its ticket.
     strand.switch_out(last, true);
+  }
+
+  /// Runs on the stack of the strand that is handed over to, and gives it the host's context as any resume would.
+  static context::transfer_t take_over(context::transfer_t from) noexcept {
+    return {std::exchange(static_cast<Strand*>(from.data)->context_, from.fctx), nullptr};
   }
 };
 
@@ -62,20 +67,36 @@ Ticket Strand::bind(std::uint32_t owner, Body body, void* argument) {
   return {this, ++version_};
 }
 
-Strand::Message Strand::resume(Ticket& ticket, std::uint32_t owner, const Host& host) {
+inline Strand& Strand::redeem(Ticket& ticket, std::uint32_t owner) {
   Strand& strand = *ticket.strand;
   if (strand.owner_ != owner || strand.version_ != ticket.version) [[unlikely]] {
     sync::invariant_broken("a strand was resumed by another task than its owner, or at another version");
   }
   ticket.version = ++strand.version_;
-  if (planted(Fault::exceptions_not_swapped)) return strand.switch_in();
-  std::swap(*host.exceptions, strand.exceptions_);
-  const Message message = strand.switch_in();
-  std::swap(*host.exceptions, strand.exceptions_);
+  return strand;
+}
+
+inline void Strand::swap_exceptions(const Host& host) {
+  if (!planted(Fault::exceptions_not_swapped)) std::swap(*host.exceptions, exceptions_);
+}
+
+Strand::Message Strand::resume(Ticket& ticket, std::uint32_t owner, const Host& host) {
+  host.guest = &redeem(ticket, owner);
+  host.guest->swap_exceptions(host);
+  const Message message = host.guest->switch_in(host);
+  host.guest->swap_exceptions(host);
   return message;
 }
 
-TWINRUN_UNWATCHED Strand::Message Strand::switch_in() {
+void Strand::hand_over(Ticket& next, std::uint32_t owner, const Host& host) {
+  host.guest = &redeem(next, owner);
+  swap_exceptions(host);
+  host.guest->swap_exceptions(host);
+  // Unlike `jump_fcontext` this ends in a return, so the processor goes on predicting the returns that follow.
+  context_ = context::ontop_fcontext(host.guest->context_, this, Entry::take_over).fctx;
+}
+
+TWINRUN_UNWATCHED Strand::Message Strand::switch_in(const Host& host) {
 #if TWINRUN_ASAN
   void* fake_stack = nullptr;
   __sanitizer_start_switch_fiber(&fake_stack, stack_.memory.data(), stack_.memory.size());
@@ -87,7 +108,7 @@ TWINRUN_UNWATCHED Strand::Message Strand::switch_in() {
 #if TWINRUN_ASAN
   __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
 #endif
-  context_ = back.fctx;
+  host.guest->context_ = back.fctx;
   return reinterpret_cast<Message>(back.data);
 }
 

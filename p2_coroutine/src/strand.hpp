@@ -15,14 +15,15 @@ struct ExceptionState {
   unsigned uncaught = 0;
 };
 
+class Strand;
+
 /// A thread that resumes strands. Made on that thread and on its own stack, since the compiler may reuse the result of
 /// `__cxa_get_globals` across a switch.
 struct Host {
   Host();
   ExceptionState* exceptions;
+  mutable Strand* guest = nullptr;  ///< The strand that runs on it, or did last.
 };
-
-class Strand;
 
 /// The right to resume a strand once. Stacks are pooled, so a stale ticket would continue some other task.
 struct Ticket {
@@ -50,10 +51,14 @@ class Strand {
 
   /// The strand must be new, or its body must have returned.
   Ticket bind(std::uint32_t owner, Body body, void* argument);
-  /// Runs until the task switches out, and renews the ticket.
+  /// Renews the ticket, and runs until the task, or one to which it has handed over, switches out.
   static Message resume(Ticket& ticket, std::uint32_t owner, const Host& host);
   /// From the task.
   void suspend(Message message) { switch_out(message, false); }
+  /// From the task: as if it switched out and its host resumed `next`, in one switch. The sanitizers are not told.
+  void hand_over(Ticket& next, std::uint32_t owner, const Host& host);
+  /// Only such a strand can be handed over to.
+  bool has_begun() const { return body_ == nullptr; }
 
   const Stack& stack() const { return stack_; }
 
@@ -62,7 +67,9 @@ class Strand {
 
   Strand(const Stack& stack, Ordering ordering) : stack_(stack), ordering_(ordering) {}
   void forget_frames() noexcept;
-  Message switch_in();
+  static Strand& redeem(Ticket& ticket, std::uint32_t owner);
+  void swap_exceptions(const Host& host);
+  Message switch_in(const Host& host);
   void switch_out(Message message, bool last);
   void arrive(void* host_context, void* fake_stack);
 

@@ -7,11 +7,23 @@
 namespace twinrun::exploring {
 namespace {
 
+/// A property may rely on what its scenario always prints. If it cannot judge a cut-down one, that is of no use.
+Property tolerant(const Property& property) {
+  if (!property) return {};
+  return [&property](const trace::Execution& execution) -> std::optional<std::string> {
+    try {
+      return property(execution);
+    } catch (const std::exception&) {
+      return "the property does not apply";
+    }
+  };
+}
+
 /// Looks for a scenario with less in it that fails as `failure` did.
 class ScenarioShrinker {
  public:
   ScenarioShrinker(const ExploreOptions& options, Meter& meter, const trace::Execution& failure)
-      : options_(options), meter_(meter), failure_(failure), limits_(options.limits), last_step_(meter.steps + budget) {
+      : options_(options), property_(tolerant(options.property)), meter_(meter), failure_(failure), limits_(options.limits), last_step_(meter.steps + budget) {
     // Cutting a scenario about easily makes a loop endless.
     limits_.steps = std::min(limits_.steps, 8 * failure.steps + 400);
     limits_.idle_steps = std::min<std::uint64_t>(limits_.idle_steps, 20'000);
@@ -25,7 +37,7 @@ class ScenarioShrinker {
         return meter_.steps < last_step_ && (!must_pass_too || can_pass(candidate)) && find_failure(candidate);
       });
       const auto found = smaller == original ? std::nullopt : find_failure(smaller);
-      return found ? Subject(smaller, options_.limits, options_.property, meter_).shrink(*found) : std::nullopt;
+      return found ? Subject(smaller, options_.limits, property_, meter_).shrink(*found) : std::nullopt;
     } catch (const oracle::LimitExceeded&) {
       return std::nullopt;  // The original needs more than the tighter limits allow.
     }
@@ -36,7 +48,7 @@ class ScenarioShrinker {
   static constexpr std::uint64_t runs_per_candidate = 100;
 
   bool can_pass(const oracle::Scenario& scenario) {
-    Subject subject(scenario, limits_, options_.property, meter_);
+    Subject subject(scenario, limits_, property_, meter_);
     const search::Program program = subject.program_for(Verdict::pass);
     const auto explorer = strategies::make("auto", options_.seed);
     for (std::uint64_t run = 0; run < runs_per_candidate / 4; ++run) {
@@ -46,13 +58,14 @@ class ScenarioShrinker {
   }
 
   std::optional<search::Witness> find_failure(const oracle::Scenario& scenario) {
-    Subject subject(scenario, limits_, options_.property, meter_);
+    Subject subject(scenario, limits_, property_, meter_);
     const auto is_same = [&](const trace::Execution& other) { return search::same_failure(failure_, other, false); };
     const search::HuntOptions hunt{.runs = runs_per_candidate, .seed = options_.seed, .wanted = is_same};
     return search::hunt(subject.program_for(Verdict::pass), hunt).found;
   }
 
   const ExploreOptions& options_;
+  Property property_;
   Meter& meter_;
   const trace::Execution& failure_;
   oracle::Limits limits_;

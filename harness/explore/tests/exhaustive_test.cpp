@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include <twinrun/explore/explore.hpp>
 #include <twinrun/generate/generate.hpp>
 #include <twinrun/oracle/outcomes.hpp>

@@ -50,7 +50,7 @@ TEST(Explore, ALongReportEndsAtThePanic) {
 TEST(Explore, APropertysFailureIsShrunkAndReplayed) {
   const auto scenario = oracle::parse("fn say(n) { print(n) }\nfn main() { scope { for i in 0..3 { spawn say(i) } } }");
   const Property property = [](const trace::Execution& run) -> std::optional<std::string> {
-    return run.outcome.output.front() == "2" && !run.events.empty() ? std::optional("2 came first") : std::nullopt;
+    return run.outcome.output.at(0) == "2" && !run.events.empty() ? std::optional("2 came first") : std::nullopt;
   };
   const Explored explored = explore(scenario, {.property = property});
   EXPECT_THAT(to_text(explored.result), HasSubstr("panic: 2 came first"));

@@ -6,6 +6,7 @@
 #include <twinrun/strategies/exhaustive.hpp>
 #include <twinrun/strategies/explorer.hpp>
 
+#include "random.hpp"
 #include "sampler.hpp"
 
 namespace twinrun::strategies {
@@ -30,7 +31,7 @@ std::unique_ptr<Explorer> make(std::string_view name, std::uint64_t seed) {
                     make_reads_from, make_pct_by_site, make_random},
                    seed);
   }
-  if (name == "random") return in_turn({make_random}, seed);
+  if (name == "random") return std::make_unique<UniformWalk>(seed);
   if (name == "pct") return in_turn({make_pct}, seed);
   if (name == "pos") return in_turn({make_pos}, seed);
   if (name == "surw") return in_turn({make_surw}, seed);

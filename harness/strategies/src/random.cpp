@@ -1,20 +1,17 @@
-// A uniform pick among the steps that can be taken.
-#include "tactic.hpp"
+#include "random.hpp"
 
 namespace twinrun::strategies {
-namespace {
 
-class RandomWalk final : public Tactic {
- public:
-  bool skips_quiet_steps() const override { return false; }
+void UniformWalk::begin(const detail::World& world) { steps_left_ = Fair::first_step(world); }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    return options[scene.random.below(options.size())];
-  }
-};
+std::size_t UniformWalk::pick(const detail::World& world) {
+  if (steps_left_ == 0) return fair_.pick(world);
+  --steps_left_;
+  return random_.below(world.enabled().size());
+}
 
-}  // namespace
-
-std::unique_ptr<Tactic> make_random() { return std::make_unique<RandomWalk>(); }
+std::size_t UniformWalk::choose(const detail::World& world, const detail::Choice& choice) {
+  return steps_left_ == 0 ? fair_.choose(world, choice) : random_.below(choice.options);
+}
 
 }  // namespace twinrun::strategies

@@ -39,7 +39,7 @@ void Sampler::begin(const detail::World& world) {
 
 std::size_t Sampler::pick(const detail::World& world) {
   if (fair_to_the_end_) return fair_.pick(world);
-  fair_to_the_end_ = world.steps_taken() >= world.step_limit() / 4 || options_weighed_ > most_options_weighed;
+  fair_to_the_end_ = world.steps_taken() >= Fair::first_step(world) || options_weighed_ > most_options_weighed;
   if (world.footprint().global) survey_.mark_global();
 
   const Scene scene{world, survey_, random_};

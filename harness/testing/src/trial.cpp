@@ -58,19 +58,23 @@ Trial::~Trial() {
 void Trial::hear(Complaint complaint) {
   const std::scoped_lock lock(complaint_mutex_);
   // After the verdict everything is cancelled, which assertions rightly do not expect.
-  if (complaint_ || recorder_.ended()) return;
+  if (complaint_ || recorder_ == nullptr || recorder_->ended()) return;
   complaint_ = std::move(complaint);
-  steps_before_complaint_ = recorder_.schedule().moves.size();
+  steps_before_complaint_ = recorder_->schedule().moves.size();
 }
 
 trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
-  recorder_.listen_to(*seeded.strategy);
+  // A crash notice needs the steps so far. Most runs have a recorder already.
+  recorder_ = dynamic_cast<search::Recorder*>(seeded.strategy);
+  std::optional<search::Recorder> own_recorder;
+  if (recorder_ == nullptr) recorder_ = &own_recorder.emplace(*seeded.strategy);
   settings_.seeded = seeded;
-  settings_.seeded.strategy = &recorder_;
+  settings_.seeded.strategy = recorder_;
   settings_.workers = std::max(settings_.domains, seeded.migration_seed ? 2U : 1U);
   complaint_.reset();
-  const CrashNotice notice(conditions_, recorder_.schedule(), command_line_);
+  const CrashNotice notice(conditions_, recorder_->schedule(), command_line_);
   trace::Execution execution = harness::execute(runtime, settings_, body_.run).execution;
+  recorder_ = nullptr;
   if (!complaint_) return execution;
 
   keep_first_steps(execution.events, steps_before_complaint_);

@@ -42,8 +42,7 @@ class Trial {
   std::string command_line_;
   std::optional<search::Divergence> divergence_;
 
-  strategies::Fair idle_{0};
-  search::Recorder recorder_{idle_};
+  search::Recorder* recorder_ = nullptr;  ///< Of the run under way.
   std::mutex complaint_mutex_;
   std::optional<Complaint> complaint_;  ///< The run's first, and how many steps came before it.
   std::size_t steps_before_complaint_ = 0;

@@ -11,12 +11,20 @@ bool only_reads(Op op) { return op == Op::load || op == Op::join || op == Op::ch
 
 }  // namespace
 
+Controller::Standing::Standing(const Call& call, Op op, ObjectIndex object, Gate until, std::optional<Signal> parked)
+    : step{call.task.id, op, !only_reads(op), object, {}, 0, call.where},
+      gate(until),
+      task(call.task),
+      cancellable(call.manner == Manner::cancellable),
+      parked_for(parked) {}
+
 Controller::Controller(Run& run, Stepper& stepper, trace::Execution& execution)
     : run_(run), seeded_(run.settings().seeded), stepper_(stepper), execution_(execution), clock_(seeded_, offers_) {
   constexpr std::size_t usual_count = 8;
   actors_.reserve(usual_count);
   running_on_.reserve(usual_count);
   footprint_.touches.reserve(usual_count);
+  footprint_.started.reserve(usual_count);
 }
 
 Controller::~Controller() { collect_triggers(); }
@@ -54,11 +62,10 @@ ObjectIndex Controller::object_of(const Call& call) {
   return on_itself ? call.task.identity.index : no_index;
 }
 
-bool Controller::stand_before(const Call& call, Gate gate) {
+// This, `park` and `unpark` are flat, as a seeded run spends most of its time in them.
+[[gnu::flatten]] bool Controller::stand_before(const Call& call, Gate gate) {
   TaskRecord& self = call.task;
-  Standing standing{.step = {self.id, call.op, !only_reads(call.op), object_of(call), {}, 0, call.where},
-                    .gate = gate,
-                    .cancellable = call.manner == Manner::cancellable};
+  Standing standing(call, call.op, object_of(call), gate, std::nullopt);
   if (self.foreign_callbacks != 0) {
     // Foreign code may hold locks that another task would then hang on, so this becomes part of the step under way.
     touch_everything();
@@ -73,45 +80,55 @@ bool Controller::stand_before(const Call& call, Gate gate) {
     gated_[standing.step.object].push_back(standing);
   }
   self.blocked = &call;
-  stand(self, call, standing);
+  stand(call, standing);
   self.blocked = nullptr;
   if (gate) gated_[standing.step.object].remove(standing);
 
   return may_pass && !concluded_ && is_cancelled() && (!gate || gate()) && choose({Choice::Kind::entered, 2}) == 1;
 }
 
-void Controller::park(TaskRecord& self, Signal signal) {
+[[gnu::flatten]] void Controller::park(TaskRecord& self, Signal signal) {
   if (Actor& actor = actors_[self.id]; actor.remembers(signal)) {
     actor.signals &= ~Actor::bit(signal);
     return;
   }
   const Call& call = *self.blocked;
-  Standing standing{.step = {self.id, Op::give_up, true, object_of(call), {}, 0, call.where},
-                    .cancellable = call.manner == Manner::cancellable,
-                    .parked_for = signal};
-  stand(self, call, standing);
+  Standing standing(call, Op::give_up, object_of(call), {}, signal);
+  stand(call, standing);
   // It was either woken, and its wait is decided, or picked to give up. Either way it now leaves its queues.
   if (signal == Signal::wake) std::ignore = decide(self, Decision::cancelled);
   touch(self.identity);
   touch_objects_of(standing.step);
 }
 
-void Controller::stand(TaskRecord& self, const Call& call, Standing& standing) {
-  for (const Object* object : call.more) standing.more.push_back(index_of(*object));
-  standing.step.more = standing.more;
+void Controller::stand(const Call& call, Standing& standing) {
+  TaskRecord& self = call.task;
+  if (!call.more.empty()) [[unlikely]]
+    list_more(call, standing);
   actors_[self.id].standing = &standing;
   refresh(standing);
   TaskRecord* next = next_task();
   if (next != &self) stepper_.pass(self, *next);
 }
 
+[[gnu::noinline]] void Controller::list_more(const Call& call, Standing& standing) {
+  for (const Object* object : call.more) standing.more.push_back(index_of(*object));
+  standing.step.more = standing.more;
+}
+
 void Controller::refresh(Standing& standing) {
-  const TaskRecord& task = *actors_[standing.step.task].task;
   const bool open = !standing.parked_for && (!standing.gate || concluded_ || standing.gate());
-  if (open || (standing.cancellable && task.context->state.load() != CancelNode::State::clear)) {
+  if (open || (standing.cancellable && standing.task.context->state.load() != CancelNode::State::clear)) {
     offers_.add(standing.ticket, standing.step);
   } else {
     offers_.withdraw(standing.ticket);
+  }
+}
+
+void Controller::refresh_gated() {
+  for (const Footprint::Touch& touched : footprint_.touches) {
+    if (touched.object >= gated_.size()) continue;
+    for (Standing* gated = gated_[touched.object].front(); gated; gated = gated->next) refresh(*gated);
   }
 }
 
@@ -131,7 +148,7 @@ void Controller::touch_objects_of(const Step& step) {
   for (const ObjectIndex object : step.more) touch(object, true);
 }
 
-void Controller::unpark(TaskRecord& task, Signal signal) noexcept {
+[[gnu::flatten]] void Controller::unpark(TaskRecord& task, Signal signal) noexcept {
   const TaskRecord* caller = sync::current_task();
   caller && caller->controller == this ? deliver(task, signal) : trigger(task, signal);
 }
@@ -152,12 +169,11 @@ TaskRecord* Controller::next_task() {
     if (ran_on_ < running_on_.size()) return actors_[running_on_[ran_on_++]].task;
     running_on_.clear();
     ran_on_ = 0;
-    if (collect_triggers()) continue;
-
-    for (const Footprint::Touch& touched : footprint_.touches) {
-      if (touched.object >= gated_.size()) continue;
-      for (Standing* gated = gated_[touched.object].front(); gated; gated = gated->next) refresh(*gated);
+    if (triggered_.load()) [[unlikely]] {
+      collect_triggers();
+      continue;
     }
+    refresh_gated();
     clock_.offer_due(execution_.steps);
 
     const std::size_t count = offers_.steps().size();
@@ -183,22 +199,25 @@ TaskRecord* Controller::take_step(std::size_t position) {
   touch_objects_of(step);
   clock_.tick(step.op);
 
-  Actor& actor = actors_[step.task];
-  Timer* timer = offers_.timer_at(position);
-  if (!timer) {
-    sit_down(actor);
-    return actor.task;
+  if (Timer* timer = offers_.timer_at(position)) {
+    fire(*timer, step);
+    return nullptr;
   }
+  Actor& actor = actors_[step.task];
+  sit_down(actor);
+  return actor.task;
+}
+
+[[gnu::noinline]] void Controller::fire(Timer& timer, const Step& step) {
   if (seeded_.traced && !concluded_) {
-    execution_.events.push_back({.task = task_name(step.task),
+    execution_.events.push_back({.task = registry_.task_name(step.task),
                                  .op = Op::timer,
                                  .choice = step.timer,
                                  .place = {step.where.file, step.where.line}});
   }
-  touch(actor.task->identity);
+  touch(timer.task.identity);
   touch_clock();
-  clock_.fire(*timer);
-  return nullptr;
+  clock_.fire(timer);
 }
 
 std::size_t Controller::choose(const Choice& choice) {
@@ -209,7 +228,9 @@ std::size_t Controller::choose(const Choice& choice) {
 
 void Controller::record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice) {
   if (concluded_) return;
-  execution_.events.push_back({.task = task_name(call.task.id),
+  constexpr std::size_t usual_length = 64;
+  if (execution_.events.empty()) execution_.events.reserve(usual_length);
+  execution_.events.push_back({.task = registry_.task_name(call.task.id),
                                .op = call.op,
                                .choice = choice,
                                .object = call.object ? object_name(index_of(*call.object)) : std::string(),

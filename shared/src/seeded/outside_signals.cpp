@@ -15,8 +15,7 @@ void Controller::trigger(TaskRecord& task, Signal signal) noexcept {
   bell_.ring();
 }
 
-bool Controller::collect_triggers() {
-  if (!triggered_.load()) return false;
+[[gnu::cold, gnu::noinline]] void Controller::collect_triggers() {
   for (TaskRecord* next = triggered_.exchange(nullptr); next;) {
     TaskRecord& task = *next;
     next = task.next_triggered;
@@ -26,14 +25,13 @@ bool Controller::collect_triggers() {
     }
     release(task);
   }
-  return true;
 }
 
 void Controller::drop_hold() noexcept {
   if (holds_.fetch_sub(1) == 1) bell_.ring();
 }
 
-void Controller::wait_or_give_up() {
+[[gnu::cold, gnu::noinline]] void Controller::wait_or_give_up() {
   if (holds_.load() > 0 && !concluded_) {
     bell_.sleep(sync::Instant::max());
   } else if (!triggered_.load()) {  // read second, as a Waker may have been called and then destroyed

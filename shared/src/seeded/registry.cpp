@@ -1,5 +1,4 @@
 #include <atomic>
-#include <ranges>
 
 #include <twinrun/detail/value_text.hpp>
 #include <twinrun/seam/controller.hpp>
@@ -50,7 +49,7 @@ TaskIndex Registry::add_task(TaskIndex parent, const Object& identity, Location 
   return index;
 }
 
-void Registry::add_object(const Object& object, TaskIndex maker, const char* kind, Location made) {
+[[gnu::noinline]] void Registry::add_object(const Object& object, TaskIndex maker, const char* kind, Location made) {
   const std::uint32_t ordinal = ++(maker == no_index ? outsiders_ : counts_[maker].objects);
   const std::uint64_t key = combine(maker == no_index ? 0 : tasks_[maker].key, 2 * std::uint64_t{ordinal} + 1);
   enrol(object, {key, maker, ordinal, kind, made});
@@ -63,19 +62,21 @@ ObjectIndex Registry::enrol(const Object& object, const ObjectFacts& facts) {
   return object.index;
 }
 
-std::string Registry::task_name(TaskIndex task) const {
-  std::vector<std::uint32_t> ordinals;
-  for (; tasks_[task].parent != no_index; task = tasks_[task].parent) ordinals.push_back(tasks_[task].ordinal);
-  std::string name(trace::first_task);
-  for (const std::uint32_t ordinal : std::views::reverse(ordinals)) name += trace::child_name("", ordinal);
-  return name;
+std::string Registry::object_name(ObjectIndex object) const {
+  if (names_.empty()) {
+    names_.reserve(objects_.capacity());
+    names_.emplace_back(objects_[output].kind);
+  }
+  while (names_.size() <= object) names_.push_back(spell_name(objects_[names_.size()]));
+  return names_[object];
 }
 
-std::string Registry::object_name(ObjectIndex object) const {
-  const ObjectFacts& facts = objects_[object];
-  if (object == output) return facts.kind;
+std::string Registry::spell_name(const ObjectFacts& facts) const {
   if (facts.maker == no_index) return trace::object_name("outside", facts.ordinal);
-  return facts.ordinal == 0 ? task_name(facts.maker) : trace::object_name(task_name(facts.maker), facts.ordinal);
+  const TaskFacts& maker = tasks_[facts.maker];
+  if (facts.ordinal != 0) return trace::object_name(names_[maker.object], facts.ordinal);
+  if (maker.parent == no_index) return std::string(trace::first_task);
+  return trace::child_name(names_[tasks_[maker.parent].object], maker.ordinal);
 }
 
 }  // namespace twinrun::detail

@@ -24,7 +24,7 @@ void VirtualClock::offer(Timer& timer) {
   offers_.add(timer.offer, {timer.task.id, trace::Op::timer, true, no_index, {}, timer.nesting, timer.where}, &timer);
 }
 
-void VirtualClock::offer_earliest(std::uint64_t steps_taken) {
+[[gnu::noinline]] void VirtualClock::offer_earliest(std::uint64_t steps_taken) {
   Timer& earliest = *timers_.front();
   if (offered_ == &earliest) return;
   if (offered_) withdraw(*offered_);

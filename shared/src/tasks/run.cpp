@@ -59,7 +59,7 @@ bool Run::declare(Verdict verdict) {
   return true;
 }
 
-void Run::stop(Verdict verdict) {
+[[gnu::noinline]] void Run::stop(Verdict verdict) {
   if (declare(verdict)) cancel_tree_.cancel_everything();
 }
 

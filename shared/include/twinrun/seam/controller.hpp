@@ -68,12 +68,15 @@ class Controller final : public Backend, public World {
  private:
   /// A task without the turn, on whose stack this lives. A parked task stands before giving up.
   struct Standing : Link<Standing> {
+    Standing(const Call& call, Op op, ObjectIndex object, Gate until, std::optional<Signal> parked);
+
     Step step;
-    Gate gate{};
-    bool cancellable = false;
-    std::optional<Signal> parked_for{};
+    Gate gate;
+    TaskRecord& task;
+    bool cancellable;
+    std::optional<Signal> parked_for;
     std::uint32_t ticket = no_index;
-    std::vector<ObjectIndex> more{};  ///< What `step.more` views.
+    std::vector<ObjectIndex> more;  ///< What `step.more` views.
   };
 
   struct Actor {
@@ -86,9 +89,12 @@ class Controller final : public Backend, public World {
   };
 
   /// Gives the turn away until the step is picked or the task is woken.
-  void stand(TaskRecord& self, const Call& call, Standing& standing);
+  void stand(const Call& call, Standing& standing);
   ObjectIndex object_of(const Call& call);
+  void list_more(const Call& call, Standing& standing);
   void refresh(Standing& standing);
+  /// Looks again at the gates that the last step may have opened or shut.
+  void refresh_gated();
   void sit_down(Actor& actor) noexcept;
   void touch(ObjectIndex object, bool writes) { footprint_.touches.push_back({object, writes}); }
   void touch_objects_of(const Step& step);
@@ -98,10 +104,11 @@ class Controller final : public Backend, public World {
   void deliver(TaskRecord& task, Signal signal);
 
   TaskRecord* next_task();
-  bool collect_triggers();
+  void collect_triggers();
   void wait_or_give_up();
   /// Returns the task whose step it was, or null for a timer.
   TaskRecord* take_step(std::size_t position);
+  void fire(Timer& timer, const Step& step);
 
   Run& run_;
   const Seeded& seeded_;

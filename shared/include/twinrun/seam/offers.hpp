@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <twinrun/seam/strategy.hpp>
@@ -14,41 +15,50 @@ class Timer;
 /// the step's position, or to `no_index` while it is not offered.
 class Offers {
  public:
-  Offers() {
-    steps_.reserve(usual_count);
-    sources_.reserve(usual_count);
-  }
+  Offers() { grow(); }
 
   void add(std::uint32_t& ticket, const Step& step, Timer* timer = nullptr) {
     if (ticket != no_index) return;
-    ticket = static_cast<std::uint32_t>(steps_.size());
-    steps_.push_back(step);
-    sources_.push_back({&ticket, timer});
+    if (count_ == room_) [[unlikely]]
+      grow();
+    const std::size_t position = count_++;
+    steps_[position] = step;
+    sources_[position] = {&ticket, timer};
+    ticket = static_cast<std::uint32_t>(position);
   }
 
   void withdraw(std::uint32_t& ticket) noexcept {
     if (ticket == no_index) return;
-    steps_[ticket] = steps_.back();
-    sources_[ticket] = sources_.back();
-    *sources_.back().ticket = ticket;
-    steps_.pop_back();
-    sources_.pop_back();
-    ticket = no_index;
+    const std::uint32_t position = std::exchange(ticket, no_index);
+    const std::size_t last = --count_;
+    if (position == last) return;
+    steps_[position] = steps_[last];
+    sources_[position] = sources_[last];
+    *sources_[position].ticket = position;
   }
 
-  std::span<const Step> steps() const { return steps_; }
+  std::span<const Step> steps() const { return {steps_.data(), count_}; }
   /// Null if that step is a task's.
   Timer* timer_at(std::size_t position) const { return sources_[position].timer; }
 
  private:
-  static constexpr std::size_t usual_count = 8;
   struct Source {
     std::uint32_t* ticket;
     Timer* timer;
   };
 
+  [[gnu::noinline]] void grow() {
+    const std::size_t room = 2 * room_ + 6;
+    steps_.resize(room);
+    sources_.resize(room);
+    room_ = room;
+  }
+
+  // The first `count_` of each are in use.
   std::vector<Step> steps_;
   std::vector<Source> sources_;
+  std::size_t count_ = 0;
+  std::size_t room_ = 0;
 };
 
 }  // namespace twinrun::detail

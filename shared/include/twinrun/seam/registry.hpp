@@ -28,7 +28,7 @@ class Registry {
 
   const std::vector<TaskFacts>& tasks() const { return tasks_; }
   const std::vector<ObjectFacts>& objects() const { return objects_; }
-  std::string task_name(TaskIndex task) const;
+  std::string task_name(TaskIndex task) const { return object_name(tasks_[task].object); }
   std::string object_name(ObjectIndex object) const;
 
  private:
@@ -37,12 +37,15 @@ class Registry {
     std::uint32_t objects = 0;
   };
   ObjectIndex enrol(const Object& object, const ObjectFacts& facts);
+  /// Those of all earlier objects must be known.
+  std::string spell_name(const ObjectFacts& facts) const;
 
   std::uint32_t run_;
   std::uint32_t outsiders_ = 0;
   std::vector<TaskFacts> tasks_;
   std::vector<Counts> counts_;
   std::vector<ObjectFacts> objects_;
+  mutable std::vector<std::string> names_;  ///< Of the first objects, as far as anyone has asked.
 };
 
 }  // namespace twinrun::detail

@@ -47,8 +47,7 @@ class Recorder final : public detail::Strategy {
  public:
   /// Names cost time, and are needed only to change the schedule afterwards.
   explicit Recorder(detail::Strategy& source, bool with_names = false) : source_(&source), with_names_(with_names) {}
-  /// Between runs.
-  void listen_to(detail::Strategy& source) { source_ = &source; }
+  
 
   void begin(const detail::World& world) override;
   std::size_t pick(const detail::World& world) override;

@@ -14,6 +14,9 @@ class Fair final : public detail::Strategy {
  public:
   explicit Fair(std::uint64_t seed) : random_(seed) {}
 
+  /// Where a strategy that samples hands the rest of a run over to this one.
+  static std::uint64_t first_step(const detail::World& world) { return world.step_limit() / 4; }
+
   std::size_t pick(const detail::World& world) override;
   std::size_t choose(const detail::World& world, const detail::Choice& choice) override;
 
