@@ -12,7 +12,8 @@ namespace {
 
 namespace oracle = twinrun::oracle;
 
-const oracle::Limits limits{.depth = 100'000, .tasks = 1'000'000, .steps = 100'000'000, .states = 100'000'000, .memory = 4ULL << 30};
+const oracle::Limits limits{
+    .depth = 100'000, .tasks = 1'000'000, .steps = 100'000'000, .states = 100'000'000, .memory = 4ULL << 30};
 
 /// Those of growth_workloads.cpp, with the same checksums, and one for the search. Each is a function of the size.
 constexpr std::string_view workloads = R"(

@@ -131,8 +131,8 @@ Work reduce(Count size) {
 }  // namespace
 
 Named<Workload> runtime_workloads() {
-  return {{"yield", yields},  {"spawn", spawns},  {"pingpong", pingpong}, {"mpmc", mpmc},    {"mutex", mutex},
-          {"skynet", skynet}, {"primes", primes}, {"echo", echo}, {"park", park},         {"reduce", reduce}};
+  return {{"yield", yields},  {"spawn", spawns},  {"pingpong", pingpong}, {"mpmc", mpmc}, {"mutex", mutex},
+          {"skynet", skynet}, {"primes", primes}, {"echo", echo},         {"park", park}, {"reduce", reduce}};
 }
 
 }  // namespace bench

@@ -71,7 +71,8 @@ void print_table(const std::vector<std::string>& arguments) {
     const std::string name = path.stem();
     fmt::print("| {} |", name);
     for (const std::string& strategy : strategies) {
-      fmt::print(" {}{} |", mean_runs(exploring::program_of(scenario), strategy, runs), published_beside(name, strategy));
+      fmt::print(" {}{} |", mean_runs(exploring::program_of(scenario), strategy, runs),
+                 published_beside(name, strategy));
     }
     fmt::print("\n");
     std::fflush(stdout);

@@ -23,7 +23,12 @@ Property tolerant(const Property& property) {
 class ScenarioShrinker {
  public:
   ScenarioShrinker(const ExploreOptions& options, Meter& meter, const trace::Execution& failure)
-      : options_(options), property_(tolerant(options.property)), meter_(meter), failure_(failure), limits_(options.limits), last_step_(meter.steps + budget) {
+      : options_(options),
+        property_(tolerant(options.property)),
+        meter_(meter),
+        failure_(failure),
+        limits_(options.limits),
+        last_step_(meter.steps + budget) {
     // Cutting a scenario about easily makes a loop endless.
     limits_.steps = std::min(limits_.steps, 8 * failure.steps + 400);
     limits_.idle_steps = std::min<std::uint64_t>(limits_.idle_steps, 20'000);
@@ -86,10 +91,11 @@ Explored explore(const oracle::Scenario& scenario, const ExploreOptions& options
   std::optional<Repeatable> shrunk = subject.shrink(*hunt.found);
   reports::Failure& failure = explored.result.failure.emplace(
       shrunk ? std::move(shrunk->failure)
-             : reports::Failure{.verdict = Verdict::nondeterministic,
-                                .message = "a run failed, and the same steps then did not: " + hunt.found->execution.message,
-                                .scenario = scenario.file,
-                                .source = scenario.source});
+             : reports::Failure{
+                   .verdict = Verdict::nondeterministic,
+                   .message = "a run failed, and the same steps then did not: " + hunt.found->execution.message,
+                   .scenario = scenario.file,
+                   .source = scenario.source});
   failure.searched.runs = hunt.runs;
   failure.searched.strategy = options.strategy;
   failure.seed = options.seed;

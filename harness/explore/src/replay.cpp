@@ -21,7 +21,8 @@ std::optional<Change> first_change(const trace::Trace& saved, const search::Foll
     if (event.op == trace::Op::wake || step == saved.size()) continue;
     const trace::Event& before = saved[step++];
     if (event == before) continue;
-    if (!change) change = {{step, fmt::format("`{}` was saved, and it is now `{}`", to_string(before), to_string(event))}, true};
+    if (!change)
+      change = {{step, fmt::format("`{}` was saved, and it is now `{}`", to_string(before), to_string(event))}, true};
     change->only_results &= event.op == before.op && event.object == before.object && event.choice == before.choice;
   }
   if (!followed.misfit) return change;
@@ -55,15 +56,17 @@ reports::ReplayResult replay(const Replay& saved, const ReplayOptions& options) 
   const oracle::Scenario scenario = scenario_in(saved, options.limits);
   Meter meter(options.before_execution);
   Subject subject(scenario, options.limits, options.property, meter, options.runtime);
-  const search::Program program = subject.program_for(saved.verdict == Verdict::mismatch ? saved.verdict : Verdict::pass);
+  const search::Program program =
+      subject.program_for(saved.verdict == Verdict::mismatch ? saved.verdict : Verdict::pass);
   search::Schedule schedule = search::schedule_of(saved.steps);
   search::Followed followed = search::follow(program, schedule);
   const std::optional<Change> change = first_change(saved.steps, followed);
 
   reports::ReplayResult result{.verdict = Verdict::inconclusive, .recorded = saved.verdict};
   if (change) {
-    add_note(result, fmt::format("the replay {} at step {} of {}: {}", change->only_results ? "differs" : "no longer fits",
-                                 change->misfit.step, saved.steps.size(), change->misfit.reason));
+    add_note(result,
+             fmt::format("the replay {} at step {} of {}: {}", change->only_results ? "differs" : "no longer fits",
+                         change->misfit.step, saved.steps.size(), change->misfit.reason));
   }
   if (saved.edited) add_note(result, "the file has been edited since it was saved: it does not match its checksum");
   if (followed.misfit && blames_runtime(saved.verdict)) {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <cerrno>
 #include <charconv>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <sstream>
 #include <system_error>
 
@@ -134,9 +134,9 @@ Replay make_replay(const oracle::Scenario& scenario, const trace::Trace& events,
 }
 
 std::string to_json(const Replay& replay) {
-  Json json = {{"format", format_name},   {"version", format_version},
-               {"file", replay.file},     {"verdict", to_string(replay.verdict)},
-               {"message", replay.message}, {"by_property", replay.by_property},
+  Json json = {{"format", format_name},       {"version", format_version},
+               {"file", replay.file},         {"verdict", to_string(replay.verdict)},
+               {"message", replay.message},   {"by_property", replay.by_property},
                {"scenario", replay.scenario}, {"steps", Json::array()}};
   for (const trace::Event& step : replay.steps) json["steps"].push_back(trace::to_string(step));
   json["checksum"] = checksum_of(json);

@@ -78,8 +78,9 @@ reports::Failure Subject::judge(const search::Schedule& schedule, trace::Executi
                            .execution = std::move(traced)};
   if (failure.verdict == Verdict::mismatch || failure.verdict == Verdict::nondeterministic) {
     const bool mismatch = failure.verdict == Verdict::mismatch;
-    failure.difference = reports::first_difference(mismatch ? "P1" : "one run", search::transcript(divergence_->first),
-                                                   mismatch ? "P2" : "another", search::transcript(divergence_->second));
+    failure.difference =
+        reports::first_difference(mismatch ? "P1" : "one run", search::transcript(divergence_->first),
+                                  mismatch ? "P2" : "another", search::transcript(divergence_->second));
     return failure;
   }
 
@@ -93,8 +94,9 @@ reports::Failure Subject::judge(const search::Schedule& schedule, trace::Executi
     if (rejection->event < failure.execution.events.size()) failure.rejected_event = rejection->event;
   } else if (failure.verdict == Verdict::livelock && !confirms_livelock(schedule, legality)) {
     failure.verdict = Verdict::inconclusive;
-    failure.message = fmt::format("a run reached the limit of {} steps ({}), but the oracle cannot say that it never ends",
-                                  program_.step_limit, oracle::describe(&oracle::Limits::steps).flag);
+    failure.message =
+        fmt::format("a run reached the limit of {} steps ({}), but the oracle cannot say that it never ends",
+                    program_.step_limit, oracle::describe(&oracle::Limits::steps).flag);
   }
   return failure;
 }

@@ -88,7 +88,8 @@ TEST(Explore, ALongRunThatCanEndIsNoLivelock) {
 }
 
 TEST(Replay, ReproducesOnBothRuntimes) {
-  for (const char* name : {"etcd_6857", "etcd_7492", "kubernetes_62464", "cancelled_permit", "stale_reply", "wronglock"}) {
+  for (const char* name :
+       {"etcd_6857", "etcd_7492", "kubernetes_62464", "cancelled_permit", "stale_reply", "wronglock"}) {
     const Replay saved = parse_replay(to_json(explore(bug(name), schedule_only).replay.value()));
     for (const Runtime runtime : {Runtime::p1, Runtime::p2}) {
       const reports::ReplayResult result = replay(saved, {.runtime = runtime});
@@ -138,7 +139,8 @@ TEST(Replay, ABadFileIsRefusedWithItsCause) {
       {replaced(good, "\"deadlock\"", "7"), "\"verdict\" should be a string"},
       {replaced(good, "main spawn", "main spwan"), "step 1 is not"},
   };
-  for (std::size_t length = 1; length < good.size() - 2; length += 7) cases.emplace_back(good.substr(0, length), "cut off");
+  for (std::size_t length = 1; length < good.size() - 2; length += 7)
+    cases.emplace_back(good.substr(0, length), "cut off");
   for (const auto& [text, cause] : cases) {
     EXPECT_THAT([&text = text] { parse_replay(text); }, testing::ThrowsMessage<ReplayError>(HasSubstr(cause)));
   }

@@ -50,7 +50,8 @@ TEST(Strategies, NoneTakesASpinLoopForALivelock) {
     }
     fn main() { scope { spawn spin(); spawn spin(); spawn retry() } })");
   for (const std::string_view name : strategies::names()) {
-    const auto hunt = search::hunt(program_of(scenario, {.steps = 100'000}), {.strategy = std::string(name), .runs = 10});
+    const auto hunt =
+        search::hunt(program_of(scenario, {.steps = 100'000}), {.strategy = std::string(name), .runs = 10});
     EXPECT_FALSE(hunt.found) << name;
   }
 }

@@ -129,7 +129,8 @@ Catch hunt_for(std::string_view name, Battery battery, std::uint64_t seed, std::
 reports::MutantResult try_mutant(const Mutant& mutant, const Request& request) {
   const auto start = std::chrono::steady_clock::now();
   const Planted fault(mutant.fault);
-  Catch caught = hunt_for(mutant.name, mutant.battery, request.effort.seed, request.runs.value_or(runs_before_survival));
+  Catch caught =
+      hunt_for(mutant.name, mutant.battery, request.effort.seed, request.runs.value_or(runs_before_survival));
   return {.name = std::string(mutant.name),
           .description = std::string(mutant.description),
           .killed = caught.failure.has_value(),

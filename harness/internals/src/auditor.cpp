@@ -153,7 +153,8 @@ void Auditor::begin_turn(TaskBook& task, unsigned own_number) {
 void Auditor::count_turn(WorkerBook& worker) {
   DomainBook& domain = *worker.domain;
   worker.gave_turn = true;
-  if (!std::ranges::all_of(domain.workers, [&](WorkerBook* each) { return each->gave_turn || is_asleep(*each); })) return;
+  if (!std::ranges::all_of(domain.workers, [&](WorkerBook* each) { return each->gave_turn || is_asleep(*each); }))
+    return;
   for (WorkerBook* each : domain.workers) each->gave_turn = false;
   // A task that gets its turn is checked then, so this is only for one that never does.
   constexpr std::uint64_t rounds_between_checks = 64;
@@ -167,7 +168,13 @@ void Auditor::check_wait(const TaskBook& task) {
   const DomainBook& domain = *task.queued_in;
   const std::uint64_t waited = domain.round - task.queued_in_round;
   const std::uint64_t bound = p2::ReadyQueues::wait_bound(domain.most_queued);
-  { static double worst=0; if (double(waited)/bound>worst) { worst=double(waited)/bound; if (getenv("WORST")) fprintf(stderr,"%lu/%lu\n",waited,bound);} } //TMP
+  {
+    static double worst = 0;
+    if (double(waited) / bound > worst) {
+      worst = double(waited) / bound;
+      if (getenv("WORST")) fprintf(stderr, "%lu/%lu\n", waited, bound);
+    }
+  }  // TMP
   if (waited <= bound) return;
   blame(task, bounded_wait,
         fmt::format("has waited {} turns, and the bound for {} ready tasks is {}", waited, domain.most_queued, bound));
@@ -188,7 +195,8 @@ void Auditor::check_sleepers() {
       first_awake = std::min(first_awake, machine_.thread(worker->thread).deadline);
     }
     if (!sleeper || first_awake - machine_.now() <= longest_doze) continue;
-    blame(task, no_oversleeping, fmt::format("is ready, but {} sleeps and nobody will wake it", name_of(sleeper->thread)));
+    blame(task, no_oversleeping,
+          fmt::format("is ready, but {} sleeps and nobody will wake it", name_of(sleeper->thread)));
   }
 }
 
@@ -211,9 +219,10 @@ std::vector<std::string> Auditor::history() const {
   std::vector<std::string> lines;
   for (auto event = events_.rbegin(); event != events_.rend() && lines.size() < most_lines; ++event) {
     if (culprit_ && event->task != culprit_) continue;
-    const std::string what =
-        event->milestone ? text_of(*event->milestone) : fmt::format("{} -> {}", text_of(event->from), text_of(event->to));
-    lines.push_back(fmt::format("step {:>5}  {:<16}  task {:<3} {}", event->step, name_of(event->thread), event->task->id, what));
+    const std::string what = event->milestone ? text_of(*event->milestone)
+                                              : fmt::format("{} -> {}", text_of(event->from), text_of(event->to));
+    lines.push_back(
+        fmt::format("step {:>5}  {:<16}  task {:<3} {}", event->step, name_of(event->thread), event->task->id, what));
   }
   std::ranges::reverse(lines);
   return lines;

@@ -59,7 +59,8 @@ class Examination {
     if (result_.failures.empty()) return;
     reports::Failure& failure = result_.failures.back();
     failure.searched.strategy = "exhaustive";
-    failure.command.insert(failure.command.end(), {"--runs", std::to_string(effort_.runs), "--preemptions", std::to_string(bound)});
+    failure.command.insert(failure.command.end(),
+                           {"--runs", std::to_string(effort_.runs), "--preemptions", std::to_string(bound)});
   }
 
   bool search(unsigned bound, const Setup& setup) {

@@ -57,7 +57,8 @@ class ScenarioJudge {
     }
     return {reports::Failure{.verdict = Verdict::illegal,
                              .check = reports::Check::allowed,
-                             .message = fmt::format("no schedule explains a run that ends in {}: {}", to_string(outcome.verdict), explanation.message),
+                             .message = fmt::format("no schedule explains a run that ends in {}: {}",
+                                                    to_string(outcome.verdict), explanation.message),
                              .place = {scenario_.file, explanation.line},
                              .execution = std::move(observed.execution)}};
   }

@@ -17,9 +17,7 @@ namespace {
 
 using reports::Status;
 
-const Subject& case_called(std::string_view name) {
-  return *std::ranges::find(built_in_cases(), name, &Subject::name);
-}
+const Subject& case_called(std::string_view name) { return *std::ranges::find(built_in_cases(), name, &Subject::name); }
 
 reports::InternalsResult passing(const Subject& subject, const Effort& effort) {
   reports::InternalsResult result = examine(subject, effort);

@@ -1,4 +1,6 @@
 // The simulated machine and its strategies, on programs whose behaviours are known.
+#include "machine/machine.hpp"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -10,7 +12,6 @@
 
 #include "cases/case.hpp"
 #include "machine/bounded_search.hpp"
-#include "machine/machine.hpp"
 #include "machine/sampler.hpp"
 
 namespace twinrun::internals {

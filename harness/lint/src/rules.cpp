@@ -38,8 +38,8 @@ constexpr const char* definitions[] = {
     R"(let reference varDecl(hasType(hasCanonicalType(referenceType()))))",
 };
 
-// "body" is the function that was given the Scope: all its locals die before the scope waits for its children. A `dying`
-// expression names one of them, or a part of one.
+// "body" is the function that was given the Scope: all its locals die before the scope waits for its children. A
+// `dying` expression names one of them, or a part of one.
 constexpr const char* locals[] = {
     R"(let join memberExpr(member(hasAnyName("join", "join_or"))))",
     R"(let joinedAtOnce expr(hasParent(expr(hasParent(expr(anyOf(join, hasParent(expr(anyOf(join, hasParent(join)))))))))))",

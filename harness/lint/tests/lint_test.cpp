@@ -1,7 +1,7 @@
+#include <gmock/gmock.h>
+
 #include <cstdlib>
 #include <fstream>
-
-#include <gmock/gmock.h>
 
 #include <twinrun/lint/lint.hpp>
 
@@ -49,7 +49,8 @@ TEST_F(Lint, FlagsJustTheMarkedLinesAndNoneOfTheirTwins) {
   ASSERT_TRUE(findings) << findings.error();
   std::vector<std::string> found;
   for (const Finding& finding : *findings) {
-    found.push_back(fs::path(finding.file).filename().string() + ":" + std::to_string(finding.line) + " " + finding.code);
+    found.push_back(fs::path(finding.file).filename().string() + ":" + std::to_string(finding.line) + " " +
+                    finding.code);
   }
   EXPECT_THAT(found, testing::UnorderedElementsAreArray(marked));
   EXPECT_THAT(findings->front().message, HasSubstr("captures 'count' as 'int &'"));

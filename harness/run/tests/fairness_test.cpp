@@ -34,7 +34,7 @@ TEST(Fairness, BesideAThousandYieldersABusyTaskGetsHalfOfTheTurnsAndEachOfThemSt
 
       for (int turn = 0; turn < busy_turns && light_turns <= busy_turns; ++turn) take_whole_turn();
       EXPECT_LE(light_turns, busy_turns);
-      EXPECT_EQ(std::ranges::count(turns_of, 0), 0);
+      EXPECT_EQ(std::ranges::count_if(turns_of, [](const auto& turns) { return turns.load() == 0; }), 0);
       finished = true;
     });
   });

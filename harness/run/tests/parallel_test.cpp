@@ -137,7 +137,8 @@ TEST_P(Parallel, ItsFunctionsMayNotActAsTasks) {
 }
 
 TEST(ParallelOutsideARun, Panics) {
-  for (const int count : {0, 10}) EXPECT_THAT([&] { return parallel::reduce(numbers_below(count), 0); }, throws("task"));
+  for (const int count : {0, 10})
+    EXPECT_THAT([&] { return parallel::reduce(numbers_below(count), 0); }, throws("task"));
 }
 
 // With one worker this ends only if the caller gave the worker up.

@@ -101,7 +101,9 @@ TEST_P(Statics, ALazyMadeWhereAnotherWasHasItsOwnValue) {
 
 TEST(SeededStatics, AValueEndsWithItsRunAndBeforeThoseThatItUsed) {
   std::string ended;
-  const auto noting = [&](char name) { return std::shared_ptr<const void>(nullptr, [&, name](auto) { ended += name; }); };
+  const auto noting = [&](char name) {
+    return std::shared_ptr<const void>(nullptr, [&, name](auto) { ended += name; });
+  };
   const Lazy used([&] { return noting('a'); });
   const Lazy user([&] { return used.get() ? nullptr : noting('b'); });
   twinrun::run({.seed = 1}, [&] { user.get(); });
@@ -111,7 +113,8 @@ TEST(SeededStatics, AValueEndsWithItsRunAndBeforeThoseThatItUsed) {
 TEST(Globals, AreListedByNameWhileTheyLive) {
   const auto listed = [] {
     std::string text;
-    for (const GlobalInfo& info : globals()) text += info.name + ":" + std::to_string(info.declared.line - __LINE__) + " ";
+    for (const GlobalInfo& info : globals())
+      text += info.name + ":" + std::to_string(info.declared.line - __LINE__) + " ";
     return text;
   };
   const Global<int> later("b");

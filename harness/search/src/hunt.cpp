@@ -22,7 +22,8 @@ Hunt hunt(const Program& program, const HuntOptions& options) {
   std::uint64_t longest = 0;
   while (result.runs < options.runs && !explorer->finished()) {
     ++result.runs;
-    const bool will_repeat = options.repeats && longest < longest_repeated_run && is_repeat(result.runs + 1, options.runs);
+    const bool will_repeat =
+        options.repeats && longest < longest_repeated_run && is_repeat(result.runs + 1, options.runs);
     trace::Execution execution = program.run(recorder, will_repeat);
     longest = std::max(longest, execution.steps);
 

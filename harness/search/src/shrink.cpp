@@ -120,8 +120,8 @@ class Shrinker {
       const std::size_t last = end_of_turn(first);
       std::size_t next = last;
       while (next < moves().size() && moves()[next].task != moves()[first].task) ++next;
-      const bool merged =
-          next < moves().size() && (attempt_rotated(last, next, end_of_turn(next)) || attempt_rotated(first, last, next));
+      const bool merged = next < moves().size() &&
+                          (attempt_rotated(last, next, end_of_turn(next)) || attempt_rotated(first, last, next));
       if (!merged && !attempt_without(first, last) && !attempt_rotated(first, last, end_of_turn(last))) first = last;
     }
   }

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <stdexcept>
 
-#include <twinrun/search/token.hpp>
 #include <twinrun/seam/random.hpp>
+#include <twinrun/search/token.hpp>
 
 namespace twinrun::search {
 namespace {
@@ -140,7 +140,8 @@ void read_moves(TokenReader& reader, std::vector<Move>& moves) {
 
 }  // namespace
 
-void write_token(const TokenHeader& header, const Schedule& schedule, detail::FunctionRef<void(std::string_view)> write) {
+void write_token(const TokenHeader& header, const Schedule& schedule,
+                 detail::FunctionRef<void(std::string_view)> write) {
   TokenWriter writer(write);
   writer.number("tr", token_version);
   writer.text(".");

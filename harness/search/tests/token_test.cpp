@@ -8,8 +8,16 @@ namespace {
 using Kind = detail::Choice::Kind;
 
 const TokenHeader sample_header{77, Verdict::deadlock, detail::Timers::racing, 5000, 1 << 16, 3, 2};
-const Schedule sample_schedule{{{0}, {0}, {0}, {25}, {26}, {26}, {20'000, 2}, {1, Move::no_timer, {{Kind::arm, 3}}},
-                                {1, Move::no_timer, {{Kind::entered, 1}, {Kind::network, 9}, {Kind::value, UINT64_MAX}}}}};
+const Schedule sample_schedule{
+    {{0},
+     {0},
+     {0},
+     {25},
+     {26},
+     {26},
+     {20'000, 2},
+     {1, Move::no_timer, {{Kind::arm, 3}}},
+     {1, Move::no_timer, {{Kind::entered, 1}, {Kind::network, 9}, {Kind::value, UINT64_MAX}}}}};
 
 std::string refusal_of(std::string_view token) {
   try {

@@ -26,7 +26,8 @@ class Delay final : public Tactic {
 
   const Option& pick(const Scene& scene, std::span<const Option> options) override {
     return priorities_.pick(scene, options, [&](const Option& option) {
-      const auto hold = std::ranges::find_if(holds_, [&](const Hold& each) { return each.applies(scene.survey, option); });
+      const auto hold =
+          std::ranges::find_if(holds_, [&](const Hold& each) { return each.applies(scene.survey, option); });
       return hold - holds_.end();
     });
   }

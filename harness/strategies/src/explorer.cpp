@@ -27,8 +27,8 @@ std::span<const std::string_view> names() { return strategy_names; }
 
 std::unique_ptr<Explorer> make(std::string_view name, std::uint64_t seed) {
   if (name == "auto") {
-    return in_turn({make_pos, make_delay, make_site_order, make_reads_from, make_pct_by_site, make_surw, make_site_order,
-                    make_reads_from, make_pct_by_site, make_random},
+    return in_turn({make_pos, make_delay, make_site_order, make_reads_from, make_pct_by_site, make_surw,
+                    make_site_order, make_reads_from, make_pct_by_site, make_random},
                    seed);
   }
   if (name == "random") return std::make_unique<UniformWalk>(seed);

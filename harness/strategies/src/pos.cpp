@@ -12,7 +12,8 @@ bool touches(const detail::Step& step, detail::ObjectIndex object) {
 
 bool conflict(const detail::Step& left, const detail::Step& right) {
   return (left.writes || right.writes) &&
-         (touches(left, right.object) || std::ranges::any_of(right.more, [&](auto more) { return touches(left, more); }));
+         (touches(left, right.object) ||
+          std::ranges::any_of(right.more, [&](auto more) { return touches(left, more); }));
 }
 
 class Pos final : public Tactic {

@@ -7,7 +7,8 @@
 
 namespace twinrun::strategies {
 
-/// A uniform pick among the steps that can be taken. It learns nothing, so a step costs the same however many there are.
+/// A uniform pick among the steps that can be taken. It learns nothing, so a step costs the same however many there
+/// are.
 class UniformWalk final : public Explorer {
  public:
   explicit UniformWalk(std::uint64_t seed) : random_(seed), fair_(random_.next()) {}

@@ -1,6 +1,6 @@
 // Steers each run towards a few goals of the form "this site comes right after that one, on one object", favouring
-// pairs that have seldom been seen. For an atomic that says which write a read sees; for a mutex, which critical section
-// follows which. A set of goals that showed something new is kept, and later runs add to it.
+// pairs that have seldom been seen. For an atomic that says which write a read sees; for a mutex, which critical
+// section follows which. A set of goals that showed something new is kept, and later runs add to it.
 #include <algorithm>
 #include <cstdint>
 #include <unordered_map>
@@ -32,7 +32,8 @@ class ReadsFrom final : public Tactic {
   }
 
   void taking(const Scene& scene, const Option& option) override {
-    std::erase_if(open_, [&](const Goal& goal) { return option.site == goal.site && is_set(scene.survey, goal, option); });
+    std::erase_if(open_,
+                  [&](const Goal& goal) { return option.site == goal.site && is_set(scene.survey, goal, option); });
   }
 
   void end(const Scene& scene) override {

@@ -28,10 +28,10 @@ struct Site {
   trace::Op op;
   SiteId place;  ///< The first site at the same operation, whichever tasks run it.
   bool frees_mutex;
-  bool shared = false;   ///< Its object was touched by another task too.
-  bool global = false;   ///< It has cancelled something or reported a failure.
-  bool studied = false;  ///< `shared` has been worked out for some run.
-  bool quiet = false;    ///< When it is taken seems not to matter to other tasks.
+  bool shared = false;      ///< Its object was touched by another task too.
+  bool global = false;      ///< It has cancelled something or reported a failure.
+  bool studied = false;     ///< `shared` has been worked out for some run.
+  bool quiet = false;       ///< When it is taken seems not to matter to other tasks.
   std::uint32_t count = 0;  ///< In this run so far.
   std::uint32_t most = 0;   ///< In any one run.
   std::vector<Source> sources{};

@@ -14,7 +14,9 @@ std::uint64_t owner_of(const TestBody& body) {
   return combine(reports::digest_of(body.name), body.line) % (std::uint64_t{36} * 36 * 36 * 36 * 36);
 }
 
-Finding refusal(const std::string& why) { return {.verdict = Verdict::inconclusive, .report = "inconclusive: " + why + "\n"}; }
+Finding refusal(const std::string& why) {
+  return {.verdict = Verdict::inconclusive, .report = "inconclusive: " + why + "\n"};
+}
 
 /// Nothing if TWINRUN_REPLAY is unset or meant for another body.
 std::optional<Finding> replay_from_environment(const TestBody& body) {

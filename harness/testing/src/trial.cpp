@@ -95,7 +95,8 @@ search::Program Trial::program(Compare compare) {
 }
 
 Finding Trial::hunt(const Search& search, Compare compare) {
-  search::HuntOptions options{.strategy = search.strategy, .runs = search.runs, .seed = search.seed + seed_offset_, .repeats = true};
+  search::HuntOptions options{
+      .strategy = search.strategy, .runs = search.runs, .seed = search.seed + seed_offset_, .repeats = true};
   search::Hunt hunt = search::hunt(program(compare == Compare::always ? compare : Compare::never), options);
   const std::size_t runs = hunt.runs;
   const bool exhausted = hunt.exhausted;
@@ -150,7 +151,8 @@ reports::Failure Trial::failure_of(trace::Execution execution) const {
                            .execution = std::move(execution),
                            .runtime = runtime_ == Runtime::p1 ? "p1" : ""};
   if (failure.verdict == Verdict::livelock) {
-    failure.message = "still running after " + std::to_string(conditions_.step_limit) + " steps, though scheduled fairly";
+    failure.message =
+        "still running after " + std::to_string(conditions_.step_limit) + " steps, though scheduled fairly";
   }
   if (failure.verdict != Verdict::mismatch && failure.verdict != Verdict::nondeterministic) return failure;
 
@@ -188,8 +190,9 @@ Finding Trial::replay(const search::Token& token) {
   const search::Program same = program(compare);
   // One execution, where that will do, so that a breakpoint is hit once.
   search::Follower follower(token.schedule);
-  search::Followed followed = recorded == Verdict::livelock ? search::follow(same, token.schedule)
-                                                            : search::Followed{same.run(follower, true), follower.misfit()};
+  search::Followed followed = recorded == Verdict::livelock
+                                  ? search::follow(same, token.schedule)
+                                  : search::Followed{same.run(follower, true), follower.misfit()};
   if (recorded == Verdict::nondeterministic) {
     followed = search::follow(same, token.schedule);
     divergence_ = search::find_divergence(same, token.schedule, followed.execution, repeats_of_a_failure);
@@ -200,12 +203,13 @@ Finding Trial::replay(const search::Token& token) {
   if (followed.misfit && verdict != recorded) {
     return {.verdict = Verdict::inconclusive,
             .runs = 1,
-            .report = "inconclusive: the replay no longer fits at step " + std::to_string(followed.misfit->step) + " of " +
-                      std::to_string(token.schedule.moves.size()) + ": " + followed.misfit->reason +
+            .report = "inconclusive: the replay no longer fits at step " + std::to_string(followed.misfit->step) +
+                      " of " + std::to_string(token.schedule.moves.size()) + ": " + followed.misfit->reason +
                       ".\nIt was made for another body, or this one has changed since.\n"};
   }
   if (verdict == Verdict::pass) {
-    return {.runs = 1, .report = "pass: the replay, which gave `" + std::string(to_string(recorded)) + "`, now passes.\n"};
+    return {.runs = 1,
+            .report = "pass: the replay, which gave `" + std::string(to_string(recorded)) + "`, now passes.\n"};
   }
   Finding finding = finding_of(failure_of(std::move(followed.execution)), token.schedule);
   finding.runs = 1;

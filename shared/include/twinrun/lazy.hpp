@@ -42,9 +42,9 @@ class LazyCell {
 
 }  // namespace detail
 
-/// A value that the first task to ask for it makes, while others that ask wait. The initialiser may block, and is shielded. If it
-/// throws, its caller gets the exception and the next task tries again. Each seeded run makes a value of its own, which
-/// ends with it, so that the run does not depend on those before it.
+/// A value that the first task to ask for it makes, while others that ask wait. The initialiser may block, and is
+/// shielded. If it throws, its caller gets the exception and the next task tries again. Each seeded run makes a value
+/// of its own, which ends with it, so that the run does not depend on those before it.
 template <class T>
 class Lazy {
  public:

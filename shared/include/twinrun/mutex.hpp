@@ -15,7 +15,7 @@ namespace twinrun {
 namespace detail {
 class Call;
 class LazyCell;
-}
+}  // namespace detail
 
 /// A mutex that guards no value of its own. It belongs to a task, is not reentrant and is never poisoned. Waiters get
 /// it in no promised order, but none starves.

@@ -84,9 +84,9 @@ struct Kept<std::shared_ptr<T>> : std::type_identity<T> {};
 
 /// Keeps what cannot be moved, such as locks. It is how one makes a number of them, and it cannot grow.
 template <class T>
-concept KeepsImmovables = requires { sizeof(typename Kept<T>::type); } && !std::is_abstract_v<typename Kept<T>::type> &&
- !std::is_const_v<typename Kept<T>::type> &&
-                          !std::is_move_constructible_v<typename Kept<T>::type>;
+concept KeepsImmovables =
+    requires { sizeof(typename Kept<T>::type); } && !std::is_abstract_v<typename Kept<T>::type> &&
+    !std::is_const_v<typename Kept<T>::type> && !std::is_move_constructible_v<typename Kept<T>::type>;
 
 template <class T>
 concept Iterator = requires(T position) {

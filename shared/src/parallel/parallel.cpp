@@ -29,7 +29,8 @@ thread_local bool working_in_place = false;
 /// A pool ends with its run, so between runs the process has no thread that a fork could lose.
 ForkJoinPool& pool_of(Run& run) {
   static constexpr char key = 0;
-  return run.locals().get<ForkJoinPool>(&key, [&] { return std::make_shared<ForkJoinPool>(run.settings().workers, run.cpus()); });
+  return run.locals().get<ForkJoinPool>(
+      &key, [&] { return std::make_shared<ForkJoinPool>(run.settings().workers, run.cpus()); });
 }
 
 void wait_for_pool(Call& call, Batch& batch) {

@@ -23,12 +23,12 @@ Judgement run_case(const Case& chosen, const Setup& setup) {
   const Verdict verdict = ending.execution.outcome.verdict;
   if (verdict == chosen.verdict) return {};
   const std::string cause = ending.execution.message.empty() ? "" : ": " + ending.execution.message;
-  return {reports::Failure{
-      .verdict = Verdict::illegal,
-      .check = reports::Check::internals,
-      .rule = "a run ends as its program must",
-      .message = fmt::format("the verdict must be {}, but is {}{}", to_string(chosen.verdict), to_string(verdict), cause),
-      .execution = std::move(ending.execution)}};
+  return {reports::Failure{.verdict = Verdict::illegal,
+                           .check = reports::Check::internals,
+                           .rule = "a run ends as its program must",
+                           .message = fmt::format("the verdict must be {}, but is {}{}", to_string(chosen.verdict),
+                                                  to_string(verdict), cause),
+                           .execution = std::move(ending.execution)}};
 }
 
 std::vector<Subject> list_cases() {
@@ -83,7 +83,10 @@ void together(std::initializer_list<Role> roles) {
 void block_until_helped(void (*help)()) {
   detail::Baton done;
   with_scope([&](Scope& scope) {
-    start(scope, {.name = "helper"}, [&] { help(); done.give(); });
+    start(scope, {.name = "helper"}, [&] {
+      help();
+      done.give();
+    });
     done.await();
   });
 }

@@ -54,7 +54,7 @@ class BoundedSearch final : public Strategy {
   };
 
   struct Preemption {
-    std::size_t position;  ///< In the path.
+    std::size_t position;   ///< In the path.
     Footprint meanwhile{};  ///< What the others do while the thread is out, in all runs so far that preempt it there.
     std::optional<ThreadId> out{};
   };

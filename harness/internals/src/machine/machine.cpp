@@ -88,7 +88,8 @@ std::optional<Violation> Machine::run(detail::FunctionRef<void()> program) {
   std::set_terminate(usual);
   active_ = nullptr;
   if (error) std::rethrow_exception(error);
-  if (!violation_ && living_.size() > 1) return Violation{Verdict::hang, std::string(ends), "a thread outlived the run"};
+  if (!violation_ && living_.size() > 1)
+    return Violation{Verdict::hang, std::string(ends), "a thread outlived the run"};
   return std::move(violation_);
 }
 

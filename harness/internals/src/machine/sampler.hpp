@@ -12,8 +12,8 @@ namespace twinrun::internals {
 /// One random schedule. The seed alone decides it, and first of all its temper: how often threads are preempted, for
 /// how long, and how fast time passes.
 ///
-/// Half of all seeds walk at random. The others follow priorities, as PCT does, so that a preempted thread stays out for
-/// as long as the rest can go on; with no known length to place the changes in, each step has a chance of one. Both
+/// Half of all seeds walk at random. The others follow priorities, as PCT does, so that a preempted thread stays out
+/// for as long as the rest can go on; with no known length to place the changes in, each step has a chance of one. Both
 /// kinds are fair in the end, since a thread that spins is preempted sooner or later.
 class Sampler final : public Strategy {
  public:

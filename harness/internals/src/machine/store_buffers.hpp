@@ -16,7 +16,9 @@ class StoreBuffers {
  public:
   bool empty() const { return waiting_.empty(); }
 
-  void add(ThreadId thread, const Store& store, std::uint64_t due_step) { waiting_.push_back({thread, store, due_step}); }
+  void add(ThreadId thread, const Store& store, std::uint64_t due_step) {
+    waiting_.push_back({thread, store, due_step});
+  }
 
   const Store* latest(ThreadId thread, const void* atomic) const {
     for (auto each = waiting_.rbegin(); each != waiting_.rend(); ++each) {

@@ -54,10 +54,10 @@ inline void run_google_test(const Search& search, void (*body)(), const char* fi
 /// With the fields of a Search: `TWINRUN_TEST(Suite, Name, .runs = 10'000, .racing_timers = true)`.
 #define TWINRUN_TEST(...) TWINRUN_DETAIL_TEST(__VA_ARGS__, )
 
-#define TWINRUN_DETAIL_TEST(suite, name, ...)                                                                        \
-  static void twinrun_body_of_##suite##_##name();                                                                    \
-  TEST(suite, name) {                                                                                                \
+#define TWINRUN_DETAIL_TEST(suite, name, ...)                                                                      \
+  static void twinrun_body_of_##suite##_##name();                                                                  \
+  TEST(suite, name) {                                                                                              \
     ::twinrun::detail::run_google_test(::twinrun::Search{__VA_ARGS__}, twinrun_body_of_##suite##_##name, __FILE__, \
-                                       __LINE__);                                                                    \
-  }                                                                                                                  \
+                                       __LINE__);                                                                  \
+  }                                                                                                                \
   static void twinrun_body_of_##suite##_##name()

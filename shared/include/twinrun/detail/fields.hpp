@@ -85,7 +85,8 @@ consteval std::optional<std::size_t> required_fields() {
 /// If no list of values fits an aggregate, either a field is a reference, and then it has no default constructor, or a
 /// base has a protected destructor, as std::enable_shared_from_this does. That hides the fields.
 template <class T>
-concept ShowsFields = std::is_aggregate_v<T> && (required_fields<T>().has_value() || !std::is_default_constructible_v<T>);
+concept ShowsFields =
+    std::is_aggregate_v<T> && (required_fields<T>().has_value() || !std::is_default_constructible_v<T>);
 
 /// Whether `Test::passes<Field>` holds for each base and field of `T`, and no field is a reference.
 template <ShowsFields T, class Test>

@@ -54,8 +54,8 @@ inline bool interrupted(TaskRecord& task) noexcept {
   return true;
 }
 
-/// The calling task, if it runs free, is not cancelled, and has nothing due to it. The hottest operations then try their
-/// common case without a Call, and take a unit of its budget if that works.
+/// The calling task, if it runs free, is not cancelled, and has nothing due to it. The hottest operations then try
+/// their common case without a Call, and take a unit of its budget if that works.
 [[gnu::always_inline]] inline TaskRecord* unhindered_task() noexcept {
   TaskRecord* task = sync::current_task();
   const bool unhindered = task && !task->controller && task->foreign_callbacks == 0 && task->budget > 0 &&

@@ -34,9 +34,9 @@ struct HuntOptions {
 };
 
 struct Hunt {
-  std::uint64_t runs = 0;        ///< Up to and including the one that failed.
-  bool exhausted = false;        ///< Every schedule was tried.
-  std::optional<Witness> found;  ///< Not traced.
+  std::uint64_t runs = 0;                ///< Up to and including the one that failed.
+  bool exhausted = false;                ///< Every schedule was tried.
+  std::optional<Witness> found;          ///< Not traced.
   std::optional<Divergence> divergence;  ///< Of the run in `found`, whose verdict is then `nondeterministic`.
 };
 

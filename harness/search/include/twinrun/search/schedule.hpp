@@ -47,7 +47,6 @@ class Recorder final : public detail::Strategy {
  public:
   /// Names cost time, and are needed only to change the schedule afterwards.
   explicit Recorder(detail::Strategy& source, bool with_names = false) : source_(&source), with_names_(with_names) {}
-  
 
   void begin(const detail::World& world) override;
   std::size_t pick(const detail::World& world) override;
