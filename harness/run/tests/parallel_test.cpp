@@ -1,7 +1,6 @@
 #include <sched.h>
 
 #include <atomic>
-#include <bit>
 #include <cfenv>
 #include <deque>
 #include <numeric>
@@ -54,15 +53,13 @@ TEST_P(Parallel, KeepsTheOrderOfWhatDoesNotCommute) {
   });
 }
 
-// The bits are written down, since they must not change between releases either.
+// The values follow from the grouping in docs/parallel.md. They are written down, since no release may change them.
 TEST_P(Parallel, FloatingPointResultsAreTheSameBytesEverywhere) {
   const std::vector<double> terms = awkward_terms(50'001);
-  const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
   run([&] {
-    const double reduced = parallel::reduce(terms, 0.0);
-    EXPECT_NE(reduced, std::accumulate(terms.begin(), terms.end(), 0.0));
-    EXPECT_EQ(bits(reduced), 0U);
-    EXPECT_EQ(bits(parallel::fold(terms, 0.0, std::plus(), std::plus())), 0U);
+    EXPECT_EQ(std::accumulate(terms.begin(), terms.end(), 0.0), 0x1.c20e55398da97p+40);
+    EXPECT_EQ(parallel::reduce(terms, 0.0), 0x1.c20e55398e180p+40);
+    EXPECT_EQ(parallel::fold(terms, 0.0, std::plus(), std::plus()), 0x1.c20e55398da60p+40);
   });
 }
 
