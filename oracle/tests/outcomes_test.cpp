@@ -17,14 +17,16 @@ std::string summary(const Outcomes& found) {
 }
 
 TEST(Outcomes, ConfirmTheCorpusWithLegalWitnesses) {
+  // These have so many tasks that only a hunt can confirm them. What the oracle does find must still be right.
+  const std::set<std::string> too_large{"close_then_send", "double_checked", "philosophers_8", "reorder_100",
+                                        "twostage_100"};
   for (const char* folder : {"semantics", "bugs"}) {
     for (const auto& file : corpus_files(folder)) {
-      if (file.stem().string().ends_with("_100")) continue;
       SCOPED_TRACE(file);
       const Scenario scenario = load(file);
-      const Outcomes found = outcomes(scenario, {.witnesses = true});
-      EXPECT_TRUE(found.complete);
-      EXPECT_EQ(unmet_expectations(scenario.expectations, found.allowed, true), std::vector<std::string>{});
+      const Outcomes found = outcomes(scenario, {.limits = {.states = 50'000}, .witnesses = true});
+      EXPECT_TRUE(found.complete || too_large.contains(file.stem()));
+      EXPECT_EQ(unmet_expectations(scenario.expectations, found.allowed, found.complete), std::vector<std::string>{});
       for (const trace::Outcome& outcome : found.allowed) {
         const Legality legality = check(scenario, {outcome, found.witnesses.at(outcome)});
         EXPECT_FALSE(legality.rejection) << to_string(*legality.rejection);

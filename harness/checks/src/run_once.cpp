@@ -1,3 +1,4 @@
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -54,10 +55,13 @@ trace::Execution explained(const Subject& subject, runner::Observations observed
 
 trace::Execution run_freely(const Subject& subject, const RunOptions& options, const Hooks& hooks) {
   const oracle::Outcomes known = look_ahead(subject, hooks);
-  runner::Observed how{
-      .runtime = options.runtime, .workers = options.workers, .real_durations = true, .on_line = options.on_line};
+  const bool certain = known.complete && known.allowed == std::set{livelock};
+  runner::Observed how{.runtime = options.runtime,
+                       .workers = options.workers,
+                       .real_durations = true,
+                       .on_line = options.on_line,
+                       .waits_for_timers = !certain};
   if (!known.allowed.contains(livelock)) {
-    how.waits_for_timers = true;
     runner::Observations observed =
         options.explain != Explain::never
             ? subject.run(how)
@@ -66,7 +70,6 @@ trace::Execution run_freely(const Subject& subject, const RunOptions& options, c
     return explained(subject, std::move(observed), options.explain);
   }
 
-  const bool certain = known.complete && known.allowed.size() == 1;
   if (certain) how.step_limit = known.timers ? steps_of_certain_livelock_with_timers : steps_of_certain_livelock;
   runner::Observations observed = subject.run(how);
   if (observed.execution.outcome.verdict == Verdict::livelock && !certain) {

@@ -10,6 +10,7 @@ namespace twinrun::checks {
 namespace {
 
 constexpr std::uint64_t first_seeded_step_limit = 128;
+constexpr std::uint64_t states_for_each_observation = 8;
 constexpr unsigned states_between_heartbeats = 256;
 
 oracle::Limits with_heartbeat(oracle::Limits limits, const Hooks& hooks) {
@@ -102,7 +103,10 @@ oracle::Outcomes Subject::list_outcomes(bool witnesses) const {
 }
 
 oracle::Explanation Subject::explain(const runner::Observations& observed, bool needed) const {
-  return oracle::explain(scenario(), observed.log, observed.execution.outcome, needed ? limits_ : brief_limits_);
+  // Even the right schedule costs a state for each step, so a long run must not use up a brief budget by its length.
+  const std::uint64_t brief = brief_limits_.states + states_for_each_observation * observed.log.size();
+  return oracle::explain(scenario(), observed.log, observed.execution.outcome,
+                         needed ? limits_ : with_states(limits_, brief));
 }
 
 bool Subject::cannot_end_after(trace::Trace events) const {

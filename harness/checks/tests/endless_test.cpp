@@ -19,6 +19,14 @@ TEST(Endless, ALivelockCostsFewStepsForEachSeed) {
   EXPECT_LT(steps, 5'000U);
 }
 
+TEST(Endless, AFreeRunIsExplainedHoweverLongItTakesToReachItsLivelock) {
+  Options options = no_checks;
+  options.free_runs = 1;
+  options.oracle_states = 100;
+  const auto result = check(oracle::parse("fn main() { for i in 0..1000 { yield() }; loop { yield() } }"), options);
+  EXPECT_EQ(result.status(), reports::Status::passed) << findings_of(result);
+}
+
 TEST(Endless, AStepLimitThatTheOracleCannotConfirmIsNoLivelock) {
   const oracle::Scenario scenario = oracle::parse(std::string(endless_counter) + "\nexpect livelock");
   const oracle::Limits limits{.steps = 500, .states = 2'000};
@@ -51,6 +59,21 @@ TEST(Endless, ASpinnerMayOutlastTheStepLimitBesideASleeper) {
     fn main() { scope { spawn setter(); recv(started); loop { v = load(flag); if v { break }; yield() } } })");
   for (const Runtime runtime : {Runtime::p1, Runtime::p2}) {
     EXPECT_EQ(run_once(scenario, {.runtime = runtime, .limits = {.steps = 20}}).outcome.verdict, Verdict::pass);
+  }
+}
+
+TEST(Endless, ALivelockIsConfirmedAlthoughTheLimitWaitedForATimer) {
+  const oracle::Scenario scenario = oracle::parse(R"(
+    let started = channel(0)
+    let flag = atomic(0)
+    fn napper() { timeout(100000) { shield { send(started, 1); sleep(10); v = load(flag) } } }
+    fn main() {
+      v = load(flag)
+      for i in 0..30 { c = choose(2); v = v or c }
+      if v { scope { spawn napper(); recv(started); loop { yield() } } }
+    })");
+  for (const Runtime runtime : {Runtime::p1, Runtime::p2}) {
+    EXPECT_EQ(run_once(scenario, {.runtime = runtime, .limits = {.steps = 60}}).outcome.verdict, Verdict::livelock);
   }
 }
 

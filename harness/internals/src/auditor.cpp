@@ -168,13 +168,6 @@ void Auditor::check_wait(const TaskBook& task) {
   const DomainBook& domain = *task.queued_in;
   const std::uint64_t waited = domain.round - task.queued_in_round;
   const std::uint64_t bound = p2::ReadyQueues::wait_bound(domain.most_queued);
-  {
-    static double worst = 0;
-    if (double(waited) / bound > worst) {
-      worst = double(waited) / bound;
-      if (getenv("WORST")) fprintf(stderr, "%lu/%lu\n", waited, bound);
-    }
-  }  // TMP
   if (waited <= bound) return;
   blame(task, bounded_wait,
         fmt::format("has waited {} turns, and the bound for {} ready tasks is {}", waited, domain.most_queued, bound));

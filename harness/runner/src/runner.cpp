@@ -18,6 +18,15 @@ std::uint32_t line_of_panic(const std::exception_ptr& failure) try {
   return 0;
 }
 
+/// The stamp at which the first log became full. What the other tasks saw later cannot be explained without it.
+std::uint64_t end_of_logs(const Session& session) {
+  std::uint64_t end = UINT64_MAX;
+  for (const TaskState& task : session.tasks()) {
+    if (!task.log.empty() && task.log.size() >= session.limits.steps) end = std::min(end, task.log.back().ended);
+  }
+  return end;
+}
+
 }  // namespace
 
 struct Runner::Plan {
@@ -80,6 +89,9 @@ Observations Runner::execute(Plan plan) const {
   for (const TaskState& task : session.tasks()) {
     if (session.pace || plan.settings.seeded.traced) task.add_labels(execution.labels);
     if (!task.log.empty()) task.add_observations(scenario_.file, result.log);
+  }
+  if (execution.outcome.verdict == Verdict::livelock) {
+    std::erase_if(result.log, [end = end_of_logs(session)](const auto& seen) { return seen.ended > end; });
   }
   return result;
 }

@@ -20,23 +20,24 @@ Value task_value(TaskId id) { return id == no_index ? Value{} : Value{Value::Kin
 
 }  // namespace
 
-std::uint32_t& FingerprintTable::slot_for(Fingerprint fingerprint) {
-  for (std::size_t at = fingerprint.high;; ++at) {
-    std::uint32_t& slot = slots_[at & (slots_.size() - 1)];
-    if (slot == no_index || known_[slot] == fingerprint) return slot;
+FingerprintTable::Slot& FingerprintTable::place_of(const Slot& wanted) {
+  for (std::size_t at = wanted.high;; ++at) {
+    Slot& slot = slots_[at & (slots_.size() - 1)];
+    if (slot.number == no_index || (slot.high == wanted.high && slot.low == wanted.low)) return slot;
   }
 }
 
 std::pair<std::uint32_t, bool> FingerprintTable::insert(Fingerprint fingerprint) {
-  if (known_.size() * 2 > slots_.size()) {
-    slots_.assign(slots_.size() * 2, no_index);
-    for (std::uint32_t number = 0; number < known_.size(); ++number) slot_for(known_[number]) = number;
+  if (count_ > slots_.size() / 4 * 3) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+      if (slot.number != no_index) place_of(slot) = slot;
+    }
   }
-  std::uint32_t& slot = slot_for(fingerprint);
-  if (slot != no_index) return {slot, false};
-  slot = known_.size();
-  known_.push_back(fingerprint);
-  return {slot, true};
+  const Slot wanted{fingerprint.high, static_cast<std::uint32_t>(fingerprint.low), count_};
+  Slot& slot = place_of(wanted);
+  if (slot.number != no_index) return {slot.number, false};
+  slot = wanted;
+  return {count_++, true};
 }
 
 Fingerprint Fingerprinter::of(const State& state, std::span<const TaskId> live) {
@@ -87,17 +88,20 @@ std::uint64_t Fingerprinter::shape(const Task& task) const {
   return summary.high;
 }
 
+std::uint32_t Fingerprinter::meet(Value value) {
+  met_.push_back({value});
+  return met_.size() - 1;
+}
+
+std::uint32_t Fingerprinter::number_of(Value value) {
+  std::uint32_t& number = (value.is_object() ? object_numbers_ : task_numbers_)[value.index()];
+  if (number == no_index) number = meet(value);
+  met_[number].referred_to = true;
+  return number;
+}
+
 void Fingerprinter::add(Value value) {
-  std::uint64_t data = value.data;
-  if (value.is_object() || value.kind == Value::Kind::task) {
-    std::uint32_t& number = (value.is_object() ? object_numbers_ : task_numbers_)[value.index()];
-    if (number == no_index) {
-      number = met_.size();
-      met_.push_back({value});
-    }
-    met_[number].referred_to = true;
-    data = number;
-  }
+  const std::uint64_t data = value.is_object() || value.kind == Value::Kind::task ? number_of(value) : value.data;
   // Only an integer can need the top byte, and the first word says whether it does.
   const bool wide = data >> 48 != 0;
   add(data << 16 | packed(value.kind, wide));
@@ -105,8 +109,7 @@ void Fingerprinter::add(Value value) {
 }
 
 void Fingerprinter::add(BlockPlace place) {
-  add(task_value(place.task));
-  add(place.index);
+  add(halves(place.task == no_index ? no_index : number_of(task_value(place.task)), place.index));
 }
 
 void Fingerprinter::add(const Task& task) {
@@ -121,9 +124,13 @@ void Fingerprinter::add(const Task& task) {
     if (task.failed() && !task.reported) add(task.scope);
     return;
   }
-  add(packed(step.op, step.then, step.doomed, step.blocked, task.domain, task.resumed, task.leaving.kind));
+  const auto present = static_cast<std::uint8_t>((step.object.is_set() ? 1 : 0) | (step.first.is_set() ? 2 : 0) |
+                                                 (step.second.is_set() ? 4 : 0));
+  add(packed(step.op, step.then, step.doomed, step.blocked, task.domain, task.resumed, task.leaving.kind, present));
   add(task.scope);
-  for (const Value value : {step.object, step.first, step.second}) add(value);
+  if (step.object.is_set()) add(step.object);
+  if (step.first.is_set()) add(step.first);
+  if (step.second.is_set()) add(step.second);
   if (task.leaving.kind != Leaving::Kind::none) {
     add(task.leaving.value);
     add(halves(task.leaving.blocks, task.leaving.pc));

@@ -1,4 +1,4 @@
-// States are told apart by a 128-bit hash of all that can still matter in them.
+// States are told apart by a hash of all that can still matter in them.
 #pragma once
 
 #include <bit>
@@ -26,18 +26,24 @@ struct Fingerprint {
   bool operator==(const Fingerprint&) const = default;
 };
 
-/// Numbers fingerprints in order of arrival.
+/// Numbers fingerprints in order of arrival. It keeps 96 bits of each, so that a look-up misses the cache only once.
 class FingerprintTable {
  public:
   /// The number, and whether it is new.
   std::pair<std::uint32_t, bool> insert(Fingerprint fingerprint);
-  [[nodiscard]] std::uint64_t bytes() const { return known_.capacity() * sizeof(Fingerprint) + slots_.size() * 4; }
+  [[nodiscard]] std::uint64_t bytes() const { return slots_.size() * sizeof(Slot); }
 
  private:
-  std::uint32_t& slot_for(Fingerprint fingerprint);
+  struct Slot {
+    std::uint64_t high = 0;
+    std::uint32_t low = 0;
+    std::uint32_t number = no_index;
+  };
 
-  std::vector<Fingerprint> known_;
-  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(64, no_index);
+  Slot& place_of(const Slot& wanted);
+
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
+  std::uint32_t count_ = 0;
 };
 
 /// Walks a state from its live tasks, numbering tasks and objects as it meets them. So what nothing refers to does not
@@ -69,8 +75,10 @@ class Fingerprinter {
     ++words_;
     current_.add(word);
   }
-  void add(Value value);
-  void add(BlockPlace place);
+  [[gnu::always_inline]] inline void add(Value value);
+  [[gnu::always_inline]] inline void add(BlockPlace place);
+  [[gnu::always_inline]] inline std::uint32_t number_of(Value value);
+  [[gnu::noinline]] std::uint32_t meet(Value value);
   void add(const Task& task);
   void add(const Object& object);
   void add(const Fifo<Waiter>& queue);

@@ -43,7 +43,7 @@ struct Observed {
   std::optional<std::uint64_t> step_limit{};
   bool real_durations = false;  ///< Otherwise none exceeds 1 ms.
   std::function<void(std::string_view)> on_line{};
-  /// The step limit waits for timers as that of `Free` does. A task's log may then stop short.
+  /// The step limit waits for timers as that of `Free` does. The logs may then stop short.
   bool waits_for_timers = false;
 };
 
