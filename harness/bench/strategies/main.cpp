@@ -58,7 +58,8 @@ std::string mean_runs(const search::Program& program, const std::string& strateg
 
 void print_table(const std::vector<std::string>& arguments) {
   const std::uint64_t runs = arguments.size() > 1 ? std::stoull(arguments[1]) : 1000;
-  std::vector<std::string> strategies = {"auto", "random", "pct", "pos", "surw", "reads-from", "delay"};
+  std::vector<std::string> strategies = {"auto",       "random", "pct",     "pos",     "surw",
+                                         "reads-from", "delay",  "preempt", "lockstep"};
   if (arguments.size() > 2) strategies.assign(arguments.begin() + 2, arguments.end());
 
   fmt::print("| Program | {} |\n|---|", fmt::join(strategies, " | "));

@@ -56,13 +56,14 @@ TEST(Strategies, NoneTakesASpinLoopForALivelock) {
   }
 }
 
+// A change to a strategy changes these figures. Another compiler or machine must not.
 TEST(Strategies, ASeedMeansTheSameEverywhere) {
   const auto scenario = bug("twostage");
   std::string runs;
   for (const std::string_view name : strategies::names()) {
     runs += std::to_string(search::hunt(program_of(scenario), {.strategy = std::string(name), .seed = 5}).runs) + " ";
   }
-  EXPECT_EQ(runs, "GOLDEN");
+  EXPECT_EQ(runs, "5 47 5 1 1 12 14 9 28 2 ");
 }
 
 TEST(Strategies, AnUnknownNameListsTheKnownOnes) {

@@ -5,19 +5,22 @@
 #include <vector>
 
 #include "pos.hpp"
+#include "rota.hpp"
 
 namespace twinrun::strategies {
 namespace {
 
 class Delay final : public Tactic {
  public:
+  bool times_interruptions() const override { return true; }
+
   void begin(const Scene& scene) override {
     priorities_.clear();
     holds_.clear();
     const auto sites = scene.survey.loud_sites();
     if (sites.empty()) return;
-    const SiteId site = least_held(scene);
-    const bool is_first_turn = turns_[scene.survey[site].place]++ == 0;
+    const auto [site, is_first_turn] = rota_.next(scene, [&](SiteId each) { return scene.survey[each].place; });
+    interruptions_wait_ = is_first_turn || scene.random.below(2) == 0;
     holds_.push_back(is_first_turn ? Hold{site} : varied_hold(scene, site));
     while (!is_first_turn && holds_.size() < 3 && scene.random.below(2) == 0) {
       holds_.push_back(varied_hold(scene, sites[scene.random.below(sites.size())]));
@@ -28,7 +31,7 @@ class Delay final : public Tactic {
     return priorities_.pick(scene, options, [&](const Option& option) {
       const auto hold =
           std::ranges::find_if(holds_, [&](const Hold& each) { return each.applies(scene.survey, option); });
-      return hold - holds_.end();
+      return 2 * (hold - holds_.end()) - (interruptions_wait_ && option.interrupts() ? 1 : 0);
     });
   }
 
@@ -49,22 +52,9 @@ class Delay final : public Tactic {
     return {site, in_all_groups, scene.random.below(2) == 0 ? 0 : scene.random.below(scene.survey[site].most)};
   }
 
-  SiteId least_held(const Scene& scene) {
-    const auto sites = scene.survey.loud_sites();
-    turns_.resize(std::max<std::size_t>(turns_.size(), sites.back() + 1));
-    SiteId least = no_site;
-    std::uint64_t lowest = UINT64_MAX;
-    for (const SiteId site : sites) {
-      const std::uint64_t rank = turns_[scene.survey[site].place] << 24 | scene.random.next() >> 40;
-      if (rank > lowest) continue;
-      least = site;
-      lowest = rank;
-    }
-    return least;
-  }
-
-  std::vector<std::uint64_t> turns_;  ///< By place.
-  std::vector<Hold> holds_;           ///< The first is let go last.
+  Rota rota_;
+  bool interruptions_wait_ = false;  ///< Timers and cancellations come when all tasks are held or blocked.
+  std::vector<Hold> holds_;          ///< The first is let go last.
   StepPriorities priorities_;
 };
 

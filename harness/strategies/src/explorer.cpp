@@ -12,13 +12,11 @@
 namespace twinrun::strategies {
 namespace {
 
-constexpr std::array<std::string_view, 8> strategy_names = {"auto", "random",     "pct",   "pos",
-                                                            "surw", "reads-from", "delay", "exhaustive"};
+constexpr std::array<std::string_view, 10> strategy_names = {
+    "auto", "random", "pct", "pos", "surw", "reads-from", "delay", "preempt", "lockstep", "exhaustive"};
 
-std::unique_ptr<Explorer> in_turn(std::initializer_list<std::unique_ptr<Tactic> (*)()> makers, std::uint64_t seed) {
-  std::vector<std::unique_ptr<Tactic>> tactics;
-  for (const auto make_tactic : makers) tactics.push_back(make_tactic());
-  return std::make_unique<Sampler>(std::move(tactics), seed);
+std::unique_ptr<Explorer> in_turn(std::initializer_list<MakeTactic> turns, std::uint64_t seed) {
+  return std::make_unique<Sampler>(turns, seed);
 }
 
 }  // namespace
@@ -27,8 +25,9 @@ std::span<const std::string_view> names() { return strategy_names; }
 
 std::unique_ptr<Explorer> make(std::string_view name, std::uint64_t seed) {
   if (name == "auto") {
-    return in_turn({make_pos, make_delay, make_site_order, make_reads_from, make_pct_by_site, make_surw,
-                    make_site_order, make_reads_from, make_pct_by_site, make_random},
+    return in_turn({make_lock_nests, make_preempt, make_reads_from, make_lockstep, make_delay, make_preempt,
+                    make_reads_from, make_pct_by_site, make_preempt, make_reads_from, make_site_order, make_surw,
+                    make_lockstep, make_reads_from, make_random},
                    seed);
   }
   if (name == "random") return std::make_unique<UniformWalk>(seed);
@@ -37,6 +36,8 @@ std::unique_ptr<Explorer> make(std::string_view name, std::uint64_t seed) {
   if (name == "surw") return in_turn({make_surw}, seed);
   if (name == "reads-from") return in_turn({make_reads_from}, seed);
   if (name == "delay") return in_turn({make_delay}, seed);
+  if (name == "preempt") return in_turn({make_preempt}, seed);
+  if (name == "lockstep") return in_turn({make_lockstep}, seed);
   if (name == "exhaustive") return std::make_unique<Exhaustive>();
 
   std::string message = "there is no strategy '" + std::string(name) + "'; choose from";

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "tactic.hpp"
+#include "rota.hpp"
 
 namespace twinrun::strategies {
 namespace {
@@ -80,13 +80,6 @@ class PctBySite final : public TaskPriorities {
   }
 
  private:
-  /// The first and the last time that a line runs are where most faults lie.
-  static std::uint64_t draw_occurrence(detail::Random& random, std::uint32_t most) {
-    const std::uint64_t draw = random.below(4);
-    if (draw == 0 || most == 0) return 0;
-    return draw == 1 ? most - 1 : random.below(most);
-  }
-
   std::int64_t draw_priority(const Scene& scene, const detail::TaskFacts& task) override {
     const std::uint64_t own = scene.random.next() >> 1;
     if (!grouped_) return static_cast<std::int64_t>(own);

@@ -12,16 +12,22 @@ constexpr std::uint64_t least_patience = 32;
 
 }  // namespace
 
-Sampler::Sampler(std::vector<std::unique_ptr<Tactic>> tactics, std::uint64_t seed)
-    : tactics_(std::move(tactics)), random_(seed), fair_(random_.next()) {}
+Sampler::Sampler(std::span<const MakeTactic> turns, std::uint64_t seed) : random_(seed), fair_(random_.next()) {
+  for (const MakeTactic make_tactic : turns) {
+    std::unique_ptr<Tactic>& tactic = tactics_[make_tactic];
+    if (!tactic) tactic = make_tactic();
+    turns_.push_back(tactic.get());
+  }
+}
 
 Sampler::Timing Sampler::draw_timing() {
+  if (tactic_->times_interruptions()) return Timing::any;
   const std::uint64_t draw = random_.below(8);
   return draw == 0 ? Timing::early : draw < 3 ? Timing::late : Timing::any;
 }
 
 void Sampler::begin(const detail::World& world) {
-  tactic_ = tactics_[runs_++ % tactics_.size()].get();
+  tactic_ = turns_[runs_++ % turns_.size()];
   skips_quiet_steps_ = tactic_->skips_quiet_steps();
   timers_ = draw_timing();
   cancellations_ = draw_timing();
@@ -88,6 +94,8 @@ std::size_t Sampler::choose(const detail::World& world, const detail::Choice& ch
   if (choice.kind == detail::Choice::Kind::network) {
     return random_.below(network_calm_) == 0 ? random_.below(choice.options) : 0;
   }
+  // An operation that slips past a cancellation nearly always does what it would have done just before it.
+  if (choice.kind == detail::Choice::Kind::entered) return random_.below(8) == 0 ? 1 : 0;
   if (leaning_ == Leaning::none) return random_.below(choice.options);
   return leaning_ == Leaning::first ? 0 : choice.options - 1;
 }

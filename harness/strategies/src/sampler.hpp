@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <unordered_map>
 #include <vector>
 
 #include <twinrun/strategies/explorer.hpp>
@@ -16,7 +18,8 @@ namespace twinrun::strategies {
 /// from a tactic that would let a task spin.
 class Sampler final : public Explorer {
  public:
-  Sampler(std::vector<std::unique_ptr<Tactic>> tactics, std::uint64_t seed);
+  /// A tactic that has several turns is made once, so each turn builds on all before it.
+  Sampler(std::span<const MakeTactic> turns, std::uint64_t seed);
 
   void begin(const detail::World& world) override;
   std::size_t pick(const detail::World& world) override;
@@ -35,7 +38,8 @@ class Sampler final : public Explorer {
   void note_progress(const Option& option);
   bool stalled() const { return steps_without_progress_ > patience_; }
 
-  std::vector<std::unique_ptr<Tactic>> tactics_;
+  std::unordered_map<MakeTactic, std::unique_ptr<Tactic>> tactics_;
+  std::vector<Tactic*> turns_;
   detail::Random random_;
   Survey survey_;
   Fair fair_;

@@ -39,7 +39,7 @@ SiteId Survey::intern(const detail::World& world, const detail::Step& step, std:
   const bool frees_mutex = step.op == trace::Op::unlock && step.object != detail::no_index &&
                            std::string_view(world.objects()[step.object].kind) == "mutex";
   const SiteId place = by_place_.try_emplace(key >> group_bits, entry->second).first->second;
-  Site& site = sites_.emplace_back(step.op, place, frees_mutex);
+  Site& site = sites_.emplace_back(step.op, place, group_of(world.tasks()[step.task]), frees_mutex);
   site.quiet = is_quiet(site);
   tries_locks_ |= step.op == trace::Op::try_lock;
   found_news_ = true;

@@ -26,7 +26,8 @@ struct Site {
   };
 
   trace::Op op;
-  SiteId place;  ///< The first site at the same operation, whichever tasks run it.
+  SiteId place;         ///< The first site at the same operation, whichever tasks run it.
+  std::uint64_t group;  ///< Of the tasks that run it.
   bool frees_mutex;
   bool shared = false;      ///< Its object was touched by another task too.
   bool global = false;      ///< It has cancelled something or reported a failure.

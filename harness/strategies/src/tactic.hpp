@@ -19,6 +19,7 @@ struct Option {
 
   /// A task's timers act apart from it.
   std::size_t actor() const { return 2 * std::size_t{step->task} + (step->op == trace::Op::timer ? 1 : 0); }
+  bool interrupts() const { return step->op == trace::Op::timer || step->op == trace::Op::cancel; }
 };
 
 struct Scene {
@@ -33,6 +34,8 @@ class Tactic {
 
   /// Whether quiet steps are taken at once, without asking, so that its decisions are spent where they count.
   virtual bool skips_quiet_steps() const { return true; }
+  /// If not, some runs fire timers, or cancel, as early or as late as they can, without asking.
+  virtual bool times_interruptions() const { return false; }
 
   virtual void begin(const Scene& /*scene*/) {}
   virtual const Option& pick(const Scene& scene, std::span<const Option> options) = 0;
@@ -40,6 +43,8 @@ class Tactic {
   virtual void taking(const Scene& /*scene*/, const Option& /*option*/) {}
   virtual void end(const Scene& /*scene*/) {}
 };
+
+using MakeTactic = std::unique_ptr<Tactic> (*)();
 
 std::unique_ptr<Tactic> make_random();
 std::unique_ptr<Tactic> make_pos();
@@ -49,5 +54,8 @@ std::unique_ptr<Tactic> make_surw();
 std::unique_ptr<Tactic> make_reads_from();
 std::unique_ptr<Tactic> make_delay();
 std::unique_ptr<Tactic> make_site_order();
+std::unique_ptr<Tactic> make_preempt();
+std::unique_ptr<Tactic> make_lockstep();
+std::unique_ptr<Tactic> make_lock_nests();
 
 }  // namespace twinrun::strategies

@@ -22,7 +22,7 @@ class Explorer : public detail::Strategy {
   virtual bool diverged() const { return false; }
 };
 
-/// random, pct, pos, surw, reads-from, delay, exhaustive and auto.
+/// All that `make` knows, the default first.
 std::span<const std::string_view> names();
 
 /// Throws std::invalid_argument, with the names that there are, if `name` is none of them.
