@@ -12,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include <twinrun/net.hpp>
 #include <twinrun/twinrun.hpp>
@@ -96,14 +97,21 @@ void converse(net::TcpStream stream) {
   if (request.error() == std::errc::message_size) send(response({}, "413 Content Too Large", "Too large\n"));
 }
 
+IoResult<> admit_one(const net::TcpListener& listener, Scope& connections) try {
+  IoResult<net::TcpStream> stream = listener.accept();
+  if (!stream) return std::unexpected(stream.error());
+  connections.spawn(converse, std::move(*stream));
+  return {};
+} catch (const std::system_error& no_thread) {
+  return std::unexpected(no_thread.code());
+}
+
 void serve_until_cancelled(net::TcpListener listener) {
   scope([&](Scope& connections) {
     while (!cancelled()) {
-      if (IoResult<net::TcpStream> stream = listener.accept()) {
-        connections.spawn(converse, std::move(*stream));
-      } else if (stream.error() != Error::cancelled) {
-        // Most likely there are no descriptors left. The connection waits in the backlog.
-        print("cannot accept:", stream.error().message());
+      if (const IoResult<> admitted = admit_one(listener, connections); !admitted && !cancelled()) {
+        // Most likely there are no descriptors left, or on P1 no threads. Further clients wait in the backlog.
+        print("cannot take a connection:", admitted.error().message());
         std::ignore = sleep(100ms);
       }
     }

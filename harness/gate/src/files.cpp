@@ -27,7 +27,8 @@ std::error_code write_in_place(const fs::path& path, std::string_view contents) 
 std::error_code write_by_renaming(const fs::path& path, std::string_view contents) {
   std::error_code error;
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  const fs::path draft = path.parent_path() / fmt::format(".twinrun-{}.part", getpid());
+  // Named for the thread, since several of Python's may save into one folder at once.
+  const fs::path draft = path.parent_path() / fmt::format(".twinrun-{}.part", gettid());
   if (!error) error = write_in_place(draft, contents);
   if (!error) fs::rename(draft, path, error);
   std::error_code ignored;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <memory>
 #include <sstream>
@@ -45,6 +46,8 @@ std::expected<Finished, std::error_code> run_program(const char* program, std::v
   for (std::string& argument : arguments) words.push_back(argument.data());
   words.push_back(nullptr);
 
+  // If whoever started us ignored SIGCHLD, the kernel would discard the exit status.
+  std::signal(SIGCHLD, SIG_DFL);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, fileno(output.get()), STDOUT_FILENO);

@@ -1,3 +1,6 @@
+#include <sched.h>
+
+#include <cfenv>
 #include <future>
 #include <latch>
 #include <memory>
@@ -26,6 +29,26 @@ TEST_P(Blocking, OnlyTheCancellableKindChecks) {
     cancelled_scope.cancel();
     EXPECT_EQ(blocking([] { return 1; }), 1);
     EXPECT_EQ(error_of(blocking_cancellable([] { ADD_FAILURE(); })), Error::cancelled);
+  });
+}
+
+// A thread starts with its maker's rounding mode and CPUs, and then serves every task.
+TEST_P(Blocking, DoesNotDependOnWhoCalledFirst) {
+  const auto allowed_cpus = [] {
+    cpu_set_t allowed{};
+    sched_getaffinity(0, sizeof(allowed), &allowed);
+    return CPU_COUNT(&allowed);
+  };
+  const int all = allowed_cpus();
+  twinrun::run(with_domains(2), [&] {
+    roam(1);
+    for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TONEAREST, FE_UPWARD, FE_TOWARDZERO, FE_TONEAREST}) {
+      std::fesetround(mode);
+      EXPECT_EQ(blocking([] { return std::fegetround(); }), mode);
+    }
+    if (!GetParam().seed) {
+      EXPECT_EQ(blocking(allowed_cpus), all);
+    }
   });
 }
 

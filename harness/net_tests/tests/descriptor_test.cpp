@@ -69,6 +69,23 @@ TEST_P(AnyDescriptor, WaitingForTheOutsideIsNoDeadlockButWhatFollowsCanBe) {
   EXPECT_TRUE(woken);
 }
 
+SUITE_ON_FREE_RUNTIMES(CopiedDescriptor);
+
+// Epoll remembers a closed number for as long as its file is open under another.
+TEST_P(CopiedDescriptor, CanBeWaitedForAfterItsSocketIsClosed) {
+  run_scope([](Scope& tasks) {
+    const auto [original, peer] = must(UnixStream::pair());
+    EXPECT_EQ(code_of(timeout(1ms, [&] { return read_a_byte(original); })), Error::timed_out);
+    const int copy = dup(original.native_handle());
+    original.close();
+    auto waiter = tasks.spawn([copy] { return timeout(10s, [copy] { return net::wait_readable(copy); }); });
+    let_others_block();
+    must(peer.write_all("x"));
+    EXPECT_EQ(code_of(waiter.join()), std::error_code());
+    close(copy);
+  });
+}
+
 TEST_P(AnyDescriptor, AFileIsAlwaysReadyAndABadNumberIsAnError) {
   run([] {
     const int file = open(TWINRUN_SOURCE_DIR "/CMakeLists.txt", O_RDONLY);

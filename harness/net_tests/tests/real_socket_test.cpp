@@ -5,7 +5,9 @@
 #include <sys/resource.h>
 
 #include <atomic>
+#include <csignal>
 #include <filesystem>
+#include <thread>
 #include <vector>
 
 #include "support.hpp"
@@ -64,6 +66,8 @@ TEST_P(RealSocket, RunningOutOfDescriptorsIsAnErrorAndThenLifeGoesOn) {
       EXPECT_EQ(code_of(listener.accept()), std::errc::too_many_files_open);
       EXPECT_EQ(code_of(TcpStream::connect(listener.local_address())), std::errc::too_many_files_open);
       EXPECT_EQ(code_of(UnixStream::pair()), std::errc::too_many_files_open);
+      const auto found = net::resolve("localhost", 80);  // Some systems know it without reading a file.
+      EXPECT_TRUE(found || found.error() == std::errc::too_many_files_open) << found.error().message();
       EXPECT_EQ(code_of(timeout(1ms, [&] { return read_a_byte(client); })), Error::timed_out);
     }
     must(must(listener.accept()).write_all("late"));
@@ -146,6 +150,39 @@ TEST_P(RealSocket, ALoopOfYieldsDoesNotKeepItFromBeingPolled) {
     });
   });
   EXPECT_TRUE(answered);
+}
+
+// The handler has no SA_RESTART, and lands in every futex wait and poll of the run.
+TEST_P(RealSocket, AStormOfSignalsChangesNothing) {
+  static std::atomic<int> caught = 0;
+  struct sigaction counting{};
+  struct sigaction before{};
+  counting.sa_handler = [](int) { ++caught; };
+  sigaction(SIGURG, &counting, &before);
+  std::jthread storm([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+        tgkill(getpid(), std::stoi(thread.path().filename()), SIGURG);
+      }
+      std::this_thread::sleep_for(200us);
+    }
+  });
+  const std::string text = numbered_text(std::size_t{1} << 20);
+  run_scope([&](Scope& tasks) {
+    Ends ends = connected("localhost");
+    tasks.spawn(echo_until_end, std::move(ends.server));
+    for (const int enough = caught + 100; caught < enough;) {
+      const auto start = std::chrono::steady_clock::now();
+      EXPECT_EQ(code_of(timeout(2ms, [&] { return read_a_byte(ends.client); })), Error::timed_out);
+      EXPECT_GE(std::chrono::steady_clock::now() - start, 2ms);
+      scope([&](Scope& writer) {
+        writer.spawn([&] { must(ends.client.write_all(text)); });
+        EXPECT_TRUE(read_text(ends.client, text.size()) == text);
+      });
+    }
+  });
+  storm = {};
+  sigaction(SIGURG, &before, nullptr);
 }
 
 TEST_P(RealSocket, ServesOneFreeRunAfterAnotherButNoSeededOne) {

@@ -52,5 +52,16 @@ TEST(UnixSocketFile, ABindThatFailsLeavesWhatWasThere) {
   EXPECT_TRUE(std::filesystem::remove(socket_path()));
 }
 
+TEST(UnixSocketFile, AListenerThatClosesLeavesItsSuccessorsFile) {
+  run({.runtime = Runtime::p2}, [] {
+    const UnixListener old_server = must(UnixListener::bind(socket_path()));
+    std::filesystem::remove(socket_path());
+    const UnixListener new_server = must(UnixListener::bind(socket_path()));
+    old_server.close();
+    EXPECT_EQ(code_of(UnixStream::connect(socket_path())), std::error_code());
+  });
+  EXPECT_FALSE(std::filesystem::exists(socket_path()));
+}
+
 }  // namespace
 }  // namespace twinrun::test

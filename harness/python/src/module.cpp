@@ -1,4 +1,5 @@
 // twinrun._core, which twinrun/_core.pyi describes. Results cross as JSON, and paths as bytes.
+#include <pthread.h>
 #include <pybind11/functional.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -112,6 +113,14 @@ Work make_work(Listener listener, const string& command, const string& out, cons
           std::move(listener)};
 }
 
+void become_engine() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // Workers call back into Python, which must therefore be told of each fork. `Work` makes them all, and holds the GIL.
+  if (const int error = pthread_atfork(PyOS_BeforeFork, PyOS_AfterFork_Parent, PyOS_AfterFork_Child)) {
+    throw std::system_error(error, std::generic_category(), "cannot start the engine");
+  }
+}
+
 /// A message may hold a path, which need not be UTF-8.
 py::str decoded(const string& text) { return py::bytes(text).attr("decode")("utf-8", "surrogateescape"); }
 
@@ -156,7 +165,7 @@ void define(py::module_& module) {
   module.def("write_file", [](const string& path, const string& text) { gate::write_file(path, text); }, unlocked);
   module.def("load_report", [](const string& path) { return reports::to_json(gate::load_report(path)); }, unlocked);
   module.def("withdraw_reports", [](const string& folder) { gate::withdraw_reports(folder); }, unlocked);
-  module.def("die_with_parent", [] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
+  module.def("become_engine", become_engine);
 
   py::class_<Work>(module, "Work")
       .def(py::init(&make_work))

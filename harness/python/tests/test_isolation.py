@@ -166,3 +166,10 @@ def test_threads_and_forks_each_get_their_own_answers():
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(trace_of, range(24))) == expected
     assert twinrun.explore(BANK).verdict == "deadlock"
+
+
+def test_threads_can_save_into_one_folder_at_once():
+    scenarios = [twinrun.parse(f"fn main() {{ print({number}) }}") for number in range(200)]
+    with ThreadPoolExecutor(4) as threads:
+        paths = list(threads.map(lambda number: scenarios[number].save(f"{number}.twin"), range(200)))
+    assert [path.read_text() for path in paths] == [scenario.source for scenario in scenarios]

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 
 def serve(connection: "Connection[object, tuple[bytes, tuple[object, ...], str, tuple[object, ...]]]") -> None:
     core = importlib.import_module("_core")
-    core.die_with_parent()
+    core.become_engine()
 
     def listen(share: float | None, text: str) -> None:
         connection.send(("progress", share, text))

@@ -1,5 +1,8 @@
+#include <unistd.h>
 
 #include <array>
+#include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 #include "support/every_runtime.hpp"
@@ -60,6 +63,24 @@ TEST_P(StacksDeathTest, UsingUpTheReserveEndsTheProcessAndNamesTheTask) {
   EXPECT_DEATH(overflow(config), "stack overflow in task digger");
   config.fixed_stacks = 2;
   EXPECT_DEATH(overflow(config), "stack overflow in task digger");
+}
+
+// Crash reporters commonly say their piece once, and count on SA_RESETHAND for the signal to end the process then.
+TEST(EarlierFaultHandlerDeathTest, ThatAskedToRunOnceRunsOnce) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto crash = [] {
+    struct sigaction reporter{};
+    reporter.sa_flags = SA_RESETHAND;
+    reporter.sa_handler = [](int signal) {
+      static volatile std::sig_atomic_t has_run = 0;
+      if (has_run != 0 || write(STDERR_FILENO, "reported", 8) < 0) std::_Exit(1);
+      has_run = 1;
+      raise(signal);
+    };
+    sigaction(SIGSEGV, &reporter, nullptr);
+    twinrun::run({.runtime = Runtime::p2}, [] { raise(SIGSEGV); });
+  };
+  EXPECT_EXIT(crash(), ::testing::KilledBySignal(SIGSEGV), "reported");
 }
 
 }  // namespace

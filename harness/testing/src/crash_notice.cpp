@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <mutex>
 
@@ -41,7 +42,9 @@ void install_crash_handlers() {
 }
 
 void write_to_standard_error(std::string_view text) {
-  for (ssize_t written = 0; !text.empty() && (written = write(STDERR_FILENO, text.data(), text.size())) > 0;) {
+  while (!text.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, text.data(), text.size()));
+    if (written <= 0) return;
     text.remove_prefix(written);
   }
 }

@@ -1,15 +1,21 @@
 #include "memory_file.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <system_error>
+#include <utility>
 
 namespace twinrun::workers {
 
 MemoryFile::MemoryFile() : descriptor_(memfd_create("twinrun-worker", MFD_CLOEXEC)) {
+  // If a standard stream was closed, this got its number, which a worker is going to point elsewhere.
+  if (descriptor_ >= 0 && descriptor_ <= STDERR_FILENO) {
+    close(std::exchange(descriptor_, fcntl(descriptor_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+  }
   if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot make a file for a worker");
 }
 

@@ -100,7 +100,10 @@ pid_t Worker::start(const Command& command, const Signals& signals) {
   const std::vector<char*> word_pointers = pointers_to(words);
   const std::vector<char*> environment_pointers = pointers_to(environment);
   if (const pid_t child = fork_child(signals)) return child;
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  // The command and Python ignore these, and that would outlast the exec.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
+  close(STDIN_FILENO);
+  open("/dev/null", O_RDONLY);  // It gets the lowest free number.
   dup2(output_.descriptor(), STDOUT_FILENO);
   execve(word_pointers.front(), word_pointers.data(), environment_pointers.data());
   shared_->exec_error = errno;

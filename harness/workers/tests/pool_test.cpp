@@ -78,6 +78,28 @@ TEST(Pool, ACommandGivesItsOutputAndStatus) {
   EXPECT_EQ(endings[1].cause, "cannot run /no/such/program: No such file or directory");
 }
 
+TEST(Pool, ACommandIsHeardEvenIfOurStandardStreamsAreClosed) {
+  const Function without_streams = [](Pulse& pulse) {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(stream);
+    const Ended ended = run_command({{"/bin/sh", "-c", "cat && echo out; echo error >&2"}}, 60s, pulse);
+    return ended.output + "and " + ended.errors;
+  };
+  EXPECT_EQ(run_jobs({{without_streams}}).front().output, "out\nand error\n");
+}
+
+TEST(Pool, ACommandDoesNotInheritTheSignalsThatWeIgnore) {
+  const Function ignoring = [](Pulse& pulse) {
+    std::string causes;
+    for (const int signal : {SIGPIPE, SIGXFSZ}) {
+      std::signal(signal, SIG_IGN);
+      const std::string script = "ulimit -c 0; kill -" + std::to_string(signal) + " $$";
+      causes += run_command({{"/bin/sh", "-c", script}}, 60s, pulse).how == killed ? "killed " : "lived ";
+    }
+    return causes;
+  };
+  EXPECT_EQ(run_jobs({{ignoring}}).front().output, "killed killed ");
+}
+
 TEST(Pool, AnInterruptionEndsTheWorkersAndDropsTheQueue) {
   Pool pool(1);
   for (int job = 0; job < 2; ++job) pool.add(doing(sleep_for_ever), [](const Ended&) { ADD_FAILURE(); });

@@ -1,6 +1,7 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <ostream>
 
@@ -16,11 +17,18 @@ constexpr std::size_t ipv4_offset = 12;
 std::optional<Address> Address::parse(std::string_view host, std::uint16_t port) {
   if (host.contains('\0')) return std::nullopt;
   const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  const std::string text(bracketed ? host.substr(1, host.size() - 2) : host);
+  if (bracketed) host = host.substr(1, host.size() - 2);
+  const std::string text(host.substr(0, host.contains(':') ? host.find('%') : host.size()));
+  std::uint32_t zone = 0;
+  if (text.size() < host.size()) {
+    const std::string_view digits = host.substr(text.size() + 1);
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), zone);
+    if (error != std::errc() || end != digits.end()) return std::nullopt;
+  }
   Bytes bytes = Address().bytes();
   const bool parsed = bracketed || text.contains(':') ? inet_pton(AF_INET6, text.c_str(), bytes.data()) == 1
                                                       : inet_pton(AF_INET, text.c_str(), &bytes[ipv4_offset]) == 1;
-  return parsed ? std::optional(Address(bytes, port)) : std::nullopt;
+  return parsed ? std::optional(Address(bytes, port, zone)) : std::nullopt;
 }
 
 bool Address::is_ipv4() const {

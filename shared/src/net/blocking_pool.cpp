@@ -1,5 +1,6 @@
 #include "blocking_pool.hpp"
 
+#include <cfenv>
 #include <deque>
 #include <exception>
 #include <list>
@@ -8,12 +9,14 @@
 #include <vector>
 
 #include <twinrun/seam/bell.hpp>
+#include <twinrun/seam/cpus.hpp>
 
 namespace twinrun::detail::io {
 namespace {
 
 struct Errand {
   void run() noexcept {
+    std::fesetround(rounding_mode);
     try {
       if (!abandoned.load()) work();
     } catch (...) {
@@ -29,6 +32,7 @@ struct Errand {
   }
 
   std::function<void()> work;
+  int rounding_mode = std::fegetround();  ///< The caller's, as in seeded mode.
   std::exception_ptr failure;
   sync::Atomic<bool> abandoned = false;
   sync::Lock lock;  ///< Guards the rest.
@@ -39,7 +43,7 @@ struct Errand {
 /// Starts a thread whenever none is idle. It ends with its run, so between runs there is no thread for a fork to lose.
 class BlockingPool {
  public:
-  BlockingPool() { idle_.reserve(most_threads); }
+  explicit BlockingPool(const cpu_set_t& cpus) : cpus_(cpus) { idle_.reserve(most_threads); }
 
   ~BlockingPool() {
     closing_.store(true);
@@ -82,6 +86,7 @@ class BlockingPool {
   }
 
   void serve(Hand& hand) {
+    confine_thread_to(cpus_);
     while (!closing_.load()) {
       if (const std::shared_ptr<Errand> errand = next_for(hand)) {
         errand->run();
@@ -105,6 +110,7 @@ class BlockingPool {
     return errand;
   }
 
+  cpu_set_t cpus_;
   sync::Atomic<bool> closing_ = false;
   sync::Lock lock_;
   std::list<Hand> hands_;
@@ -118,7 +124,8 @@ bool run_on_pool(IoCall& call, std::function<void()> work) {
   static constexpr char key = 0;
   const auto errand = std::make_shared<Errand>();
   errand->work = std::move(work);
-  call.task.run->locals().get<BlockingPool>(&key, [] { return std::make_shared<BlockingPool>(); }).submit(errand);
+  Run& run = *call.task.run;
+  run.locals().get<BlockingPool>(&key, [&] { return std::make_shared<BlockingPool>(run.cpus()); }).submit(errand);
 
   if (std::unique_lock held(errand->lock); !errand->done && !call.wait_outside(errand->waiters, held)) {
     errand->abandoned.store(true);

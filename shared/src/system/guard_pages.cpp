@@ -25,8 +25,8 @@ bool kernel_marks_guards() {
   static const bool marks = [] {
     const char* wish = std::getenv("TWINRUN_GUARDS");
     if (on_valgrind() || (wish && std::string_view(wish) == "mprotect")) return false;
-    // With no length, this only asks whether the advice is known.
-    return madvise(nullptr, 0, madv_guard_install) == 0;
+    // With no length, this only asks whether the advice is known. An emulator that agrees to any advice follows none.
+    return madvise(nullptr, 0, madv_guard_install) == 0 && madvise(nullptr, 0, -1) != 0;
   }();
   return marks;
 }

@@ -2,7 +2,9 @@
 // stack limit is checked by each operation instead.
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <csignal>
 #include <cstdlib>
@@ -19,8 +21,12 @@ namespace {
 struct sigaction earlier_action;
 
 void write_error(std::initializer_list<std::string_view> pieces) {
-  for (const std::string_view piece : pieces) {
-    if (write(STDERR_FILENO, piece.data(), piece.size()) < 0) return;
+  for (std::string_view piece : pieces) {
+    while (!piece.empty()) {
+      const ssize_t written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, piece.data(), piece.size()));
+      if (written <= 0) return;
+      piece.remove_prefix(written);
+    }
   }
 }
 
@@ -41,7 +47,8 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   if (task && task->stack_guard && address >= task->stack_guard && address < task->stack_guard + stack_guard_size) {
     report_overflow(*task);
   }
-  if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN) {
+  const bool runs_once = (earlier_action.sa_flags & SA_RESETHAND) != 0;  // which only the kernel can see to
+  if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN || runs_once) {
     // A real fault happens again on return, with its own address for the core dump. One that was sent does not.
     sigaction(signal, &earlier_action, nullptr);
     if (info->si_code <= 0) raise(signal);
@@ -58,7 +65,8 @@ class SignalStack {
   SignalStack() {
     stack_t present{};
     if (sigaltstack(nullptr, &present) != 0 || (present.ss_flags & SS_DISABLE) == 0) return;
-    constexpr std::size_t size = std::size_t{64} << 10;
+    // The kernel first saves the processor's registers there, and how much room those take depends on the processor.
+    const std::size_t size = std::max<std::size_t>(SIGSTKSZ, 64 << 10);
     memory_ = std::make_unique_for_overwrite<std::byte[]>(size);
     const stack_t ours{.ss_sp = memory_.get(), .ss_size = size};
     sigaltstack(&ours, nullptr);

@@ -60,8 +60,12 @@ void Poller::dispatch() noexcept {
 std::error_code Poller::add(int descriptor, Watch& watch) const noexcept {
   if (watch.poller.load() == serial_) return {};
   epoll_event wanted{.events = EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI | EPOLLET, .data = {.ptr = &watch}};
-  // A reader and a writer may both come here.
-  if (epoll_ctl(epoll_, EPOLL_CTL_ADD, descriptor, &wanted) < 0 && last_error().value() != EEXIST) return last_error();
+  if (epoll_ctl(epoll_, EPOLL_CTL_ADD, descriptor, &wanted) < 0) {
+    // A reader and a writer may both come here. Or the entry is another watch's: epoll remembers a closed number for as
+    // long as its file is open under a second one, which may since have been copied to the first.
+    if (last_error().value() != EEXIST || epoll_ctl(epoll_, EPOLL_CTL_MOD, descriptor, &wanted) < 0)
+      return last_error();
+  }
   watch.poller.store(serial_);
   return {};
 }

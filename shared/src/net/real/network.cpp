@@ -19,8 +19,12 @@ IoResult<std::vector<Address>> ask_resolver(const std::string& name) {
   using enum net::ResolveError;
   const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
+  errno = 0;
   const int error = getaddrinfo(name.c_str(), nullptr, &hints, &first);
-  if (error == EAI_SYSTEM && last_error()) return Failed(last_error());
+  // The C library says that a name is unknown even when it had no descriptor with which to look it up.
+  const bool starved = errno == EMFILE || errno == ENFILE;
+  if ((error == EAI_SYSTEM && errno != 0) || (error != 0 && starved)) return Failed(last_error());
+  if (error == EAI_MEMORY) return fail(std::errc::not_enough_memory);
   if (error == EAI_NONAME || error == EAI_NODATA || error == EAI_ADDRFAMILY) return Failed(not_found);
   if (error != 0) return Failed(error == EAI_AGAIN ? try_again : failed);
 
@@ -76,10 +80,7 @@ class RealNetwork final : public Network {
   Opened<ListeningSocket> listen(IoCall& call, const Endpoint& endpoint) override {
     Opened<RealListener> opened = open_bound_socket<RealListener>(call, NativeAddress(endpoint), SOCK_STREAM);
     if (!opened) return opened;
-    if (const Path* path = std::get_if<Path>(&endpoint); path && !path->is_abstract()) {
-      std::error_code unknown;
-      (*opened)->made_file = std::filesystem::absolute(path->text, unknown);
-    }
+    if (const Path* path = std::get_if<Path>(&endpoint); path && !path->is_abstract()) (*opened)->own_file(path->text);
     // The system cuts the backlog down to net.core.somaxconn.
     const IoResult<> listening = (*opened)->once([](int number) { return ::listen(number, INT_MAX); });
     return listening ? opened : Failed(listening.error());

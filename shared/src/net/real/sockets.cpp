@@ -1,5 +1,6 @@
 #include "sockets.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -49,8 +50,22 @@ IoResult<> RealStream::shutdown_write() {
   return once([](int number) { return shutdown(number, SHUT_WR); });
 }
 
+void RealListener::own_file(const std::string& path) {
+  std::error_code unknown;
+  path_ = std::filesystem::absolute(path, unknown);
+  made_ = file_at_path();
+}
+
+std::optional<RealListener::FileId> RealListener::file_at_path() const {
+  struct stat status{};
+  if (lstat(path_.c_str(), &status) != 0) return std::nullopt;
+  return FileId(status.st_dev, status.st_ino);
+}
+
 void RealListener::close() noexcept {
-  if (file.close() && !made_file.empty()) unlink(made_file.c_str());
+  // A successor may have taken the path over. The open socket keeps its own inode's number from being reused.
+  const bool is_own = made_ && made_ == file_at_path();
+  if (file.close() && is_own) unlink(path_.c_str());
 }
 
 Opened<StreamSocket> RealListener::accept(IoCall& call) {

@@ -3,6 +3,9 @@
 #include <sys/socket.h>
 
 #include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include "native_address.hpp"
 #include "open_file.hpp"
@@ -67,7 +70,15 @@ class RealListener final : public RealSocket<ListeningSocket> {
   void close() noexcept override;
   Opened<StreamSocket> accept(IoCall& call) override;
 
-  std::filesystem::path made_file;  ///< Absolute, as the working directory may change.
+  /// Has `close` remove the file that binding has just made.
+  void own_file(const std::string& path);
+
+ private:
+  using FileId = std::pair<dev_t, ino_t>;
+  std::optional<FileId> file_at_path() const;
+
+  std::filesystem::path path_;  ///< Absolute, as the working directory may change.
+  std::optional<FileId> made_;
 };
 
 class RealDatagramSocket final : public RealSocket<DatagramSocket> {
