@@ -18,7 +18,7 @@ constexpr auto all_limits = std::to_array<LimitDescription>({
     {&Limits::idle_steps, "--max-idle-steps", "statements in a row with no operation"},
     {&Limits::output, "--max-output", "bytes of output in one execution"},
     {&Limits::states, "--max-states", "states in one search of the oracle"},
-    {&Limits::memory, "--max-memory", "bytes in one search of the oracle"},
+    {&Limits::memory, "--max-memory", "bytes in one execution or one search of the oracle"},
 });
 
 }  // namespace

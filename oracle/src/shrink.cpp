@@ -265,6 +265,9 @@ std::map<std::string, std::size_t> count_operations(const Scenario& scenario) {
 }
 
 Scenario shrink(const Scenario& scenario, const std::function<bool(const Scenario&)>& still_fails) {
+  // Each edit is made on a copy, so the work grows with the square of the size.
+  constexpr std::size_t most_bytes_copied = 32 << 20;
+  std::size_t bytes_copied = 0;
   Scenario best = scenario;
   const auto improves = [&](Scenario& candidate) {
     drop_unused_functions(candidate);
@@ -279,7 +282,8 @@ Scenario shrink(const Scenario& scenario, const std::function<bool(const Scenari
     }
   };
   for (bool improved = true; std::exchange(improved, false);) {
-    for (std::size_t edit = 0;;) {
+    for (std::size_t edit = 0; bytes_copied < most_bytes_copied;) {
+      bytes_copied += best.source.size();
       Scenario candidate = best;
       if (!Edit(candidate, edit).make()) break;
       if (improves(candidate)) {

@@ -27,6 +27,14 @@ TEST(Shrink, KeepsOnlyWhatTheFailureNeeds) {
   }
 }
 
+TEST(Shrink, TriesOnlyAFewEditsOfAHugeScenario) {
+  const Scenario huge = parse("fn main() {" + repeated("yield()\n", 200) + "}" + std::string(1'000'000, '#'));
+  int tried = 0;
+  EXPECT_TRUE(shrink(huge, [&](const Scenario&) { return ++tried == 0; }) == huge);
+  EXPECT_GT(tried, 0);
+  EXPECT_LT(tried, 100);
+}
+
 TEST(Shrink, InlinesUnwrapsAndLowersConstants) {
   const auto prints_over_40 = [](const Scenario& candidate) {
     const auto output = outcomes(candidate).allowed.begin()->output;

@@ -26,14 +26,18 @@ concept Map = requires { typename T::mapped_type; };
 template <class T>
 concept List = std::same_as<T, std::vector<typename T::value_type>>;
 
+/// An ordered object finds a key by linear search, so reading one with very many keys takes quadratic time.
+enum class Maps : bool { as_objects, as_pairs };
+
 template <class T>
-Json encode(const T& value);
+Json encode(const T& value, Maps maps = Maps::as_objects);
 template <class T>
 void decode(const Json& json, T& value);
 
 struct FieldWriter {
+  Maps maps;
   Json object = Json::object();
-  void operator()(const char* name, const auto& value) { object[name] = encode(value); }
+  void operator()(const char* name, const auto& value) { object[name] = encode(value, maps); }
   void derived(const char* name, const auto& value) { (*this)(name, value); }
 };
 
@@ -46,19 +50,22 @@ struct FieldReader {
 };
 
 template <class T>
-Json encode(const T& value) {
+Json encode(const T& value, Maps maps) {
   if constexpr (Record<T>) {
-    FieldWriter writer;
+    FieldWriter writer{maps};
     Fields<T>::list(writer, value);
     return std::move(writer.object);
   } else if constexpr (std::is_enum_v<T>) {
     return std::string(to_string(value));
   } else if constexpr (Optional<T>) {
-    return value ? encode(*value) : Json();
+    return value ? encode(*value, maps) : Json();
   } else if constexpr (List<T>) {
     Json list = Json::array();
-    for (const auto& item : value) list.push_back(encode(item));
+    for (const auto& item : value) list.push_back(encode(item, maps));
     return list;
+  } else if constexpr (Map<T>) {
+    if (maps == Maps::as_pairs) return Json::array_t(value.begin(), value.end());
+    return Json::object_t(value.begin(), value.end());
   } else {
     return value;
   }
@@ -91,6 +98,10 @@ void decode(const Json& json, T& value) {
     require_kind(json.is_array(), json, "an array");
     for (const Json& item : json) decode(item, value.emplace_back());
   } else if constexpr (Map<T>) {
+    if (json.is_array()) {
+      for (const Json& pair : json) decode(pair.at(1), value[pair.at(0).template get<std::string>()]);
+      return;
+    }
     require_kind(json.is_object(), json, "an object");
     for (const auto& item : json.items()) decode(item.value(), value[item.key()]);
   } else {
@@ -171,7 +182,7 @@ std::expected<Result, std::string> from_json(std::string_view text) {
 template <class Result>
 std::string pack(const Result& result) {
   std::string bytes;
-  Json::to_cbor(encode(result), bytes);
+  Json::to_cbor(encode(result, Maps::as_pairs), bytes);
   return bytes;
 }
 

@@ -33,6 +33,20 @@ class Limits(CommandTest):
     def test_endless_spawning(self) -> None:
         self.expect_refusal("fn f() { scope { spawn f() } }\nfn main() { f() }", "--max-tasks")
 
+    def test_a_task_that_gets_no_stack_is_no_deadlock(self) -> None:
+        self.expect_refusal('fn h(x) { serve("e", h) { perform("e", 1) } }\nfn main() { h(1) }', "--max-")
+        self.expect_refusal(
+            "let done = semaphore(0)\nfn f() { scope { spawn f(); shield { acquire(done) } }; release(done); f() }\n"
+            "fn main() { f() }",
+            "--max-tasks",
+        )
+
+    def test_steps(self) -> None:
+        self.expect_refusal("let n = atomic(0)\nfn main() { loop { add(n, 1) } }", "--max-steps", options="--max-steps 999")
+
+    def test_memory(self) -> None:
+        self.expect_refusal("fn main() { loop { mutex() } }", "--max-memory", options="--max-memory 1000000")
+
     def test_output(self) -> None:
         self.expect_refusal("fn main() { for i in 0..100 { print(i) } }", "--max-output", options="--max-output 50")
 

@@ -56,24 +56,27 @@ void Session::take_memory(std::size_t bytes, std::uint32_t line) {
 }
 
 void Session::refuse(oracle::Limit limit, std::uint32_t line) {
-  stop_with(std::make_exception_ptr(oracle::LimitExceeded(limit, limits, place(line))));
+  if (!detail::this_run().over()) keep(std::make_exception_ptr(oracle::LimitExceeded(limit, limits, place(line))));
+  stop();
 }
 
 void Session::refuse_early(oracle::Limit limit, std::string_view cause, std::uint32_t line) {
-  stop_with(std::make_exception_ptr(NoRoom(limit, limits, place(line), cause)));
+  // This overrules a verdict: a task that got no stack leaves its peers in what looks like a deadlock.
+  keep(std::make_exception_ptr(NoRoom(limit, limits, place(line), cause)));
+  stop();
 }
 
 void Session::throw_refusal() const {
   if (refusal_) std::rethrow_exception(refusal_);
 }
 
-void Session::stop_with(std::exception_ptr refusal) {
-  detail::Run& run = detail::this_run();
-  if (!run.over()) {
-    const std::lock_guard held(mutex_);
-    if (!refusal_) refusal_ = std::move(refusal);
-  }
-  run.stop(Verdict::inconclusive);
+void Session::keep(std::exception_ptr refusal) {
+  const std::lock_guard held(mutex_);
+  if (!refusal_) refusal_ = std::move(refusal);
+}
+
+void Session::stop() {
+  detail::this_run().stop(Verdict::inconclusive);
   throw detail::Unwind();
 }
 

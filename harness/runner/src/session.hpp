@@ -55,7 +55,7 @@ class Session {
 
   // These end the run, unless it has a verdict already, and unwind the calling task.
   [[noreturn]] void refuse(oracle::Limit limit, std::uint32_t line);
-  /// The system gave out before the limit was reached.
+  /// The system gave out before the limit was reached. That counts even after a verdict.
   [[noreturn]] void refuse_early(oracle::Limit limit, std::string_view cause, std::uint32_t line);
   /// After the run: throws the oracle::LimitExceeded that ended it, if one did.
   void throw_refusal() const;
@@ -69,7 +69,8 @@ class Session {
   TaskLocal<Resident> resident;
 
  private:
-  [[noreturn]] void stop_with(std::exception_ptr refusal);
+  void keep(std::exception_ptr refusal);
+  [[noreturn]] static void stop();
   [[nodiscard]] std::string place(std::uint32_t line) const;
 
   std::mutex mutex_;  ///< For `tasks_` and `refusal_`. It is never held across an operation.

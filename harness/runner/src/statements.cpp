@@ -127,7 +127,8 @@ Flow Interpreter::complete_action(const Statement& action, Frame& frame) {
     if (!action.catches) throw;
     flow = Flow::giving(Symbol::panicked);
   } catch (const std::system_error& error) {
-    session_.refuse_early(&oracle::Limits::tasks, fmt::format("the system has no room for a task ({})", error.what()),
+    session_.refuse_early(&oracle::Limits::tasks,
+                          fmt::format("the system has no room for a task ({})", error.code().message()),
                           action.position.line);
   } catch (const std::bad_alloc&) {
     session_.refuse_early(&oracle::Limits::memory, "the system is out of memory", action.position.line);

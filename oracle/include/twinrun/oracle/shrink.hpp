@@ -18,6 +18,7 @@ std::map<std::string, std::size_t> count_operations(const Scenario& scenario);
 
 /// Simplifies a scenario for as long as some simpler one `still_fails`. Every candidate is well-formed and has its own
 /// source text. One for which `still_fails` throws LimitExceeded is passed over. The `expect` lines stay as they are.
+/// The work is bounded, so a very large scenario may stay larger than it need be.
 Scenario shrink(const Scenario& scenario, const std::function<bool(const Scenario&)>& still_fails);
 
 }  // namespace twinrun::oracle
