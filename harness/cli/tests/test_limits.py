@@ -41,8 +41,9 @@ class Limits(CommandTest):
             "--max-tasks",
         )
 
-    def test_steps(self) -> None:
-        self.expect_refusal("let n = atomic(0)\nfn main() { loop { add(n, 1) } }", "--max-steps", options="--max-steps 999")
+    def test_steps_and_states(self) -> None:
+        counter = "let n = atomic(0)\nfn main() { loop { add(n, 1) } }"
+        self.expect_refusal(counter, "--max-st", options="--max-steps 999 --max-states 999")
 
     def test_memory(self) -> None:
         self.expect_refusal("fn main() { loop { mutex() } }", "--max-memory", options="--max-memory 1000000")
