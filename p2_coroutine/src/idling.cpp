@@ -21,7 +21,7 @@ bool Idling::stir(Idler& idler, Domain& domain) noexcept {
   return true;
 }
 
-bool Idling::rouse(Domain& domain) noexcept {
+[[gnu::noinline]] bool Idling::rouse(Domain& domain) noexcept {
   return std::ranges::any_of(domain.workers, [&](Worker* worker) {
     if (!stir(worker->idler(), domain)) return false;
     worker->idler().bell.ring();

@@ -26,7 +26,7 @@ void ReadyQueues::push(Coroutine& task, Arrival arrival) {
 }
 
 /// Moves the older half of a full ring to the shared queue. They never come back, so nothing is put off twice.
-void ReadyQueues::spill(unsigned level) {
+[[gnu::noinline]] void ReadyQueues::spill(unsigned level) {
   RingDeque& ring = lanes_[level].ring;
   Coroutine* first = ring.take_oldest();
   if (!first) return;

@@ -14,9 +14,7 @@ namespace twinrun::p2 {
 /// The most urgent level goes first, but every level has its own turns in each `level_period`. Within a level the
 /// oldest task goes first, by turns from the ring and from the domain's shared queue. The newest may jump the queue, at
 /// most `most_jumps` times in a row, in two cases:
-///  - it was just woken, so what it was sent is still in the cache (the "run-next" task, which thieves can take like
-///  any
-///    other);
+///  - it was just woken, so what it was sent is still in the cache (the "run-next" task, which thieves can take);
 ///  - the ring is crowded and it has never run, so that a tree of spawns is walked depth first, on few stacks.
 class ReadyQueues {
  public:
@@ -32,6 +30,11 @@ class ReadyQueues {
   enum class Arrival : bool { in_order, woken };
 
   explicit ReadyQueues(Domain& domain) : domain_(domain) {}
+
+  /// For the only worker of a domain, before it starts.
+  void keep_to_owner() {
+    for (Lane& lane : lanes_) lane.ring.keep_to_owner();
+  }
 
   void push(Coroutine& task, Arrival arrival);
   Coroutine* take();

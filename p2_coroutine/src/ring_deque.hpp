@@ -16,6 +16,9 @@ class RingDeque {
  public:
   static constexpr std::int64_t capacity = sync::tiny ? 4 : 1024;
 
+  /// In a domain of one worker there are no thieves and no sleepers to race with, so plain stores will do.
+  void keep_to_owner() { alone_ = true; }
+
   /// Exact for the owner but for thieves; a hint for anybody else.
   std::int64_t size() const { return end_.load() - oldest_.load(); }
 
@@ -23,13 +26,18 @@ class RingDeque {
   void push(Coroutine& task) {
     const std::int64_t end = end_.load();
     slot(end).store(&task, std::memory_order_relaxed);
-    end_.store(end + 1, planted(Fault::weakly_ordered_push) ? std::memory_order_release : std::memory_order_seq_cst);
+    if (alone_ || planted(Fault::weakly_ordered_push)) return end_.store(end + 1, std::memory_order_release);
+    end_.store(end + 1);
   }
 
   Coroutine* take_oldest() {
     std::int64_t oldest = oldest_.load();
     while (oldest < end_.load()) {
       Coroutine* task = slot(oldest).load(std::memory_order_relaxed);
+      if (alone_) {
+        oldest_.store(oldest + 1, std::memory_order_release);
+        return task;
+      }
       if (oldest_.compare_exchange_strong(oldest, oldest + 1) || planted(Fault::duplicating_steal)) return task;
     }
     return nullptr;
@@ -51,6 +59,7 @@ class RingDeque {
  private:
   sync::Atomic<Coroutine*>& slot(std::int64_t position) { return slots_[position & (capacity - 1)]; }
 
+  bool alone_ = false;
   sync::Atomic<std::int64_t> oldest_ = 0;
   sync::Atomic<std::int64_t> end_ = 0;
   std::array<sync::Atomic<Coroutine*>, capacity> slots_{};

@@ -19,6 +19,9 @@ Scheduler::Scheduler(Run& run)
   for (unsigned index = 0; index < worker_count(run.settings()); ++index) {
     workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()]));
   }
+  for (const Domain& domain : domains_) {
+    if (domain.workers.size() == 1) domain.workers.front()->queues().keep_to_owner();
+  }
 }
 
 void Scheduler::run(TaskRecord& first) {
@@ -50,7 +53,7 @@ Worker* Scheduler::own_worker() const {
   return worker && &worker->scheduler() == this ? worker : nullptr;
 }
 
-void Scheduler::start(TaskRecord& task) { start_on(*own_worker(), task); }
+[[gnu::flatten]] void Scheduler::start(TaskRecord& task) { start_on(*own_worker(), task); }
 
 void Scheduler::start_on(Worker& worker, TaskRecord& task) {
   Coroutine& entry = tasks_.take(worker.idle_entries());
@@ -64,14 +67,14 @@ void Scheduler::start_on(Worker& worker, TaskRecord& task) {
   discharge(entry.state.spawn(), entry, &worker);
 }
 
-void Scheduler::send_to_domain(Coroutine& task) noexcept {
+[[gnu::noinline]] void Scheduler::send_to_domain(Coroutine& task) noexcept {
   Domain& domain = domains_[task.domain];
   probe(Milestone::queued, task, domain);
   domain.triggers.add(task);
   Idling::alert(domain);
 }
 
-void Scheduler::unpark(TaskRecord& task, Signal signal) noexcept {
+[[gnu::flatten]] void Scheduler::unpark(TaskRecord& task, Signal signal) noexcept {
   Coroutine& entry = tasks_[task.id];
   // Timers and descriptors wake tasks in batches, which keep their order.
   const auto arrival = sync::current_task() ? ReadyQueues::Arrival::woken : ReadyQueues::Arrival::in_order;
@@ -84,11 +87,11 @@ void Scheduler::trigger(TaskRecord& task, Signal signal) noexcept {
   discharge(entry.state.signal(signal), entry, planted(Fault::push_in_signal_handler) ? own_worker() : nullptr);
 }
 
-void Scheduler::park(TaskRecord& self, Signal signal) {
+[[gnu::flatten]] void Scheduler::park(TaskRecord& self, Signal signal) {
   TaskSide::of(self).end_turn(signal == Signal::wake ? Handback::Why::waits : Handback::Why::suspends);
 }
 
-void Scheduler::yield(TaskRecord& self, TurnEnd why) {
+[[gnu::flatten]] void Scheduler::yield(TaskRecord& self, TurnEnd why) {
   TaskSide::of(self).end_turn(why == TurnEnd::yielded ? Handback::Why::yielded : Handback::Why::budget_spent);
 }
 

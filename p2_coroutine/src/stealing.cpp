@@ -17,7 +17,7 @@ constexpr std::chrono::nanoseconds longest_doze = 320us;
 
 }  // namespace
 
-Coroutine* Worker::look_for_work() {
+[[gnu::noinline]] Coroutine* Worker::look_for_work() {
   Idling& idling = scheduler_.idling();
   Idling::begin_watching(domain_);
   bool may_steal = sync::now() - last_steal_ >= worthwhile_steal;

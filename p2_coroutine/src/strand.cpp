@@ -16,6 +16,29 @@ namespace twinrun::p2 {
 
 namespace context = boost::context::detail;
 
+namespace {
+
+/// `jump_fcontext` is entered by a call but leaves by a jump, after which the processor would mispredict every return
+/// on the new stack. So it is entered by a jump too.
+[[gnu::always_inline]] inline context::transfer_t jump(context::fcontext_t to, void* data) {
+#if defined(__x86_64__) && !defined(__AVX512F__) && !defined(__APX_F__) && !TWINRUN_ASAN && !TWINRUN_TSAN
+  context::transfer_t from{};
+  auto* entry = &context::jump_fcontext;
+  // The red zone is stepped over. The clobbers are those of any call.
+  asm volatile("lea -128(%%rsp), %%rsp; lea 1f(%%rip), %%rax; push %%rax; jmp *%%rcx; 1: lea 128(%%rsp), %%rsp"
+               : "=a"(from.fctx), "=d"(from.data), "+D"(to), "+S"(data), "+c"(entry)
+               :
+               : "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
+                 "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)", "st(3)", "st(4)",
+                 "st(5)", "st(6)", "st(7)", "cc", "memory");
+  return from;
+#else
+  return context::jump_fcontext(to, data);
+#endif
+}
+
+}  // namespace
+
 Host::Host() : exceptions(reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals())) {}
 
 struct Strand::Entry {
@@ -77,7 +100,9 @@ inline Strand& Strand::redeem(Ticket& ticket, std::uint32_t owner) {
 }
 
 inline void Strand::swap_exceptions(const Host& host) {
-  if (!planted(Fault::exceptions_not_swapped)) std::swap(*host.exceptions, exceptions_);
+  if (planted(Fault::exceptions_not_swapped)) return;
+  if (host.exceptions->any() || exceptions_.any()) [[unlikely]]
+    std::swap(*host.exceptions, exceptions_);
 }
 
 Strand::Message Strand::resume(Ticket& ticket, std::uint32_t owner, const Host& host) {
@@ -104,7 +129,7 @@ TWINRUN_UNWATCHED Strand::Message Strand::switch_in(const Host& host) {
   host_fiber_ = __tsan_get_current_fiber();
   __tsan_switch_to_fiber(fiber_, 0);
 #endif
-  const context::transfer_t back = context::jump_fcontext(context_, this);
+  const context::transfer_t back = jump(context_, this);
 #if TWINRUN_ASAN
   __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
 #endif
@@ -119,7 +144,7 @@ TWINRUN_UNWATCHED void Strand::switch_out(Message message, [[maybe_unused]] bool
 #elif TWINRUN_TSAN
   __tsan_switch_to_fiber(host_fiber_, ordering_ == Ordering::ordered ? 0 : __tsan_switch_to_fiber_no_sync);
 #endif
-  const context::transfer_t back = context::jump_fcontext(context_, reinterpret_cast<void*>(message));
+  const context::transfer_t back = jump(context_, reinterpret_cast<void*>(message));
   arrive(back.fctx, fake_stack);
 }
 

@@ -11,6 +11,8 @@ using namespace detail;
 
 /// The C++ runtime's record of the exceptions in flight on a thread, as the Itanium ABI lays it out.
 struct ExceptionState {
+  bool any() const { return (reinterpret_cast<std::uintptr_t>(caught) | uncaught) != 0; }
+
   void* caught = nullptr;
   unsigned uncaught = 0;
 };

@@ -28,7 +28,8 @@ Worker::~Worker() {
   for (Strand* strand : idle_strands_) strand->dispose();
 }
 
-void Worker::work() {
+// Flattened, so that no return lies between two switches, where the processor would mispredict it.
+[[gnu::flatten]] void Worker::work() {
   watch_for_overflow();
   sync::set_current_worker(this);
   probe(domain_);
@@ -50,7 +51,7 @@ Coroutine* Worker::next_task() {
   return task ? task : look_for_work();
 }
 
-void Worker::collect_triggers() {
+[[gnu::noinline]] void Worker::collect_triggers() {
   for (Coroutine* next = domain_.triggers.take_all(); next;) {
     Coroutine& task = *next;
     next = task.next;

@@ -8,6 +8,7 @@
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
 #include <twinrun/detail/sync.hpp>
+#include <twinrun/detail/task_front.hpp>
 #include <twinrun/guard.hpp>
 
 namespace twinrun {
@@ -24,7 +25,7 @@ class RawMutex : detail::Object {
   explicit RawMutex(Location where = {}) : Object("mutex", where) {}
 
   /// Fails only with `cancelled`.
-  [[nodiscard]] Result<> lock(Location where = {}) {
+  [[nodiscard, gnu::always_inline]] Result<> lock(Location where = {}) {
     if (take(where)) return {};
     return std::unexpected(Error::cancelled);
   }
@@ -38,9 +39,25 @@ class RawMutex : detail::Object {
   friend Condvar;
   friend detail::LazyCell;
 
-  bool take(Location where);
+  static std::uint64_t owned_by(const detail::TaskFront& task) { return task.serial << 1; }
+
+  // The uncontended cases are inline, since each atomic write would wait for a call's write to the stack.
+  [[gnu::always_inline]] bool take(Location where) {
+    detail::TaskFront* task = detail::unhindered_task();
+    if (std::uint64_t word = 0; !task || !word_.compare_exchange_strong(word, owned_by(*task))) [[unlikely]]
+      return take_in_full(where);
+    --task->budget;
+    return true;
+  }
+  [[gnu::always_inline]] void release(detail::Unlocker who, Location where) {
+    if (const detail::TaskFront* task = detail::free_task()) [[likely]] {
+      if (std::uint64_t word = owned_by(*task); word_.compare_exchange_strong(word, 0)) [[likely]]
+        return;
+    }
+    release_in_full(who, where);
+  }
+
   bool take_in_full(Location where);
-  void release(detail::Unlocker who, Location where);
   void release_in_full(detail::Unlocker who, Location where);
   void relock(Location where);
   bool held_by(const detail::TaskRecord& task) const;

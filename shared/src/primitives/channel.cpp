@@ -62,15 +62,32 @@ Channel::Attempt Channel::attempt(Side side, void* slot) {
 
 template <Side side>
 [[gnu::always_inline]] inline Error Channel::transfer(void* slot, Patience patience, Location where) {
-  TaskRecord* task = unhindered_task();
+  auto* task = static_cast<TaskRecord*>(patience == Patience::wait ? unhindered_task() : nullptr);
   if (!task) return transfer_in_full<side>(slot, patience, where);
   std::unique_lock held(lock);
   const Attempt tried = side == Side::sender ? attempt_send(slot) : attempt_receive(slot);
-  held.unlock();
-  if (tried.status != Status::ok) return transfer_in_full<side>(slot, patience, where);
+  if (tried.status == Status::blocked) return block<side>(*task, slot, *held.release(), where);
+  held.release()->unlock();
   --task->budget;
   if (tried.peer) wake(*tried.peer);
-  return Error();
+  return error_for(tried.status);
+}
+
+/// The rest of `transfer` for an unhindered task that must wait. It holds the lock.
+template <Side side>
+[[gnu::noinline, gnu::flatten]] Error Channel::block(TaskRecord& task, void* slot, sync::Lock& taken, Location where) {
+  std::unique_lock held(taken, std::adopt_lock);
+  Call call(task, side == Side::sender ? Op::send : Op::recv, this, where, Manner::cancellable);
+  return error_for(await_peer(call, side, slot, held));
+}
+
+inline Status Channel::await_peer(Call& call, Side side, void* slot, std::unique_lock<sync::Lock>& held) {
+  Waiter waiter(call.task, slot);
+  if (!call.conclude(call.wait_in(queue(side), waiter, held))) return Status::cancelled;
+  if (planted(Fault::value_lost_on_cancel) && side == Side::receiver && interrupted(call.task)) {
+    return Status::cancelled;
+  }
+  return waiter.closed ? Status::closed : Status::ok;
 }
 
 template <Side side>
@@ -105,10 +122,8 @@ template <Side side>
   if (!waits) return report(sends ? Status::full : Status::empty);
 
   std::ignore = report(Status::blocked);
-  Waiter waiter(call.task, slot);
-  if (!call.conclude(call.wait_in(queue(side), waiter, held))) return Error::cancelled;
-  if (planted(Fault::value_lost_on_cancel) && !sends && interrupted(call.task)) return report(Status::cancelled);
-  return report(waiter.closed ? Status::closed : Status::ok);
+  const Status status = await_peer(call, side, slot, held);
+  return call.op == Op::give_up ? Error::cancelled : report(status);  // Giving up has recorded itself.
 }
 
 bool Channel::send(void* value, Patience patience, Location where) {
@@ -172,7 +187,7 @@ Channel& ChannelEnd::channel() const {
 }
 
 template <Side side>
-Error ChannelEnd::transfer(void* slot, Patience patience, Location where) const {
+[[gnu::flatten]] Error ChannelEnd::transfer(void* slot, Patience patience, Location where) const {
   return channel().transfer<side>(slot, patience, where);
 }
 template Error ChannelEnd::transfer<Side::sender>(void*, Patience, Location) const;

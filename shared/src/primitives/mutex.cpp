@@ -20,8 +20,6 @@ namespace {
 constexpr std::uint64_t tasks_wait = 1;
 constexpr std::size_t losses_before_handover = detail::sync::tiny ? 1 : 4;
 
-std::uint64_t owned_by(const TaskRecord& task) { return task.serial << 1; }
-
 }  // namespace
 
 bool RawMutex::held_by(const TaskRecord& task) const { return (word_.load() & ~tasks_wait) == owned_by(task); }
@@ -76,15 +74,7 @@ void RawMutex::hand_on() {
   }
 }
 
-bool RawMutex::take(Location where) {
-  TaskRecord* task = detail::unhindered_task();
-  if (std::uint64_t word = 0; !task || !word_.compare_exchange_strong(word, owned_by(*task))) [[unlikely]]
-    return take_in_full(where);
-  --task->budget;
-  return true;
-}
-
-[[gnu::noinline]] bool RawMutex::take_in_full(Location where) {
+bool RawMutex::take_in_full(Location where) {
   Call call(Op::lock, this, where, Manner::cancellable);
   explain_waits_of(call);
   if (!call.passes_check([&] { return is_free() || held_by(call.task); })) {
@@ -117,16 +107,7 @@ void RawMutex::relock(Location where) {
   call.record(Status::ok);
 }
 
-void RawMutex::release(detail::Unlocker who, Location where) {
-  const TaskRecord* task = detail::sync::current_task();
-  if (task && !task->controller) [[likely]] {
-    if (std::uint64_t word = owned_by(*task); word_.compare_exchange_strong(word, 0)) [[likely]]
-      return;
-  }
-  release_in_full(who, where);
-}
-
-[[gnu::noinline]] void RawMutex::release_in_full(detail::Unlocker who, Location where) {
+void RawMutex::release_in_full(detail::Unlocker who, Location where) {
   TaskRecord* task = detail::sync::current_task();
   if (!task) [[unlikely]] {
     return who == detail::Unlocker::destructor ? hand_on() : detail::throw_outside_task();

@@ -58,7 +58,7 @@ void Backoff::pause() noexcept {
   ++rounds_;
 }
 
-void Lock::contend() noexcept {
+[[gnu::noinline]] void Lock::contend() noexcept {
   Backoff backoff;
   // The relaxed load only saves a doomed exchange.
   do {

@@ -24,10 +24,14 @@ void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
 
 }  // namespace
 
-void throw_outside_task() { throw Panic("this thread is no twinrun task: it may use a Waker, and nothing else"); }
-void throw_blocking_in_callback() { throw Panic("an operation that can block was called inside a foreign callback"); }
+[[gnu::noinline]] void throw_outside_task() {
+  throw Panic("this thread is no twinrun task: it may use a Waker, and nothing else");
+}
+[[gnu::noinline]] void throw_blocking_in_callback() {
+  throw Panic("an operation that can block was called inside a foreign callback");
+}
 
-void attend(TaskRecord& task, std::uintptr_t frame) {
+[[gnu::noinline]] void attend(TaskRecord& task, std::uintptr_t frame) {
   const bool something_due = frame < task.stack_alarm || task.turns_after_verdict == turns_of_grace;
   // During unwinding the caller is a destructor, and a second exception would end the process.
   if (something_due && std::uncaught_exceptions() == 0) deliver_panics(task, frame);
@@ -76,7 +80,7 @@ Decision Call::park_in(WaitQueue& queue, Waiter& waiter, sync::Lock& lock) {
   return decision;
 }
 
-bool Call::conclude_unserved(Decision decision) {
+[[gnu::noinline]] bool Call::conclude_unserved(Decision decision) {
   if (decision == Decision::unwound) throw Unwind();
   if (decision == Decision::timed_out) {
     op = Op::wake;

@@ -54,16 +54,6 @@ inline bool interrupted(TaskRecord& task) noexcept {
   return true;
 }
 
-/// The calling task, if it runs free, is not cancelled, and has nothing due to it. The hottest operations then try
-/// their common case without a Call, and take a unit of its budget if that works.
-[[gnu::always_inline]] inline TaskRecord* unhindered_task() noexcept {
-  TaskRecord* task = sync::current_task();
-  const bool unhindered = task && !task->controller && task->foreign_callbacks == 0 && task->budget > 0 &&
-                          reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa()) >= task->stack_alarm &&
-                          task->context->state.load() == CancelNode::State::clear;
-  return __builtin_expect(unhindered, true) ? task : nullptr;
-}
-
 /// One operation of the API, from its entry to its result. Every operation has this shape:
 ///
 ///     Call call(Op::acquire, this, where, Manner::cancellable);

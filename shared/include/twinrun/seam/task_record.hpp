@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <twinrun/detail/object.hpp>
+#include <twinrun/detail/task_front.hpp>
 #include <twinrun/scope.hpp>
 #include <twinrun/seam/backend.hpp>
 #include <twinrun/seam/cancel_tree.hpp>
@@ -17,13 +18,9 @@
 namespace twinrun::detail {
 
 class Call;
-class Controller;
 class Run;
 struct HandlerFrame;
 struct Stack;
-
-/// The units of an uncut turn.
-inline constexpr int full_budget = 64;
 
 struct Failure {
   explicit Failure(std::exception_ptr thrown) : error(std::move(thrown)) {}
@@ -43,26 +40,22 @@ struct TaskExtras {
 };
 
 /// A task, as every runtime knows it. It lives until the task has ended and its last handle and Waker are gone.
-struct TaskRecord {
+struct TaskRecord : TaskFront {
+  TaskRecord() { context = &root; }
+
   // Fixed before the task starts.
   Run* run = nullptr;
   Backend* backend = nullptr;
-  Controller* controller = nullptr;  ///< Null in free mode.
-  std::uint64_t serial = 0;          ///< Never 0, and never reused in this process.
-  std::uint32_t id = 0;              ///< Its index in P2's table, or the controller's.
+  std::uint32_t id = 0;  ///< Its index in P2's table, or the controller's.
   bool traced = false;
 
   // Written by the task itself.
   Priority priority = Priority::normal;
   std::uint16_t domain = 0;
-  int budget = full_budget;        ///< What is left of this turn, and
-  int turn_budget = full_budget;   ///< what it has been given in all.
-  std::uintptr_t stack_alarm = 0;  ///< An operation whose frame lies below this calls `attend`.
-  CancelNode* context = &root;     ///< Its innermost scope, timeout or shield.
+  int turn_budget = full_budget;  ///< What this turn has been given in all.
   const HandlerFrame* handlers = nullptr;
   const Call* blocked = nullptr;  ///< What it waits for. Others read this only while nothing can move.
   void* carrier = nullptr;        ///< The runtime's own: a thread or a strand.
-  std::uint32_t foreign_callbacks = 0;
   std::uint32_t open_timeouts = 0;
 
   /// Decides each wait. See waiting.hpp.
