@@ -102,15 +102,15 @@ IoResult<> admit_one(const net::TcpListener& listener, Scope& connections) try {
   if (!stream) return std::unexpected(stream.error());
   connections.spawn(converse, std::move(*stream));
   return {};
-} catch (const std::system_error& no_thread) {
-  return std::unexpected(no_thread.code());
+} catch (const std::system_error& no_room) {
+  return std::unexpected(no_room.code());
 }
 
 void serve_until_cancelled(net::TcpListener listener) {
   scope([&](Scope& connections) {
     while (!cancelled()) {
       if (const IoResult<> admitted = admit_one(listener, connections); !admitted && !cancelled()) {
-        // Most likely there are no descriptors left, or on P1 no threads. Further clients wait in the backlog.
+        // Most likely there are no descriptors, threads or stacks left. Further clients wait in the backlog.
         print("cannot take a connection:", admitted.error().message());
         std::ignore = sleep(100ms);
       }

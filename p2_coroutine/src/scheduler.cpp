@@ -56,6 +56,8 @@ Worker* Scheduler::own_worker() const {
 [[gnu::flatten]] void Scheduler::start(TaskRecord& task) { start_on(*own_worker(), task); }
 
 void Scheduler::start_on(Worker& worker, TaskRecord& task) {
+  if (stacks_.may_run_low(task.stack_size)) [[unlikely]]
+    worker.keep_stacks_in_hand(task.stack_size);
   Coroutine& entry = tasks_.take(worker.idle_entries());
   const Settings& settings = run_.settings();
   task.id = entry.id;

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <exception>
+#include <system_error>
 
 #include "scheduler.hpp"
 #include "task_side.hpp"
@@ -126,6 +127,15 @@ void Worker::retire(Coroutine& task) {
   if (task.id == Scheduler::first_id) return scheduler_.idling().finish();
   task.state.recycle();
   scheduler_.tasks().give_back(task, idle_entries_);
+}
+
+[[gnu::noinline]] void Worker::keep_stacks_in_hand(std::size_t stack_size) try {
+  scheduler_.stacks().keep_some_in_hand(stack_size);
+} catch (const std::system_error&) {
+  // The pool counts these as in use.
+  for (Strand* strand : idle_strands_) strand->dispose();
+  idle_strands_.clear();
+  scheduler_.stacks().keep_some_in_hand(stack_size);
 }
 
 }  // namespace twinrun::p2

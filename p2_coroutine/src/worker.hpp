@@ -23,6 +23,8 @@ class alignas(64) Worker {
 
   /// Returns when the run has finished.
   void work();
+  /// Throws std::system_error if the system is running out of stacks.
+  void keep_stacks_in_hand(std::size_t stack_size);
 
   Scheduler& scheduler() const { return scheduler_; }
   Domain& domain() const { return domain_; }

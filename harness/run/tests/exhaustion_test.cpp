@@ -44,6 +44,27 @@ int fill(int most) {
   std::_Exit(went_on ? 0 : 1);
 }
 
+/// Spawns as a server does, without waiting for a task to start, while earlier ones end. Each shortage must be an error
+/// of a `spawn`, since a task that failed would take the whole scope with it.
+[[noreturn]] void stay_overloaded() {
+  run({.runtime = Runtime::p2, .workers = 1}, [] {
+    Semaphore may_end(0);
+    scope([&](Scope& tasks) {
+      for (int refusals = 0; refusals < 200 && !cancelled();) {
+        try {
+          tasks.spawn([&] { std::ignore = may_end.acquire(); });
+        } catch (const std::system_error& error) {
+          if (refusals++ == 0) std::cerr << error.what() << '\n';
+          for (int ending = 0; ending < 10; ++ending) may_end.release();
+          yield();
+        }
+      }
+      tasks.cancel();
+    });
+  });
+  std::_Exit(0);
+}
+
 void limit_address_space() {
   rlim_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
@@ -67,6 +88,11 @@ class ExhaustionDeathTest : public ::testing::Test {
 TEST_F(ExhaustionDeathTest, OfAddressSpaceIsAnError) {
   EXPECT_EXIT((limit_address_space(), fill_and_go_on(Runtime::p2, 1000)), went_on, "twinrun: cannot map memory");
   EXPECT_EXIT((limit_address_space(), fill_and_go_on(Runtime::p1, 1000)), went_on, "twinrun: cannot map memory");
+}
+
+TEST_F(ExhaustionDeathTest, OfStacksReachesAServersSpawnAndSparesItsSessions) {
+  EXPECT_EXIT((limit_address_space(), stay_overloaded()), went_on, "twinrun: cannot map memory");
+  EXPECT_EXIT((setenv("TWINRUN_GUARDS", "mprotect", 1), stay_overloaded()), went_on, "vm.max_map_count");
 }
 
 TEST_F(ExhaustionDeathTest, OfThreadsIsAnError) {
@@ -95,7 +121,9 @@ TEST_F(ExhaustionDeathTest, OfMappingsIsAnErrorOnOlderKernels) {
 
 TEST(Capacity, P2HoldsAMillionBlockedTasks) {
   constexpr int madv_guard_install = 102;
-  if (madvise(nullptr, 0, madv_guard_install) != 0) GTEST_SKIP() << "this needs Linux 6.13";
+  if (madvise(nullptr, 0, madv_guard_install) != 0 || std::getenv("TWINRUN_GUARDS")) {
+    GTEST_SKIP() << "this needs the guards of Linux 6.13";
+  }
   EXPECT_EQ(run({.runtime = Runtime::p2, .workers = 1, .stack_size = 64 << 10}, [] { return fill(1'000'000); }),
             1'000'000);
 }

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -85,6 +86,7 @@ class StackPool {
       : stack_bytes_(stack_bytes), only_(std::make_unique<Slab>(*this, stack_bytes, count)) {
     while (only_->free.size() < count) only_->prepare_another();
     with_room_.push_back(*only_);
+    free_ = count;
   }
 
   /// Never destroyed, since a run may still be going on another thread at exit.
@@ -102,14 +104,20 @@ class StackPool {
       held.unlock();
       backoff.pause();
     }
-    if (with_room_.empty()) add_slab();
+    if (with_room_.empty()) grow();
     Slab& slab = *with_room_.front();
-    if (slab.free.empty()) slab.prepare_another();
     if (slab.in_use() == 0 && !only_) --idle_slabs_;
     const Stack stack{slab.free.back(), &slab};
     slab.free.pop_back();
-    if (slab.in_use() == slab.capacity) with_room_.remove(slab);
+    if (slab.free.empty()) with_room_.remove(slab);
+    ++in_use_;
+    set_free(free_ - 1);
     return stack;
+  }
+
+  void keep_some_in_hand() {
+    const std::lock_guard held(mutex_);
+    while (is_low.load()) grow();
   }
 
   void give_back(const Stack& stack) noexcept {
@@ -117,31 +125,55 @@ class StackPool {
     Slab& slab = *stack.slab;
     std::unique_ptr<Slab> unwanted;  // unmapped after the unlock
     const std::lock_guard held(mutex_);
-    if (slab.in_use() == slab.capacity) with_room_.push_front(slab);
+    if (slab.free.empty()) with_room_.push_front(slab);
     slab.free.push_back(stack.memory);
+    --in_use_;
+    set_free(free_ + 1);
     if (slab.in_use() > 0 || only_) return;
     // Page tables survive MADV_DONTNEED, so only unmapping gives everything back.
     if (idle_slabs_ < most_idle_slabs) {
       ++idle_slabs_;
     } else {
       with_room_.remove(slab);
+      set_free(free_ - slab.free.size());
+      if (growing_ == &slab) growing_ = nullptr;
       unwanted.reset(&slab);
     }
   }
 
+  /// Not a sync::Atomic, as it changes under `mutex_`. Every spawn reads it, so it has a cache line of its own.
+  alignas(64) std::atomic<bool> is_low = false;
+
  private:
   static constexpr std::size_t most_idle_slabs = 16;
+  static constexpr std::size_t most_in_hand = 256;
 
-  void add_slab() {
+  /// Makes one more stack free.
+  void grow() {
     constexpr std::size_t slab_bytes = std::size_t{72} << 20;
-    with_room_.push_front(*new Slab(*this, stack_bytes_, std::clamp<std::size_t>(slab_bytes / stack_bytes_, 1, 64)));
-    ++idle_slabs_;
+    if (!growing_) {
+      growing_ = new Slab(*this, stack_bytes_, std::clamp<std::size_t>(slab_bytes / stack_bytes_, 1, 64));
+      ++idle_slabs_;
+    }
+    growing_->prepare_another();
+    if (growing_->free.size() == 1) with_room_.push_back(*growing_);
+    if (growing_->registrations.size() == growing_->capacity) growing_ = nullptr;
+    set_free(free_ + 1);
   }
 
-  std::size_t stack_bytes_;
+  void set_free(std::size_t count) {
+    free_ = count;
+    const bool low = !only_ && free_ < std::min(in_use_ / 4, most_in_hand);
+    if (low != is_low.load()) is_low.store(low);
+  }
+
+  alignas(64) std::size_t stack_bytes_;
   std::mutex mutex_;  ///< Not a sync::Lock, as system calls are made under it.
   std::unique_ptr<Slab> only_;
-  List<Slab> with_room_;  ///< A full slab is owned by its stacks.
+  List<Slab> with_room_;     ///< Those with a free stack. A full slab is owned by its stacks.
+  Slab* growing_ = nullptr;  ///< The one whose stacks are not all prepared yet.
+  std::size_t in_use_ = 0;
+  std::size_t free_ = 0;
   std::size_t idle_slabs_ = 0;
 };
 
@@ -150,14 +182,18 @@ Stacks::Stacks(const Settings& settings, std::size_t overhead, std::size_t spare
   const std::size_t bytes = bytes_for(usual_size_, overhead_);
   if (settings.fixed_stacks) fixed_ = std::make_unique<StackPool>(bytes, *settings.fixed_stacks + spares);
   usual_ = fixed_ ? fixed_.get() : &StackPool::of_process(bytes);
+  usual_is_low_ = &usual_->is_low;
 }
 
 Stacks::~Stacks() = default;
 
-Stack Stacks::take(std::size_t stack_size) {
-  if (fixed_ || stack_size == usual_size_) return usual_->take();
-  return StackPool::of_process(bytes_for(stack_size, overhead_)).take();
+StackPool& Stacks::pool_for(std::size_t stack_size) {
+  return fixed_ || stack_size == usual_size_ ? *usual_ : StackPool::of_process(bytes_for(stack_size, overhead_));
 }
+
+Stack Stacks::take(std::size_t stack_size) { return pool_for(stack_size).take(); }
+
+void Stacks::keep_some_in_hand(std::size_t stack_size) { pool_for(stack_size).keep_some_in_hand(); }
 
 void Stacks::give_back(const Stack& stack) noexcept { stack.slab->pool.give_back(stack); }
 

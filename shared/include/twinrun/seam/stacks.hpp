@@ -3,6 +3,7 @@
 //   the runtime's frames | the task's `stack_size` | a reserve in which its panic unwinds | a guard that traps
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -33,11 +34,22 @@ class Stacks {
   Stack take(std::size_t stack_size);
   static void give_back(const Stack& stack) noexcept;
 
+  /// For a runtime that takes a task's stack some time after its spawn. If each spawn keeps a few stacks in hand, a
+  /// shortage is an error of the spawn, and those that came before it still find theirs. Throws as `take` does.
+  void keep_some_in_hand(std::size_t stack_size);
+  /// If not, `keep_some_in_hand` would do nothing. Relaxed, as those in hand make up for a late answer.
+  bool may_run_low(std::size_t stack_size) const {
+    return stack_size != usual_size_ || usual_is_low_->load(std::memory_order_relaxed);
+  }
+
  private:
+  StackPool& pool_for(std::size_t stack_size);
+
   std::size_t overhead_;
   std::size_t usual_size_;
   std::unique_ptr<StackPool> fixed_;
   StackPool* usual_;
+  const std::atomic<bool>* usual_is_low_;
 };
 
 /// Has a fault in a guard end the process with a message that names the task. Each thread that runs tasks calls this.
