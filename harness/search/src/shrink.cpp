@@ -27,6 +27,14 @@ auto cost_of(const Schedule& schedule) {
   return std::tuple(count_switches(schedule), schedule.moves.size(), answers);
 }
 
+/// In steps. With many tasks, or a deep chain of them, a run is mostly making stacks, spelling names and looking
+/// through the enabled steps.
+std::uint64_t cost_of_tasks(const Schedule& schedule) {
+  std::uint64_t letters = 0;
+  for (const std::string& name : schedule.tasks) letters += name.size();
+  return 2 * schedule.tasks.size() + (letters + schedule.tasks.size() * schedule.moves.size()) / 128;
+}
+
 class Shrinker {
  public:
   Shrinker(const Program& program, const trace::Execution& failure, Schedule named)
@@ -54,7 +62,7 @@ class Shrinker {
     Recorder recorder(guide, true);
     const std::uint64_t limit = is_livelock() ? candidate.size() + quick_livelock_steps : 2 * moves().size() + 100;
     const trace::Execution execution = program_.run_at_most(limit, recorder, false);
-    spent_ += std::max(execution.steps, least_cost_of_attempt);
+    spent_ += std::max(execution.steps, least_cost_of_attempt) + cost_of_tasks(recorder.schedule());
     if (!same_failure(failure_, execution)) return false;
     Schedule taken = recorder.schedule();
     taken.moves.resize(std::min(taken.moves.size(), guide.guided_steps()));

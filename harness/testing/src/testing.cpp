@@ -41,9 +41,10 @@ std::optional<Finding> replay_from_environment(const TestBody& body) {
 
 }  // namespace
 
-Finding search_body(const Search& search, Compare compare, const TestBody& body) {
+Finding search_body(const Search& search, Compare compare, const TestBody& body) try {
   if (search.runs == 0) throw std::invalid_argument("Search::runs must be at least 1");
   if (search.step_limit == 0) throw std::invalid_argument("Search::step_limit must be at least 1");
+  if (search.task_limit == 0) throw std::invalid_argument("Search::task_limit must be at least 1");
   if (std::optional<Finding> replayed = replay_from_environment(body)) return std::move(*replayed);
   const search::TokenHeader conditions{.owner = owner_of(body),
                                        .timers = search.racing_timers ? Timers::racing : Timers::patient,
@@ -51,9 +52,11 @@ Finding search_body(const Search& search, Compare compare, const TestBody& body)
                                        .stack_size = search.stack_size,
                                        .domains = search.domains};
   return Trial(body, conditions).hunt(search, compare);
+} catch (const TooManyTasks& error) {
+  return refusal(std::string(error.what()) + "; Search::task_limit raises the limit");
 }
 
-Finding replay_body(std::string_view text, const TestBody& body) {
+Finding replay_body(std::string_view text, const TestBody& body) try {
   search::Token token;
   try {
     token = search::parse_token(text);
@@ -61,6 +64,8 @@ Finding replay_body(std::string_view text, const TestBody& body) {
     return refusal(error.what());
   }
   return Trial(body, token.header).replay(token);
+} catch (const TooManyTasks& error) {
+  return refusal(error.what());
 }
 
 }  // namespace twinrun::detail

@@ -70,11 +70,15 @@ trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
   if (recorder_ == nullptr) recorder_ = &own_recorder.emplace(*seeded.strategy);
   settings_.seeded = seeded;
   settings_.seeded.strategy = recorder_;
+  settings_.seeded.task_limit = task_limit_;
   settings_.workers = std::max(settings_.domains, seeded.migration_seed ? 2U : 1U);
   complaint_.reset();
   const CrashNotice notice(conditions_, recorder_->schedule(), command_line_);
   trace::Execution execution = harness::execute(runtime, settings_, body_.run).execution;
   recorder_ = nullptr;
+  if (execution.outcome.verdict == Verdict::inconclusive && !execution.message.empty()) {
+    throw TooManyTasks(execution.message);
+  }
   if (!complaint_) return execution;
 
   keep_first_steps(execution.events, steps_before_complaint_);
@@ -95,6 +99,7 @@ search::Program Trial::program(Compare compare) {
 }
 
 Finding Trial::hunt(const Search& search, Compare compare) {
+  task_limit_ = search.task_limit;
   search::HuntOptions options{
       .strategy = search.strategy, .runs = search.runs, .seed = search.seed + seed_offset_, .repeats = true};
   search::Hunt hunt = search::hunt(program(compare == Compare::always ? compare : Compare::never), options);
@@ -183,6 +188,7 @@ Finding Trial::finding_of(reports::Failure failure, const search::Schedule& sche
 }
 
 Finding Trial::replay(const search::Token& token) {
+  task_limit_ = token.schedule.moves.size() + Search().task_limit;
   const Verdict recorded = token.header.verdict;
   const Compare compare = recorded != Verdict::mismatch ? Compare::never
                           : body_.filter.empty()        ? Compare::always

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <mutex>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,11 @@
 
 namespace twinrun::detail {
 
+/// A run spawned more tasks than it may.
+struct TooManyTasks : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
 /// One body under one set of conditions.
 class Trial {
  public:
@@ -22,6 +28,7 @@ class Trial {
   Trial& operator=(const Trial&) = delete;
   ~Trial();
 
+  /// These two throw TooManyTasks.
   Finding hunt(const Search& search, Compare compare);
   Finding replay(const search::Token& token);
 
@@ -37,6 +44,7 @@ class Trial {
   search::TokenHeader conditions_;
   Runtime runtime_ = Runtime::p2;
   std::uint64_t seed_offset_ = 0;
+  std::size_t task_limit_ = 0;
   Settings settings_;
   std::vector<std::string> command_;  ///< The words that run this program again.
   std::string command_line_;

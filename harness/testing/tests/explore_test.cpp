@@ -141,6 +141,18 @@ TEST(Check, ABodyThatLeansOnItsThreadIsAMismatch) {
   EXPECT_EQ(twinrun::replay(found.replay, body).verdict, Verdict::mismatch);
 }
 
+void spawn_for_ever(twinrun::Scope* scope) {
+  scope->spawn([scope] { spawn_for_ever(scope); });
+}
+
+TEST(Explore, EndlessSpawningNamesTheLimit) {
+  const auto body = [] { twinrun::scope([](twinrun::Scope& scope) { spawn_for_ever(&scope); }); };
+  const twinrun::Finding found = twinrun::explore({.task_limit = 200}, body);
+  EXPECT_EQ(found.verdict, Verdict::inconclusive);
+  EXPECT_EQ(found.report, "inconclusive: more than 200 tasks in one run; Search::task_limit raises the limit\n");
+  EXPECT_EQ(twinrun::explore({.task_limit = 1}, [] {}).verdict, Verdict::pass);
+}
+
 TEST(Explore, RefusesASearchThatMakesNoSense) {
   for (const twinrun::Search& search :
        {twinrun::Search{.runs = 0}, {.strategy = "best"}, {.step_limit = 0}, {.domains = 0}, {.stack_size = 1}}) {

@@ -1,5 +1,6 @@
 // How tasks come to stand before steps, and how the turn moves among them.
 #include <algorithm>
+#include <system_error>
 #include <tuple>
 
 #include <twinrun/seam/controller.hpp>
@@ -11,18 +12,15 @@ bool only_reads(Op op) { return op == Op::load || op == Op::join || op == Op::ch
 
 }  // namespace
 
-Controller::Standing::Standing(const Call& call, Op op, ObjectIndex object, Gate until, std::optional<Signal> parked)
-    : step{call.task.id, op, !only_reads(op), object, {}, 0, call.where},
-      gate(until),
-      task(call.task),
-      cancellable(call.manner == Manner::cancellable),
-      parked_for(parked) {}
-
 Controller::Controller(Run& run, Stepper& stepper, trace::Execution& execution)
-    : run_(run), seeded_(run.settings().seeded), stepper_(stepper), execution_(execution), clock_(seeded_, offers_) {
+    : run_(run),
+      seeded_(run.settings().seeded),
+      stepper_(stepper),
+      execution_(execution),
+      clock_(seeded_, offers_),
+      last_step_(seeded_.step_limit) {
   constexpr std::size_t usual_count = 8;
   actors_.reserve(usual_count);
-  running_on_.reserve(usual_count);
   footprint_.touches.reserve(usual_count);
   footprint_.started.reserve(usual_count);
 }
@@ -31,19 +29,26 @@ Controller::~Controller() { collect_triggers(); }
 
 void Controller::run(TaskRecord& first) {
   start(first);
-  running_on_.clear();
   footprint_.started.clear();
   seeded_.strategy->begin(*this);
   stepper_.run(first);
 }
 
 void Controller::start(TaskRecord& task) {
+  if (actors_.size() >= seeded_.task_limit) refuse_task();
   task.id = static_cast<TaskIndex>(actors_.size());
   stepper_.create(task);
   registry_.add_task(actors_.empty() ? no_index : this_record().id, task.identity, task.spawned);
   actors_.push_back({&task});
   let_run(task.id);
   if (task.traced && !concluded_) execution_.labels.emplace(task_name(task.id), label_of(task));
+}
+
+[[gnu::cold, gnu::noinline]] void Controller::refuse_task() {
+  const std::string message = "more than " + std::to_string(seeded_.task_limit) + " tasks in one run";
+  if (!concluded_) execution_.message = message;
+  last_step_ = 0;
+  throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again), "twinrun: " + message);
 }
 
 TaskRecord* Controller::live(TaskRecord& task, const Stack& stack) noexcept {
@@ -65,26 +70,26 @@ ObjectIndex Controller::object_of(const Call& call) {
 // This, `park` and `unpark` are flat, as a seeded run spends most of its time in them.
 [[gnu::flatten]] bool Controller::stand_before(const Call& call, Gate gate) {
   TaskRecord& self = call.task;
-  Standing standing(call, call.op, object_of(call), gate, std::nullopt);
-  if (self.foreign_callbacks != 0) {
+  Standing standing(call, object_of(call), gate, std::nullopt);
+  if (self.foreign_callbacks != 0) [[unlikely]] {
     // Foreign code may hold locks that another task would then hang on, so this becomes part of the step under way.
     touch_everything();
-    touch_objects_of(standing.step);
+    if (standing.object != no_index) touch(standing.object, !only_reads(call.op));
     return false;
   }
   const auto is_cancelled = [&] { return run_.cancel_tree().is_cancelled(*self.context); };
-  const bool may_pass = standing.cancellable && !is_cancelled();
+  const bool may_pass = call.manner == Manner::cancellable && !is_cancelled();
 
   if (gate) {
-    if (gated_.size() <= standing.step.object) gated_.resize(registry_.objects().capacity());
-    gated_[standing.step.object].push_back(standing);
+    if (gated_.size() <= standing.object) gated_.resize(registry_.objects().capacity());
+    gated_[standing.object].push_back(standing);
   }
   self.blocked = &call;
-  stand(call, standing);
+  stand(standing);
   self.blocked = nullptr;
-  if (gate) gated_[standing.step.object].remove(standing);
+  if (gate) gated_[standing.object].remove(standing);
 
-  return may_pass && !concluded_ && is_cancelled() && (!gate || gate()) && choose({Choice::Kind::entered, 2}) == 1;
+  return may_pass && is_cancelled() && !concluded_ && (!gate || gate()) && choose({Choice::Kind::entered, 2}) == 1;
 }
 
 [[gnu::flatten]] void Controller::park(TaskRecord& self, Signal signal) {
@@ -93,39 +98,51 @@ ObjectIndex Controller::object_of(const Call& call) {
     return;
   }
   const Call& call = *self.blocked;
-  Standing standing(call, Op::give_up, object_of(call), {}, signal);
-  stand(call, standing);
+  Standing standing(call, object_of(call), {}, signal);
+  stand(standing);
   // It was either woken, and its wait is decided, or picked to give up. Either way it now leaves its queues.
   if (signal == Signal::wake) std::ignore = decide(self, Decision::cancelled);
-  touch(self.identity);
-  touch_objects_of(standing.step);
+  touch(self.identity.index, true);
+  touch_objects_of(step_of(standing));
 }
 
-void Controller::stand(const Call& call, Standing& standing) {
-  TaskRecord& self = call.task;
-  if (!call.more.empty()) [[unlikely]]
-    list_more(call, standing);
+void Controller::stand(Standing& standing) {
+  TaskRecord& self = standing.call.task;
+  if (!standing.call.more.empty()) [[unlikely]]
+    list_more(standing.call);
   actors_[self.id].standing = &standing;
   refresh(standing);
   TaskRecord* next = next_task();
   if (next != &self) stepper_.pass(self, *next);
 }
 
-[[gnu::noinline]] void Controller::list_more(const Call& call, Standing& standing) {
-  for (const Object* object : call.more) standing.more.push_back(index_of(*object));
-  standing.step.more = standing.more;
+[[gnu::noinline]] void Controller::list_more(const Call& call) {
+  std::vector<ObjectIndex>& more = actors_[call.task.id].more;
+  more.clear();
+  for (const Object* object : call.more) more.push_back(index_of(*object));
+}
+
+Step Controller::step_of(const Standing& standing) const {
+  const Call& call = standing.call;
+  const Op op = standing.parked_for ? Op::give_up : call.op;
+  std::span<const ObjectIndex> more;
+  if (!call.more.empty()) [[unlikely]]
+    more = actors_[call.task.id].more;
+  return {call.task.id, op, !only_reads(op), standing.object, more, 0, call.where};
 }
 
 void Controller::refresh(Standing& standing) {
+  const Call& call = standing.call;
   const bool open = !standing.parked_for && (!standing.gate || concluded_ || standing.gate());
-  if (open || (standing.cancellable && standing.task.context->state.load() != CancelNode::State::clear)) {
-    offers_.add(standing.ticket, standing.step);
-  } else {
+  if (!open && (call.manner != Manner::cancellable || call.task.context->state.load() == CancelNode::State::clear)) {
     offers_.withdraw(standing.ticket);
+  } else if (standing.ticket == no_index) {
+    Step& offered = offers_.add(standing.ticket);
+    offered = step_of(standing);
   }
 }
 
-void Controller::refresh_gated() {
+[[gnu::noinline, gnu::flatten]] void Controller::refresh_gated() {
   for (const Footprint::Touch& touched : footprint_.touches) {
     if (touched.object >= gated_.size()) continue;
     for (Standing* gated = gated_[touched.object].front(); gated; gated = gated->next) refresh(*gated);
@@ -138,13 +155,10 @@ void Controller::interrupt(TaskRecord& task) {
 
 void Controller::sit_down(Actor& actor) noexcept { offers_.withdraw(std::exchange(actor.standing, nullptr)->ticket); }
 
-void Controller::let_run(TaskIndex task) {
-  running_on_.push_back(task);
-  footprint_.started.push_back(task);
-}
-
 void Controller::touch_objects_of(const Step& step) {
   if (step.object != no_index) touch(step.object, step.writes);
+  if (step.more.empty()) [[likely]]
+    return;
   for (const ObjectIndex object : step.more) touch(object, true);
 }
 
@@ -155,7 +169,7 @@ void Controller::touch_objects_of(const Step& step) {
 
 void Controller::deliver(TaskRecord& task, Signal signal) {
   Actor& actor = actors_[task.id];
-  touch(task.identity);
+  touch(task.identity.index, true);
   if (actor.standing && actor.standing->parked_for == signal) {
     sit_down(actor);
     let_run(task.id);
@@ -166,21 +180,19 @@ void Controller::deliver(TaskRecord& task, Signal signal) {
 
 TaskRecord* Controller::next_task() {
   while (true) {
-    if (ran_on_ < running_on_.size()) return actors_[running_on_[ran_on_++]].task;
-    running_on_.clear();
-    ran_on_ = 0;
+    if (ran_on_ < footprint_.started.size()) return actors_[footprint_.started[ran_on_++]].task;
     if (triggered_.load()) [[unlikely]] {
       collect_triggers();
       continue;
     }
-    refresh_gated();
+    if (!gated_.empty()) refresh_gated();
     clock_.offer_due(execution_.steps);
 
     const std::size_t count = offers_.steps().size();
     if (count == 0) {
       wait_or_give_up();
-    } else if (!concluded_ && execution_.steps >= seeded_.step_limit) {
-      run_.stop(Verdict::livelock);
+    } else if (execution_.steps >= last_step_ && !concluded_) {
+      run_.stop(last_step_ == seeded_.step_limit ? Verdict::livelock : Verdict::inconclusive);
     } else if (const std::size_t position = concluded_ ? cleanup_order_.below(count) : seeded_.strategy->pick(*this);
                position >= count) {
       run_.stop(Verdict::inconclusive);
@@ -195,6 +207,7 @@ TaskRecord* Controller::take_step(std::size_t position) {
   if (!concluded_) ++execution_.steps;
   footprint_.touches.clear();
   footprint_.started.clear();
+  ran_on_ = 0;
   footprint_.global = false;
   touch_objects_of(step);
   clock_.tick(step.op);
@@ -209,12 +222,7 @@ TaskRecord* Controller::take_step(std::size_t position) {
 }
 
 [[gnu::noinline]] void Controller::fire(Timer& timer, const Step& step) {
-  if (seeded_.traced && !concluded_) {
-    execution_.events.push_back({.task = registry_.task_name(step.task),
-                                 .op = Op::timer,
-                                 .choice = step.timer,
-                                 .place = {step.where.file, step.where.line}});
-  }
+  if (seeded_.traced && !concluded_) log_.add({step.task, no_index, Op::timer, Status::ok, step.timer, {}, step.where});
   touch(timer.task.identity);
   touch_clock();
   clock_.fire(timer);
@@ -228,15 +236,8 @@ std::size_t Controller::choose(const Choice& choice) {
 
 void Controller::record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice) {
   if (concluded_) return;
-  constexpr std::size_t usual_length = 64;
-  if (execution_.events.empty()) execution_.events.reserve(usual_length);
-  execution_.events.push_back({.task = registry_.task_name(call.task.id),
-                               .op = call.op,
-                               .choice = choice,
-                               .object = call.object ? object_name(index_of(*call.object)) : std::string(),
-                               .value = std::move(value),
-                               .status = status,
-                               .place = {call.where.file, call.where.line}});
+  const ObjectIndex object = call.object ? index_of(*call.object) : no_index;
+  log_.add({call.task.id, object, call.op, status, choice, std::move(value), call.where});
 }
 
 void Controller::add_object(const Object& object, const TaskRecord& maker, const char* kind, Location made) {
@@ -247,6 +248,7 @@ void Controller::add_object(const Object& object, const TaskRecord& maker, const
 void Controller::conclude() {
   seeded_.strategy->end(*this);
   concluded_ = true;
+  if (seeded_.traced) execution_.events = log_.take_trace(registry_);
   for (const Actor& actor : actors_) {
     if (actor.standing) refresh(*actor.standing);
   }
@@ -256,7 +258,7 @@ std::vector<Step> Controller::held_back() const {
   std::vector<Step> steps;
   for (const Actor& actor : actors_) {
     const Standing* standing = actor.standing;
-    if (standing && standing->gate && standing->ticket == no_index) steps.push_back(standing->step);
+    if (standing && standing->gate && standing->ticket == no_index) steps.push_back(step_of(*standing));
   }
   return steps;
 }

@@ -21,7 +21,7 @@ void VirtualClock::withdraw(Timer& timer) noexcept {
 }
 
 void VirtualClock::offer(Timer& timer) {
-  offers_.add(timer.offer, {timer.task.id, trace::Op::timer, true, no_index, {}, timer.nesting, timer.where}, &timer);
+  offers_.add(timer.offer, &timer) = {timer.task.id, trace::Op::timer, true, no_index, {}, timer.nesting, timer.where};
 }
 
 [[gnu::noinline]] void VirtualClock::offer_earliest(std::uint64_t steps_taken) {
@@ -43,8 +43,7 @@ void VirtualClock::tick(trace::Op op) {
   using namespace std::chrono_literals;
   if (seeded_.timers != Timers::patient) return;
   // A task that yields is waiting, so time passes faster for it.
-  const std::chrono::nanoseconds creep = op == trace::Op::yield ? 10us : 100ns;
-  if (now_ < sync::Instant::max() - 2 * creep) now_ += creep;
+  if (now_ < sync::Instant::max() - 20us) now_ += op == trace::Op::yield ? 10us : 100ns;
 }
 
 void VirtualClock::fire(Timer& timer) noexcept {

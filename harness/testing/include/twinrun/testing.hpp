@@ -26,6 +26,7 @@ struct Search {
   std::uint64_t step_limit = 1'000'000;  ///< A run that gets this far, though fairly scheduled, is a livelock.
   unsigned domains = 1;
   std::size_t stack_size = 1 << 20;
+  std::size_t task_limit = 10'000;  ///< A run that spawns more makes the search `inconclusive`.
 };
 
 struct Finding {

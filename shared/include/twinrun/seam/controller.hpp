@@ -7,6 +7,7 @@
 
 #include <twinrun/seam/bell.hpp>
 #include <twinrun/seam/call.hpp>
+#include <twinrun/seam/event_log.hpp>
 #include <twinrun/seam/offers.hpp>
 #include <twinrun/seam/random.hpp>
 #include <twinrun/seam/registry.hpp>
@@ -68,30 +69,31 @@ class Controller final : public Backend, public World {
  private:
   /// A task without the turn, on whose stack this lives. A parked task stands before giving up.
   struct Standing : Link<Standing> {
-    Standing(const Call& call, Op op, ObjectIndex object, Gate until, std::optional<Signal> parked);
+    Standing(const Call& at, ObjectIndex on, Gate until, std::optional<Signal> parked)
+        : call(at), gate(until), object(on), parked_for(parked) {}
 
-    Step step;
+    const Call& call;
     Gate gate;
-    TaskRecord& task;
-    bool cancellable;
-    std::optional<Signal> parked_for;
+    ObjectIndex object;
     std::uint32_t ticket = no_index;
-    std::vector<ObjectIndex> more;  ///< What `step.more` views.
+    std::optional<Signal> parked_for;
   };
 
   struct Actor {
     TaskRecord* task;
     Standing* standing = nullptr;
-    std::uint8_t signals = 0;  ///< Those that came before their park.
+    std::uint8_t signals = 0;         ///< Those that came before their park.
+    std::vector<ObjectIndex> more{};  ///< What its step's `more` views.
 
     static std::uint8_t bit(Signal signal) { return 1U << static_cast<unsigned>(signal); }
     bool remembers(Signal signal) const { return (signals & bit(signal)) != 0; }
   };
 
   /// Gives the turn away until the step is picked or the task is woken.
-  void stand(const Call& call, Standing& standing);
+  void stand(Standing& standing);
   ObjectIndex object_of(const Call& call);
-  void list_more(const Call& call, Standing& standing);
+  void list_more(const Call& call);
+  Step step_of(const Standing& standing) const;
   void refresh(Standing& standing);
   /// Looks again at the gates that the last step may have opened or shut.
   void refresh_gated();
@@ -100,12 +102,13 @@ class Controller final : public Backend, public World {
   void touch_objects_of(const Step& step);
   /// Unless any timer may fire, which one can depends on all the others.
   void touch_clock() { footprint_.global |= seeded_.timers != Timers::any; }
-  void let_run(TaskIndex task);
+  void let_run(TaskIndex task) { footprint_.started.push_back(task); }
   void deliver(TaskRecord& task, Signal signal);
 
   TaskRecord* next_task();
   void collect_triggers();
   void wait_or_give_up();
+  [[noreturn]] void refuse_task();
   /// Returns the task whose step it was, or null for a timer.
   TaskRecord* take_step(std::size_t position);
   void fire(Timer& timer, const Step& step);
@@ -119,9 +122,10 @@ class Controller final : public Backend, public World {
   VirtualClock clock_;
   std::vector<Actor> actors_;
   std::vector<List<Standing>> gated_;  ///< For each object, the steps whose gates depend on it.
-  std::vector<TaskIndex> running_on_;  ///< Spawned or woken, and not yet before their next step,
-  std::size_t ran_on_ = 0;             ///< from this position onward.
   Footprint footprint_;
+  std::size_t ran_on_ = 0;  ///< How many of `footprint_.started` have had the turn, to go to their next step.
+  EventLog log_;
+  std::uint64_t last_step_;  ///< The step limit, or 0 once there were too many tasks.
   bool concluded_ = false;
   Random cleanup_order_{0};
 

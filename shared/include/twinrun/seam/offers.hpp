@@ -17,14 +17,14 @@ class Offers {
  public:
   Offers() { grow(); }
 
-  void add(std::uint32_t& ticket, const Step& step, Timer* timer = nullptr) {
-    if (ticket != no_index) return;
+  /// The ticket must be `no_index`. The caller fills the step in.
+  Step& add(std::uint32_t& ticket, Timer* timer = nullptr) {
     if (count_ == room_) [[unlikely]]
       grow();
     const std::size_t position = count_++;
-    steps_[position] = step;
     sources_[position] = {&ticket, timer};
     ticket = static_cast<std::uint32_t>(position);
+    return steps_[position];
   }
 
   void withdraw(std::uint32_t& ticket) noexcept {

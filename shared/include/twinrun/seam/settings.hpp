@@ -29,6 +29,8 @@ struct Seeded {
   std::optional<std::uint64_t> migration_seed{};
   /// Keep the run's threads on one CPU, where handing over is ten times quicker.
   bool pinned = true;
+  /// A spawn beyond this many tasks throws, and the verdict is `inconclusive`, with a message.
+  std::size_t task_limit = SIZE_MAX;
 };
 
 /// A run's configuration, with nothing left open.

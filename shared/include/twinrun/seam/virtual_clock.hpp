@@ -19,7 +19,7 @@ class VirtualClock {
 
   /// Before each step, once the tasks' steps are on offer.
   void offer_due(std::uint64_t steps_taken) {
-    if (seeded_.timers != Timers::any && timers_.front()) offer_earliest(steps_taken);
+    if (timers_.front() && seeded_.timers != Timers::any) offer_earliest(steps_taken);
   }
   void tick(trace::Op op);
   void fire(Timer& timer) noexcept;
