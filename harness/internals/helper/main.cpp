@@ -95,6 +95,15 @@ Subject subject_called(const std::string& name) {
   return subject_of(oracle::load(name));
 }
 
+/// The twinrun command cannot switch a mutant on, so a scenario's seeded checks have to run here then.
+reports::InternalsResult examine_as_asked(const Subject& subject, const Request& request) {
+  if (request.mutant && !subject.source.empty() && !request.effort.preemptions) {
+    reports::InternalsResult seeded = examine_seeded(oracle::parse(subject.source, subject.name), request.effort);
+    if (!seeded.failures.empty()) return seeded;
+  }
+  return examine(subject, request.effort);
+}
+
 ExitStatus run_internals(const Request& request) {
   std::vector<Subject> subjects = request.names.empty() ? built_in_cases() : std::vector<Subject>();
   std::ranges::transform(request.names, std::back_inserter(subjects), subject_called);
@@ -103,7 +112,7 @@ ExitStatus run_internals(const Request& request) {
   std::vector<reports::InternalsResult> results;
   reports::Status worst = reports::Status::passed;
   for (const Subject& subject : subjects) {
-    reports::InternalsResult& result = results.emplace_back(examine(subject, request.effort));
+    reports::InternalsResult& result = results.emplace_back(examine_as_asked(subject, request));
     for (reports::Failure& failure : result.failures) complete_command(failure.command, "internals", request.mutant);
     worst = std::max(worst, result.status);
   }

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include <twinrun/checks/check.hpp>
+
 #include "auditor.hpp"
 #include "machine/bounded_search.hpp"
 #include "machine/sampler.hpp"
@@ -22,6 +24,16 @@ reports::Failure failure_of(Violation violation, const Auditor& auditor) {
           .rule = std::move(violation.rule),
           .message = std::move(violation.message),
           .history = auditor.history()};
+}
+
+/// A machine that preempts nothing suits seeded mode, where one thread moves at a time.
+std::optional<reports::Failure> run_undisturbed(detail::FunctionRef<void()> program) {
+  Undisturbed strategy;
+  Machine machine(strategy, 0, UINT64_MAX);
+  TransitionCounts unread;
+  const Auditor auditor(machine, unread);
+  if (auto violation = machine.run(program)) return failure_of(std::move(*violation), auditor);
+  return std::nullopt;
 }
 
 class Examination {
@@ -118,13 +130,26 @@ reports::InternalsResult examine(const Subject& subject, const Effort& effort) {
   return Examination(subject, effort).result();
 }
 
-std::optional<reports::Failure> run_undisturbed(detail::FunctionRef<void()> program) {
-  Undisturbed strategy;
-  Machine machine(strategy, 0, UINT64_MAX);
-  TransitionCounts unread;
-  const Auditor auditor(machine, unread);
-  if (auto violation = machine.run(program)) return failure_of(std::move(*violation), auditor);
-  return std::nullopt;
+reports::InternalsResult examine_seeded(const oracle::Scenario& scenario, const Effort& effort) {
+  checks::Options options = checks::fuzzing_options(effort.seed);
+  options.seeds = effort.runs;
+  options.free_runs = options.exhaustive_steps = 0;
+  reports::InternalsResult result{.name = scenario.file};
+  std::uint64_t seed = effort.seed;
+  const checks::Hooks hooks{.before_execution = [&](const checks::Activity& activity) {
+    ++result.runs;
+    seed = activity.seed.value_or(seed);
+  }};
+  const auto check = [&] { result.failures = checks::check(scenario, options, hooks).failures; };
+  if (auto failure = run_undisturbed(check)) result.failures = {std::move(*failure)};
+  for (reports::Failure& failure : result.failures) {
+    failure.scenario = scenario.file;
+    failure.source = scenario.source;
+    failure.seed = seed;
+    failure.command = {scenario.file, "--seed", std::to_string(seed), "--runs", "1"};
+    result.status = Status::failed;
+  }
+  return result;
 }
 
 }  // namespace twinrun::internals

@@ -25,7 +25,7 @@ struct Effort {
 /// Stops at the first failure, whose command has only the words that follow `internals`.
 reports::InternalsResult examine(const Subject& subject, const Effort& effort);
 
-/// Runs `program` on a machine that preempts nothing. That suits seeded mode, where one thread moves at a time.
-std::optional<reports::Failure> run_undisturbed(detail::FunctionRef<void()> program);
+/// Identical and Legal on `effort.runs` seeds, in this build, which is the only one that has the planted faults.
+reports::InternalsResult examine_seeded(const oracle::Scenario& scenario, const Effort& effort);
 
 }  // namespace twinrun::internals

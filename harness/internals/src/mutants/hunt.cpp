@@ -1,6 +1,5 @@
 #include <utility>
 
-#include <twinrun/checks/check.hpp>
 #include <twinrun/generate/generate.hpp>
 #include <twinrun/oracle/shrink.hpp>
 
@@ -18,30 +17,17 @@ constexpr std::uint64_t internals_runs_for_each_scenario = 10;
 /// A smaller scenario needs another schedule to fail, so it gets this many times the runs.
 constexpr std::uint64_t effort_while_shrinking = 10;
 
-Catch in_internals_mode(const Subject& subject, std::uint64_t seed, std::uint64_t runs) {
-  reports::InternalsResult result = examine(subject, {.seed = seed, .runs = runs});
+Catch catch_in(reports::InternalsResult result) {
   if (result.failures.empty()) return {result.runs};
   return {result.runs, std::move(result.failures.front())};
 }
 
 Catch generated_in_internals_mode(const oracle::Scenario& scenario, std::uint64_t seed, std::uint64_t effort) {
-  return in_internals_mode(subject_of(scenario), seed, effort * internals_runs_for_each_scenario);
+  return catch_in(examine(subject_of(scenario), {.seed = seed, .runs = effort * internals_runs_for_each_scenario}));
 }
 
-/// Identical and Legal.
 Catch generated_in_seeded_mode(const oracle::Scenario& scenario, std::uint64_t seed, std::uint64_t effort) {
-  checks::Options options = checks::fuzzing_options(seed);
-  options.seeds = effort * seeds_for_each_scenario;
-  options.free_runs = options.exhaustive_steps = 0;
-  options.oracle_states = 1;
-  Catch caught;
-  const checks::Hooks hooks{.before_execution = [&](const checks::Activity&) { ++caught.runs; }};
-  const auto check = [&] {
-    reports::ScenarioResult result = checks::check(scenario, options, hooks);
-    if (!result.failures.empty()) caught.failure = std::move(result.failures.front());
-  };
-  if (auto failure = run_undisturbed(check)) caught.failure = std::move(failure);
-  return caught;
+  return catch_in(examine_seeded(scenario, {.seed = seed, .runs = effort * seeds_for_each_scenario}));
 }
 
 class Hunter {
@@ -51,7 +37,7 @@ class Hunter {
   Catch among_cases() && {
     for (; goes_on(); ++seed_) {
       for (const Subject& subject : built_in_cases()) {
-        if (goes_on() && !subject.preemptions) add(in_internals_mode(subject, seed_, 1));
+        if (goes_on() && !subject.preemptions) add(catch_in(examine(subject, {.seed = seed_, .runs = 1})));
       }
     }
     return std::move(total_);
