@@ -1,9 +1,12 @@
 // Faults that other runtimes have shipped. Each shows as a hang, a crash or a wrong value, some only in optimised code.
+#include <array>
 #include <atomic>
 #include <cfenv>
 #include <stdexcept>
 #include <string>
 #include <thread>
+
+#include <twinrun/net.hpp>
 
 #include "../support/every_runtime.hpp"
 
@@ -81,8 +84,9 @@ TEST(ShippedFaultsOnP2, AWokenTaskIsStolenFromAWorkerThatStaysBusy) {
 }
 
 // tokio-rs/tokio#5209
-TEST_P(ShippedFaults, LoopsThatNeverBlockDoNotHoldTimersBack) {
-  run_scope([](Scope& tasks) {
+TEST_P(ShippedFaults, LoopsThatNeverBlockDoNotHoldTimersOrSocketsBack) {
+  const auto ends = run([] { return net::UnixStream::pair().value(); });
+  run_scope([&](Scope& tasks) {
     for (int i = 0; i < 8; ++i) {
       tasks.spawn([i] {
         while (!cancelled()) {
@@ -90,7 +94,9 @@ TEST_P(ShippedFaults, LoopsThatNeverBlockDoNotHoldTimersBack) {
         }
       });
     }
-    EXPECT_TRUE(sleep(1ms));
+    tasks.spawn([&] { EXPECT_TRUE(sleep(5ms) && ends.first.write_all("x")); });
+    std::array<char, 1> byte{};
+    EXPECT_TRUE(ends.second.read_exact(byte));
     tasks.cancel();
   });
 }
