@@ -92,9 +92,7 @@ TEST(Decision, OnlyAWholeGateThatRanSomethingPasses) {
 }
 
 TEST(Shell, AQuotedWordIsReadBackAsItWas) {
-  for (const std::string word : {"plain", "", "a b", "it's", "$HOME `id` \\ \"!*", "~", "a=b", "é",
-                                 "a\nb'\x1b\xff"
-                                 "7"}) {
+  for (const std::string word : {"plain", "", "a b", "it's", "$HOME `id` \\ \"!*", "~", "a=b", "é", "a\nb'\x1b\3777"}) {
     const std::string line = shell_command({"WORD=" + word, "printenv", "WORD"});
     EXPECT_FALSE(line.contains('\n'));
     setenv("LINE", line.c_str(), 1);

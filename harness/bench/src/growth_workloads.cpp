@@ -28,7 +28,7 @@ Work many_timers(Count size) {
     for (Count index = 0; index < size; ++index) {
       scope.spawn([&, index] {
         asleep.release();
-        static_cast<void>(twinrun::sleep(scattered(index)));
+        std::ignore = twinrun::sleep(scattered(index));
       });
     }
     must(asleep.acquire(size));

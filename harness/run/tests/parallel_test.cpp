@@ -179,7 +179,7 @@ TEST_P(ParallelPool, ADeadlockIsDeclaredOnlyAfterTheWorkIsDone) {
     Semaphore never(0);
     return never.acquire();
   };
-  EXPECT_THROW(static_cast<void>(run(body)), Deadlock);
+  EXPECT_THROW(std::ignore = run(body), Deadlock);
   EXPECT_TRUE(finished);
 }
 

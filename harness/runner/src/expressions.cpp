@@ -37,7 +37,7 @@ Integer calculated(const Expr& operation, Integer left, Integer right) {
 
 const Value& assigned(const Value& value, const Expr& name) {
   if (!is_set(value)) throw ScenarioPanic("'" + name.text + "' has no value yet", name.position.line);
-  return value;
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a variable's
 }
 
 }  // namespace

@@ -49,7 +49,8 @@ std::size_t Guide::pick(const detail::World& world) {
 
 std::size_t Guide::pick_unguided(const detail::World& world) {
   // The task that ran last may be spinning.
-  const bool moves_on = ++unguided_steps_ % 64 == 0 || (last_yielded_ && unguided_steps_ > 16);
+  ++unguided_steps_;
+  const bool moves_on = unguided_steps_ % 64 == 0 || (last_yielded_ && unguided_steps_ > 16);
   const auto enabled = world.enabled();
   const auto distance = [&](const detail::Step& step) {
     return std::pair(step.op == trace::Op::timer && !moves_on, step.task - last_task_ - (moves_on ? 1 : 0));

@@ -45,6 +45,14 @@ TEST(GoogleTest, TheExampleFindsItsRaceAndRepeatsItOnBothRuntimes) {
   }
 }
 
+TEST(GoogleTest, TheReadmeShowsTheExampleAndItsOutput) {
+  const std::string readme = run_command("cat '" TWINRUN_SOURCE_DIR "/README.md'").output;
+  EXPECT_THAT(readme, says(run_command("cat '" TWINRUN_SOURCE_DIR "/harness/testing/examples/bank_test.cpp'").output));
+  const std::string output = run_command("cd '" TEST_PROGRAMS "' && ./bank_test").output;
+  const std::size_t steps = output.find("Steps:");
+  EXPECT_THAT(readme, says(output.substr(steps, output.find("[  FAILED  ]") - steps - 1)));
+}
+
 TEST(GoogleTest, AnAssertionInAnyTaskIsReportedOnceAndNotAsTheDeadlockThatItCauses) {
   for (const std::string runtime : {"p1", "p2"}) {
     const Ran ran = run_tests("Failing.AssertionInAChild", "TWINRUN_RUNTIME=" + runtime);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <type_traits>
 #include <utility>
 
@@ -36,8 +36,8 @@ class LazyCell {
   State& state();
 
   Location made_;
-  std::once_flag made_free_state_;
-  std::unique_ptr<State> free_state_;
+  /// Owned. Not made by `std::call_once`, whose thread-local variables TSan would see tasks race for.
+  std::atomic<State*> free_state_ = nullptr;
 };
 
 }  // namespace detail

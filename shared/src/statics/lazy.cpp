@@ -7,13 +7,16 @@ namespace twinrun::detail {
 
 LazyCell::~LazyCell() {
   if (const TaskRecord* task = sync::current_task(); task && task->controller) task->run->locals().take(this);
+  delete free_state_.load();
 }
 
 LazyCell::State& LazyCell::state() {
   Run& run = this_run();
   if (run.controller()) return run.locals().get<State>(this, [&] { return std::make_shared<State>(made_); });
-  std::call_once(made_free_state_, [&] { free_state_ = std::make_unique<State>(made_); });
-  return *free_state_;
+  State* existing = free_state_.load();
+  if (existing) return *existing;
+  auto fresh = std::make_unique<State>(made_);
+  return free_state_.compare_exchange_strong(existing, fresh.get()) ? *fresh.release() : *existing;
 }
 
 void* LazyCell::get(FunctionRef<std::shared_ptr<void>()> make, Location where) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <ranges>
 #include <vector>
 
 #include <twinrun/detail/sync.hpp>
@@ -21,8 +22,8 @@ class StoreBuffers {
   }
 
   const Store* latest(ThreadId thread, const void* atomic) const {
-    for (auto each = waiting_.rbegin(); each != waiting_.rend(); ++each) {
-      if (each->thread == thread && each->store.atomic == atomic) return &each->store;
+    for (const auto& each : std::views::reverse(waiting_)) {
+      if (each.thread == thread && each.store.atomic == atomic) return &each.store;
     }
     return nullptr;
   }

@@ -75,9 +75,11 @@ auto throws(const std::string& words) {
 
 }  // namespace twinrun::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a class name
 #define TWINRUN_SUITE_ON(Suite, configs)            \
   class Suite : public twinrun::test::OnRuntime {}; \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(configs), ::testing::PrintToStringParamName())
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define SUITE_ON_EVERY_RUNTIME(Suite) TWINRUN_SUITE_ON(Suite, twinrun::test::all_configs())
 /// For what needs real time, real parallelism or foreign threads.
