@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/prctl.h>
+
 #include <twinrun/seam/controller.hpp>
 
 #include "task_threads.hpp"
@@ -28,6 +30,8 @@ class ThreadStepper final : public Stepper {
   /// A task's life on its thread.
   void operator()(TaskThread& thread) {
     thread.baton.await();
+    // For a debugger's list of threads. Replays are traced.
+    if (thread.task.traced && !thread.task.name.empty()) prctl(PR_SET_NAME, thread.task.name.c_str());
     const TaskRecord* next = thread.task.controller->live(thread.task, thread.stack);
     (next ? TaskThread::of(*next).baton : caller_).give();
   }

@@ -90,8 +90,9 @@ inline Status Channel::await_peer(Call& call, Side side, void* slot, std::unique
   return waiter.closed ? Status::closed : Status::ok;
 }
 
+// Flat, so that the controller's code is specialised for it: every seeded transfer comes here.
 template <Side side>
-[[gnu::noinline]] Error Channel::transfer_in_full(void* slot, Patience patience, Location where) {
+[[gnu::noinline, gnu::flatten]] Error Channel::transfer_in_full(void* slot, Patience patience, Location where) {
   constexpr bool sends = side == Side::sender;
   const bool waits = patience != Patience::try_once;
   const Op op = sends ? (waits ? Op::send : Op::try_send) : (waits ? Op::recv : Op::try_recv);

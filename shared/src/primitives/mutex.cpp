@@ -38,7 +38,7 @@ bool RawMutex::try_take(const TaskRecord& task) {
   return false;
 }
 
-bool RawMutex::take_slowly(Call& call) {
+[[gnu::noinline]] bool RawMutex::take_slowly(Call& call) {
   detail::Waiter waiter(call.task);
   for (;; ++waiter.amount) {
     {
@@ -74,7 +74,7 @@ void RawMutex::hand_on() {
   }
 }
 
-bool RawMutex::take_in_full(Location where) {
+[[gnu::flatten]] bool RawMutex::take_in_full(Location where) {
   Call call(Op::lock, this, where, Manner::cancellable);
   explain_waits_of(call);
   if (!call.passes_check([&] { return is_free() || held_by(call.task); })) {
@@ -107,7 +107,7 @@ void RawMutex::relock(Location where) {
   call.record(Status::ok);
 }
 
-void RawMutex::release_in_full(detail::Unlocker who, Location where) {
+[[gnu::flatten]] void RawMutex::release_in_full(detail::Unlocker who, Location where) {
   TaskRecord* task = detail::sync::current_task();
   if (!task) [[unlikely]] {
     return who == detail::Unlocker::destructor ? hand_on() : detail::throw_outside_task();

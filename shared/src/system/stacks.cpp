@@ -1,4 +1,5 @@
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,6 +28,13 @@ constexpr std::size_t heap_room = 64 << 20;
 std::size_t bytes_for(std::size_t stack_size, std::size_t overhead) {
   static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   return (stack_size + overhead + stack_reserve + page - 1) / page * page;
+}
+
+/// A cold stack costs several times what a short task does, and a search needs all of its stacks again in each run.
+/// But under a cap on address space, idle slabs take the heap's room.
+std::size_t slabs_worth_keeping() {
+  rlimit cap{};
+  return getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur == RLIM_INFINITY ? 64 : 16;
 }
 
 /// Clears what TSan and Valgrind remember of a stack's last task.
@@ -131,7 +139,7 @@ class StackPool {
     set_free(free_ + 1);
     if (slab.in_use() > 0 || only_) return;
     // Page tables survive MADV_DONTNEED, so only unmapping gives everything back.
-    if (idle_slabs_ < most_idle_slabs) {
+    if (idle_slabs_ < most_idle_slabs_) {
       ++idle_slabs_;
     } else {
       with_room_.remove(slab);
@@ -145,7 +153,6 @@ class StackPool {
   alignas(64) std::atomic<bool> is_low = false;
 
  private:
-  static constexpr std::size_t most_idle_slabs = 16;
   static constexpr std::size_t most_in_hand = 256;
 
   /// Makes one more stack free.
@@ -175,6 +182,7 @@ class StackPool {
   std::size_t in_use_ = 0;
   std::size_t free_ = 0;
   std::size_t idle_slabs_ = 0;
+  std::size_t most_idle_slabs_ = slabs_worth_keeping();
 };
 
 Stacks::Stacks(const Settings& settings, std::size_t overhead, std::size_t spares)
