@@ -18,6 +18,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises the first two inside std::string and std::optional (GCC bugs 105329 and 80635), and the third for
   # every file of a unity build.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage)
+else()
+  # clang 19 raises it inside libstdc++ 12's stable algorithms.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(TWINRUN_WERROR)
   add_compile_options(-Werror)
