@@ -248,7 +248,7 @@ std::string searched_of(const Failure& failure) {
   if (searched.statements_before_shrinking != 0) {
     parts.push_back("scenario shrunk from " + counted(searched.statements_before_shrinking, "statement"));
   }
-  const std::string sentence = parts.empty() ? "" : joined(parts) + ".";
+  std::string sentence = parts.empty() ? "" : joined(parts) + ".";
   if (searched.smaller_file.empty()) return sentence;
   return sentence + " A smaller scenario that fails alike: " + printable(searched.smaller_file);
 }

@@ -89,7 +89,7 @@ std::string to_text(const ProgramResult& result, Style style) { return listing_o
 
 /// Whoever asks about one mutant also gets what caught it.
 std::string to_text(const MutantsResult& result, Style style) {
-  const std::string listing = listing_of({.mutants = result}, style);
+  std::string listing = listing_of({.mutants = result}, style);
   if (result.mutants.size() != 1 || !result.mutants.front().failure) return listing;
   const Failure& failure = *result.mutants.front().failure;
   std::string scenario;

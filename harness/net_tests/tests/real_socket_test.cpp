@@ -194,7 +194,7 @@ TEST_P(RealSocket, ServesOneFreeRunAfterAnotherButNoSeededOne) {
       must(ends.client.write_all("hi"));
     });
   }
-  EXPECT_THAT([&] { twinrun::run({.seed = 1}, [&] { return ends.client.write("x"); }); },
+  EXPECT_THAT([&] { std::ignore = twinrun::run({.seed = 1}, [&] { return ends.client.write("x"); }); },
               throws("only its own sockets"));
 }
 

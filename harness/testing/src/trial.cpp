@@ -151,7 +151,8 @@ reports::Failure Trial::confirm(search::Witness& witness, Compare compare) {
 }
 
 reports::Failure Trial::failure_of(trace::Execution execution) const {
-  reports::Failure failure{.verdict = execution.outcome.verdict,
+  const Verdict verdict = execution.outcome.verdict;
+  reports::Failure failure{.verdict = verdict,
                            .scenario = std::string(body_.filter.empty() ? "" : body_.name),
                            .execution = std::move(execution),
                            .runtime = runtime_ == Runtime::p1 ? "p1" : ""};
