@@ -17,5 +17,7 @@ def hardware() -> str:
 
 def toolchain(build: Path) -> str:
     compiler = call(cached(build, "CMAKE_CXX_COMPILER"), "--version").splitlines()[0]
-    flags = [cached(build, f"CMAKE_CXX_FLAGS{suffix}") for suffix in ("", f"_{cached(build, 'CMAKE_BUILD_TYPE').upper()}")]
+    flags = [
+        cached(build, f"CMAKE_CXX_FLAGS{suffix}") for suffix in ("", f"_{cached(build, 'CMAKE_BUILD_TYPE').upper()}")
+    ]
     return f"{compiler}, `{' '.join(flags).strip() or '-O0'}`"

@@ -31,7 +31,9 @@ def table(title: str, note: str, head: Sequence[str], rows: Iterable[Sequence[st
 def judgement(target: Target, bound: float | None) -> str:
     if bound is None:
         return ""
-    return f"{'≤' if target.at_most else '≥'} {bound:g}{target.unit}: {'met' if target.reaches(bound) else '**missed**'}"
+    return (
+        f"{'≤' if target.at_most else '≥'} {bound:g}{target.unit}: {'met' if target.reaches(bound) else '**missed**'}"
+    )
 
 
 def tables(figures: Figures, chosen: Sequence[str]) -> Iterator[str]:
@@ -60,8 +62,11 @@ def tables(figures: Figures, chosen: Sequence[str]) -> Iterator[str]:
         "Executions a second under the random strategy.",
         ["Workload", "twinrun", "Shuttle", "Ratio"],
         (
-            [name, *(cell(figures.per_second(name, tester)) for tester in WORKLOADS[name].contenders)]
-            + [cell(figures.lead(name, "shuttle"), "×")]
+            [
+                name,
+                *(cell(figures.per_second(name, tester)) for tester in WORKLOADS[name].contenders),
+                cell(figures.lead(name, "shuttle"), "×"),
+            ]
             for name in members(Family.SEARCH)
         ),
     )
@@ -92,7 +97,11 @@ def tables(figures: Figures, chosen: Sequence[str]) -> Iterator[str]:
         "The median decides. What was not measured is missed.",
         ["What", "Measured", "Must", "Aim"],
         (
-            [target.what, cell(target.figure, target.unit), *(judgement(target, at) for at in (target.must, target.aim))]
+            [
+                target.what,
+                cell(target.figure, target.unit),
+                *(judgement(target, at) for at in (target.must, target.aim)),
+            ]
             for target in targets(figures, chosen)
         ),
     )

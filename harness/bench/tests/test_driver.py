@@ -149,7 +149,9 @@ class Programs(unittest.TestCase):
     def test_bad_usage_is_refused(self):
         run = Path(__file__).parents[1] / "run.py"
         for words, message in (("yeild", "'yeild'"), ("--peers=java", "'java'"), ("--rounds=0", "at least 1")):
-            done = subprocess.run([sys.executable, run, "--build=.", words], capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                [sys.executable, run, "--build=.", words], capture_output=True, text=True, check=False
+            )
             self.assertEqual(done.returncode, 2)
             self.assertIn(message, done.stderr)
 
@@ -157,6 +159,8 @@ class Programs(unittest.TestCase):
 class Chart(unittest.TestCase):
     def test_twice_as_fast_and_twice_as_slow_are_equal_bars_on_either_side(self):
         figures = timed({("yield", "p2", 1): [10], ("yield", "go", 1): [20], ("yield", "tokio", 1): [5]})
-        *_, go, tokio = (box for box in ElementTree.fromstring(chart(figures, ["yield"])) if box.get("height") == "11.0")
+        *_, go, tokio = (
+            box for box in ElementTree.fromstring(chart(figures, ["yield"])) if box.get("height") == "11.0"
+        )
         self.assertEqual(go.get("width"), tokio.get("width"))
         self.assertEqual(float(tokio.get("x")) + float(tokio.get("width")), float(go.get("x")))

@@ -91,4 +91,6 @@ class CommandTest(unittest.TestCase):
         """Gives a shell, in another folder, the first command that `text` offers."""
         lines = text.splitlines()
         command = lines[lines.index("Repeat it with:") + 1]
-        return self.finish(self.start("-c", f"cd {shlex.quote(tempfile.gettempdir())}; {command}", program=Path("/bin/bash")), status)[0]
+        return self.finish(
+            self.start("-c", f"cd {shlex.quote(tempfile.gettempdir())}; {command}", program=Path("/bin/bash")), status
+        )[0]

@@ -52,7 +52,6 @@ class Usage(CommandTest):
             os.close(ours)
             os.close(theirs)
 
-
     def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(self) -> None:
         words = [str(TWINRUN), "explore", str(self.write("a.twin", RACE)), "--runs", "4", "--strategy", "random"]
         eager = os.environ | {"TWINRUN_PROGRESS_SECONDS": "0", "TERM": "xterm"}
@@ -91,7 +90,7 @@ class Run(CommandTest):
         self.assertEqual(self.paste(1, err), "before\n")
 
     def test_a_free_run_that_fails_becomes_a_replay(self) -> None:
-        self.write("a.twin", 'let c = channel(0)\nfn wait_for() { recv(c) }\nfn main() { scope { spawn wait_for() } }')
+        self.write("a.twin", "let c = channel(0)\nfn wait_for() { recv(c) }\nfn main() { scope { spawn wait_for() } }")
         for runtime in ("p1", "p2"):
             text = self.err(1, "run", "a.twin", "--runtime", runtime, "--out", runtime)
             self.assertIn(f"{runtime}/a.replay.json", text)

@@ -65,7 +65,8 @@ class Verdicts(CommandTest):
         (self.folder / "in/gone.twin").unlink()
         self.assertRegex(
             self.out(1, "gate", "in", "--baseline", "twinrun-out/report.json", *QUICK),
-            r"Since wave first:\s+New failures\s+scenario breaks\s+Fixed\s+scenario mended\s+Vanished\s+scenario gone\n",
+            r"Since wave first:\s+New failures\s+scenario breaks\s+Fixed\s+scenario mended"
+            r"\s+Vanished\s+scenario gone\n",
         )
         self.assertIn("not JSON", self.err(2, "gate", "in", "--baseline", "twinrun-out/junit.xml"))
 
@@ -145,7 +146,9 @@ class Accidents(CommandTest):
 
     def test_a_folder_that_cannot_be_written_is_a_clear_error(self) -> None:
         self.write("a.twin", HELLO)
-        self.assertIn("cannot write a.twin/out/report.json: Not a directory", self.err(4, "gate", "a.twin", "--out", "a.twin/out"))
+        self.assertIn(
+            "cannot write a.twin/out/report.json: Not a directory", self.err(4, "gate", "a.twin", "--out", "a.twin/out")
+        )
         (self.folder / "full").mkdir()
         (self.folder / "full/junit.xml").symlink_to("/dev/full")
         self.assertIn("No space left on device", self.err(4, "gate", "a.twin", "--out", "full"))

@@ -22,7 +22,9 @@ class Installed(CommandTest):
         gate = ("gate", "--stage", "regressions", "--stage", "scenarios", "--seeds", "5")
         self.assertEqual(self.json(0, *gate)["regressions"], [])
         self.write("bank.twin", DEADLOCK)
-        shutil.copy(self.json(1, "explore", "bank.twin")["replay"], self.write(f"{CORPUS}/regressions/bank.twin", HELLO).parent)
+        shutil.copy(
+            self.json(1, "explore", "bank.twin")["replay"], self.write(f"{CORPUS}/regressions/bank.twin", HELLO).parent
+        )
         report = self.json(1, *gate)
         self.assertEqual(
             [(one["name"], one["status"]) for one in report["regressions"] + report["scenarios"]],

@@ -13,7 +13,9 @@ class Limits(CommandTest):
         for command in COMMANDS:
             with self.subTest(command):
                 script = f'ulimit -v 2097152; exec "$0" {command} a.twin {options}'
-                self.assertIn(flag, "".join(self.finish(self.start("-c", script, TWINRUN, program=Path("/bin/sh")), status)))
+                self.assertIn(
+                    flag, "".join(self.finish(self.start("-c", script, TWINRUN, program=Path("/bin/sh")), status))
+                )
 
     def test_file_size(self) -> None:
         self.expect_refusal("#" * (2 << 20), "--max-file-size", status=2)

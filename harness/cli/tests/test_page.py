@@ -28,7 +28,7 @@ const facts = {
   cycle: all(".edge.cycle").length,
   lit: texts(".lit"),
   commands: texts(".command code"),
-  beside: all("article").map((card) => box(card.querySelector(".lanes")).right < box(card.querySelector(".source")).left),
+  beside: all("article").map((one) => box(one.querySelector(".lanes")).right < box(one.querySelector(".source")).left),
   spills: all(".step:not(.head)").filter((step) => box(step.children[2]).right > box(step.children[1]).right).length,
   broken_links: all("a").filter((link) => !document.querySelector(link.hash)).length,
   foreign: all("[src], link").length + performance.getEntriesByType("resource").length,
@@ -67,7 +67,9 @@ class Page(CommandTest):
         self.write(f"{HOSTILE}.twin", f'fn main() {{ print("</script>"); panic("{HOSTILE}") }}')
         failures = [one["failures"][0] for one in self.json(1, "gate", ".", "--seeds", "5")["scenarios"]]
         facts = self.facts()
-        self.assertEqual((facts["headline"], facts["rows"]), ("✗ Gate failed", [[HOSTILE, "failed"], ["bank", "failed"]]))
+        self.assertEqual(
+            (facts["headline"], facts["rows"]), ("✗ Gate failed", [[HOSTILE, "failed"], ["bank", "failed"]])
+        )
         self.assertEqual(max(facts["colour"]), facts["colour"][0])
         self.assertIn(HOSTILE, facts["titles"][0])
         self.assertCountEqual(facts["lanes"], ["main", "pay", "refund"])
