@@ -32,6 +32,7 @@ void run_seeded(Runtime runtime, const Request& request) {
     if (ending.execution.outcome.verdict != twinrun::Verdict::pass) throw std::runtime_error("the run did not pass");
     return {ending.execution.steps, work.checksum};
   };
+  once();  // Or the large size would be timed mostly on cold stacks, and the small one on warm.
   measure([&] { return repeat(once); });
 }
 
