@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -11,6 +12,7 @@
 #include <twinrun/reports/terminal.hpp>
 
 #include "crash_notice.hpp"
+#include "debugger_stop.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -61,6 +63,23 @@ void Trial::hear(Complaint complaint) {
   if (complaint_ || recorder_ == nullptr || recorder_->ended()) return;
   complaint_ = std::move(complaint);
   steps_before_complaint_ = recorder_->schedule().moves.size();
+  if (std::exchange(stop_is_due_, false)) stop_in_debugger();
+}
+
+/// A verdict that comes before the body has ended is a deadlock or a livelock.
+trace::Execution Trial::execute_and_stop(Runtime runtime) {
+  bool body_ended = false;
+  VerdictWatch watch(*recorder_, [&] {
+    if (!body_ended && std::exchange(stop_is_due_, false)) stop_in_debugger();
+  });
+  Settings settings = settings_;
+  settings.seeded.strategy = &watch;
+  const auto body = [&] {
+    // Not a catch and a rethrow, at which a debugger's `catch throw` would stop again.
+    const std::unique_ptr<bool, decltype([](bool* ended) { *ended = true; })> at_exit(&body_ended);
+    body_.run();
+  };
+  return harness::execute(runtime, settings, body).execution;
 }
 
 trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
@@ -74,7 +93,8 @@ trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
   settings_.workers = std::max(settings_.domains, seeded.migration_seed ? 2U : 1U);
   complaint_.reset();
   const CrashNotice notice(conditions_, recorder_->schedule(), command_line_);
-  trace::Execution execution = harness::execute(runtime, settings_, body_.run).execution;
+  trace::Execution execution =
+      stop_is_due_ ? execute_and_stop(runtime) : harness::execute(runtime, settings_, body_.run).execution;
   recorder_ = nullptr;
   if (execution.outcome.verdict == Verdict::inconclusive && !execution.message.empty()) {
     throw TooManyTasks(execution.message);
@@ -195,6 +215,7 @@ Finding Trial::replay(const search::Token& token) {
                           : body_.filter.empty()        ? Compare::always
                                                         : Compare::first_runs;
   const search::Program same = program(compare);
+  stop_is_due_ = true;
   // One execution, where that will do, so that a breakpoint is hit once.
   search::Follower follower(token.schedule);
   search::Followed followed = recorded == Verdict::livelock

@@ -34,6 +34,7 @@ class Trial {
 
  private:
   trace::Execution execute(Runtime runtime, const Seeded& seeded);
+  trace::Execution execute_and_stop(Runtime runtime);
   void hear(Complaint complaint);
   search::Program program(Compare compare);
   reports::Failure confirm(search::Witness& witness, Compare compare);
@@ -49,6 +50,7 @@ class Trial {
   std::vector<std::string> command_;  ///< The words that run this program again.
   std::string command_line_;
   std::optional<search::Divergence> divergence_;
+  bool stop_is_due_ = false;  ///< A replay stops a debugger once, at its failure.
 
   search::Recorder* recorder_ = nullptr;  ///< Of the run under way.
   std::mutex complaint_mutex_;

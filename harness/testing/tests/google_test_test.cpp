@@ -1,6 +1,10 @@
 // Runs programs that use TWINRUN_TEST, and pastes the commands that they print.
 #include <gmock/gmock.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <string>
 
@@ -63,6 +67,34 @@ TEST(GoogleTest, AnAssertionInAnyTaskIsReportedOnceAndNotAsTheDeadlockThatItCaus
 
 TEST(GoogleTest, AnAssertionAfterADeadlockDoesNotHideIt) {
   EXPECT_THAT(run_tests("Failing.Deadlock").output, AllOf(says("deadlock: "), Not(says("Value of"))));
+}
+
+/// Runs `command` as a debugger would, and counts its stops at a breakpoint, less those for starting a program.
+int debugger_stops(const std::string& command) {
+  const std::string line = "exec env TWINRUN_RUNTIME=p2 ASAN_OPTIONS=detect_leaks=0 " + command + " >/dev/null";
+  const pid_t child = fork();
+  if (child == 0) {
+    ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
+    execl("/bin/sh", "sh", "-c", line.c_str(), nullptr);
+    _exit(127);
+  }
+  int stops = 0;
+  for (int status = 0; waitpid(child, &status, 0) == child && WIFSTOPPED(status);) {
+    siginfo_t info{};
+    ptrace(PTRACE_GETSIGINFO, child, nullptr, &info);
+    if (info.si_signo == SIGTRAP && info.si_code == SI_TKILL) ++stops;
+    ptrace(PTRACE_CONT, child, nullptr, long{info.si_signo == SIGTRAP ? 0 : info.si_signo});
+  }
+  return stops;
+}
+
+TEST(GoogleTest, AReplayStopsADebuggerOnceAndASearchNever) {
+  for (const std::string test : {"Failing.AssertionInAChild", "Failing.Deadlock"}) {
+    const std::string command = printed_command(run_tests(test));
+    EXPECT_EQ(debugger_stops(command), 1) << test;
+    EXPECT_EQ(debugger_stops(command.substr(command.find(' '))), 0) << test;
+    EXPECT_THAT(run_command(command).output, AllOf(says("1 FAILED TEST"), Not(says("crash"))));
+  }
 }
 
 TEST(GoogleTest, PassesAndSkips) {
