@@ -103,7 +103,8 @@ std::expected<std::vector<Match>, std::string> run_clang_query(const std::vector
                                                                const std::filesystem::path& source,
                                                                const std::optional<std::filesystem::path>& build,
                                                                const std::vector<std::string>& flags) {
-  std::vector<std::string> arguments = {std::filesystem::absolute(source), "--use-color=false", "--extra-arg=-w"};
+  std::vector<std::string> arguments = {std::filesystem::absolute(source), "--extra-arg=-fno-color-diagnostics",
+                                        "--extra-arg=-w"};
   for (const std::string& command : commands) arguments.insert(arguments.end(), {"-c", command});
   if (build) {
     arguments.insert(arguments.end(), {"-p", std::filesystem::absolute(*build)});

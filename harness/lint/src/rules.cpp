@@ -17,8 +17,10 @@ constexpr const char* definitions[] = {
       unless(isExpansionInFileMatching("/include/twinrun/"))))",
     // A template is judged where it is instantiated, with its real types.
     R"(let pattern decl(unless(isInstantiated()), hasAncestor(decl(anyOf(functionTemplateDecl(), classTemplateDecl())))))",
+    // GoogleTest's macros define these in the user's file.
+    R"(let registersTest varDecl(matchesName("::(test_info_|gtest_[^:]*_)$")))",
     R"(let usersVariable varDecl(isDefinition(), unless(pattern), unless(isImplicit()), unless(isExpansionInSystemHeader()),
-      unless(isExpansionInFileMatching("/include/twinrun/"))))",
+      unless(isExpansionInFileMatching("/include/twinrun/")), unless(registersTest)))",
     R"(let spawn cxxMemberCallExpr(callee(cxxMethodDecl(hasName("::twinrun::Scope::spawn"))), usersCall))",
     // A captured `this` is a pointer in the closure, but means a reference.
     R"(let shareableThis fieldDecl(hasType(pointsTo(cxxRecordDecl().bind("self"))),

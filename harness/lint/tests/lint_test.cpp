@@ -68,6 +68,25 @@ TEST_F(Lint, TakesFlagsFromACompilationDatabase) {
   ASSERT_EQ(findings->size(), 1);
   EXPECT_THAT(to_text(findings->front()),
               testing::StartsWith(source.string() + ":3:2: error: a mutable static of type 'long'"));
+
+  // A header has no entry of its own, and borrows its neighbour's.
+  const auto in_header = check({{write("a b.hpp", "inline TYPE counter;")}, folder});
+  ASSERT_TRUE(in_header) << in_header.error();
+  EXPECT_EQ(in_header->size(), 1);
+}
+
+TEST_F(Lint, PassesOverWhatGoogleTestDefines) {
+  const auto findings = check({{write("a_test.cpp", R"(#include <gtest/gtest.h>
+      TEST(Plain, Test) { static int mine; }
+      struct Each : testing::TestWithParam<int> {};
+      TEST_P(Each, Test) {}
+      INSTANTIATE_TEST_SUITE_P(Few, Each, testing::Values(1));
+      template <class> struct Typed : testing::Test {};
+      TYPED_TEST_SUITE(Typed, int);
+      TYPED_TEST(Typed, Test) {})")}});
+  ASSERT_TRUE(findings) << findings.error();
+  ASSERT_EQ(findings->size(), 1) << to_json(*findings);
+  EXPECT_THAT(findings->front().message, HasSubstr("a mutable static of type 'int'"));
 }
 
 TEST_F(Lint, NamesWhatIsMissing) {
