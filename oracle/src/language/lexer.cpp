@@ -93,6 +93,11 @@ class Lexer {
       return std::string(pair);
     }
     if (rest_.starts_with("//") || rest_.starts_with("/*")) refuse(scenario_, position_, "a comment starts with '#'");
+    if (rest_.starts_with("++") ||
+        (rest_.substr(1).starts_with('=') && std::string_view("+-*/%").contains(rest_.front()))) {
+      refuse(scenario_, position_,
+             fmt::format("there is no '{}'; write 'x = x {} 1'", rest_.substr(0, 2), rest_.front()));
+    }
     if (!std::string_view("(){},;=<>+-*/%").contains(rest_.front())) refuse_character();
     if (peek() == '(') ++parentheses_;
     if (peek() == ')' && parentheses_ > 0) --parentheses_;
@@ -106,6 +111,9 @@ class Lexer {
     if (code == '&') hint = "; did you mean 'and'?";
     if (code == '|') hint = "; did you mean 'or'?";
     if (code == '!') hint = "; did you mean 'not'?";
+    if (code == '.') hint = "; numbers are whole, and an operation takes its object first, as in 'send(c, v)'";
+    if (code == ':') hint = "; a name has no type, and a block stands in braces";
+    if (code == '[') hint = "; there are no lists";
     if (code == '\'') hint = "; a string stands in double quotes";
     refuse(scenario_, position_, fmt::format("unexpected character '{}'{}", rest_.front(), hint));
   }

@@ -174,6 +174,9 @@ class Parser {
   [[noreturn]] void refuse_statement(bool after_catch) const {
     if (tokens_.at("let")) tokens_.expected("a statement", "; inside a function, write 'name = value'");
     if (tokens_.at("while")) tokens_.expected("a statement", "; write 'loop', with 'if' and 'break'");
+    if (tokens_.at("with") || tokens_.at("timeout")) {
+      tokens_.expected("a statement", fmt::format("; write '{}(...) {{ }}'", tokens_.peek().text));
+    }
     constexpr auto words = std::to_array<std::string_view>(
         {"spawn", "scope", "shield", "select", "catch", "if", "else", "for", "loop", "break", "continue", "return"});
     tokens_.expected(
@@ -199,6 +202,7 @@ class Parser {
     } else if (starts(result, Kind::for_range)) {
       result.target = Variable{new_name()};
       tokens_.expect("in");
+      if (tokens_.at("range") && tokens_.at("(", 1)) tokens_.expected("bounds such as '0..n'");
       result.arguments.push_back(parse_expression(tokens_));
       tokens_.expect("..");
       result.arguments.push_back(parse_expression(tokens_));
@@ -225,6 +229,7 @@ class Parser {
     if (tokens_.at_name() && tokens_.at("(", 1)) {
       call(result);
     } else if (starts(result, Kind::spawn)) {
+      if (tokens_.at("{")) tokens_.expected("a name", "; put the block in a function, and write 'spawn f()'");
       result.callee = name();
       result.arguments = arguments();
     } else if (tokens_.at("{", 1) && starts(result, Kind::select)) {

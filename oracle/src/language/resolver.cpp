@@ -62,7 +62,9 @@ class Resolver {
   void check_not_constant(const std::string& name, Position position) const {
     if (lets_.contains(name)) {
       refuse(scenario_, position,
-             fmt::format("'{}' is a constant; a variable or a parameter needs another name", name));
+             fmt::format("'{}' is a constant; a variable or a parameter needs another name, and a number that tasks "
+                         "change is an 'atomic'",
+                         name));
     }
   }
 
@@ -106,6 +108,8 @@ class Resolver {
     } else if (const auto let = lets_.find(name.text); let != lets_.end()) {
       name.kind = Expr::Kind::constant;
       name.slot = let->second;
+    } else if (name.text == "true" || name.text == "false") {
+      refuse(scenario_, name.position, fmt::format("'{}' is never assigned; a condition is 1 or 0", name.text));
     } else {
       std::vector<std::string_view> known;
       append_names(known, variables_);

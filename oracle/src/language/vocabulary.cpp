@@ -115,6 +115,12 @@ std::string suggestion(std::string_view name, std::span<const std::string_view> 
       closest = candidate;
     }
   }
+  // An abbreviation, such as `chan`, is a better guess than a word that is two letters off.
+  if (name.size() >= 3 && (closest.empty() || least > 1)) {
+    const auto whole =
+        std::ranges::find_if(candidates, [&](auto word) { return word != name && word.starts_with(name); });
+    if (whole != candidates.end()) closest = *whole;
+  }
   return closest.empty() ? "" : fmt::format("; did you mean '{}'?", closest);
 }
 
