@@ -53,12 +53,24 @@ class FailureText {
   }
 
   /// The file's name is left out where the headline has given it.
-  std::string margin(const trace::Place& place) {
-    if (place.line == 0) return "";
+  [[nodiscard]] std::string short_place(const trace::Place& place) const {
     const bool is_known = !failure_.source.empty() || place.file == story_.place.file;
     const std::string file = is_known ? "" : printable(std::filesystem::path(place.file).filename().string()) + ":";
+    return file + std::to_string(place.line);
+  }
+
+  std::size_t margin_width(const auto& rows) const {
+    std::size_t width = 4;
+    for (const auto& row : rows) {
+      if (row.place.line != 0) width = std::max(width, width_of(short_place(row.place)));
+    }
+    return width;
+  }
+
+  std::string margin(const trace::Place& place, std::size_t width) {
+    if (place.line == 0) return "";
     return paint_.faint(
-        fmt::format("{}{:>{}} | {}", file, place.line, is_known ? 4 : 1, clipped(source_line(place), widest_column)));
+        fmt::format("{:>{}} | {}", short_place(place), width, clipped(source_line(place), widest_column)));
   }
 
   void headline() {
@@ -79,6 +91,7 @@ class FailureText {
     std::size_t text_width = 0;
     for (const std::string& task : story_.tasks) task_width = std::max(task_width, width_of(task));
     for (const Step& step : story_.steps) text_width = std::max(text_width, width_of(step.text));
+    const std::size_t place_width = margin_width(story_.steps);
     const std::size_t number_width = fmt::formatted_size("{}", story_.steps.back().number);
     for (const Step& step : story_.steps) {
       if (step.skipped_before != 0) line(paint_.faint("  ... " + counted(step.skipped_before, "more step") + " ..."));
@@ -86,7 +99,7 @@ class FailureText {
                                           number_width, story_.tasks[step.task], std::min(task_width, widest_column),
                                           clipped(step.text, 2 * widest_column), std::min(text_width, widest_column));
       const bool stands_out = step.rejected || step.kind == Step::Kind::fails;
-      line((stands_out ? paint_.as(Status::failed, row) : row) + " " + margin(step.place));
+      line((stands_out ? paint_.as(Status::failed, row) : row) + " " + margin(step.place, place_width));
     }
   }
 
@@ -97,7 +110,9 @@ class FailureText {
     const auto sentence = [](const Wait& wait) { return clipped(wait.task + " " + wait.sentence, 3 * widest_column); };
     std::size_t width = 0;
     for (const Wait& wait : shown) width = std::max(width, std::min(width_of(sentence(wait)), widest_column));
-    for (const Wait& wait : shown) line(fmt::format("  {:<{}} {}", sentence(wait), width, margin(wait.place)));
+    const std::size_t place_width = margin_width(shown);
+    for (const Wait& wait : shown)
+      line(fmt::format("  {:<{}} {}", sentence(wait), width, margin(wait.place, place_width)));
     if (shown.size() < story_.waits.size()) line("  and " + counted(story_.waits.size() - shown.size(), "more task"));
   }
 
