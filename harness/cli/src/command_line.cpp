@@ -2,11 +2,13 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <array>
 #include <charconv>
 
 #include <twinrun/gate/errors.hpp>
 #include <twinrun/gate/gate.hpp>
 #include <twinrun/gate/installation.hpp>
+#include <twinrun/reports/shell.hpp>
 
 #include "commands/commands.hpp"
 
@@ -244,6 +246,11 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
   add_runtime_commands(app, arguments);
   add_gate_commands(app, arguments);
   add_program_commands(app, arguments);
+  if (words.size() > 1 && words[1] == "help") {
+    if (words.size() > 2) gate::require_among(commands_of(app), argv[2], "command");
+    const std::array asked = {argv[0], words.size() > 2 ? argv[2] : "--help", "--help"};
+    return parse_command_line(asked.size(), asked.data(), console);
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -253,8 +260,11 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
     const auto given = app.get_subcommands();
     if (given.empty() && words.size() > 1 && !words[1].starts_with('-'))
       gate::require_among(commands_of(app), argv[1], "command");
+    // CLI11 lists the surplus words backwards.
+    const bool surplus = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+    const std::string cause = surplus ? "not expected: " + reports::shell_command(app.remaining(true)) : error.what();
     throw gate::InputError(
-        fmt::format("{}\nSee: twinrun {}--help", error.what(), given.empty() ? "" : given.front()->get_name() + " "));
+        fmt::format("{}\nSee: twinrun {}--help", cause, given.empty() ? "" : given.front()->get_name() + " "));
   }
   if (arguments.command == nullptr) throw gate::InputError("name a command\n\n" + app.help());
   return arguments;

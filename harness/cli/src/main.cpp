@@ -1,4 +1,5 @@
 #include <csignal>
+#include <filesystem>
 #include <string>
 
 #include <twinrun/gate/errors.hpp>
@@ -7,6 +8,21 @@
 #include "arguments.hpp"
 #include "console.hpp"
 #include "exit_status.hpp"
+
+namespace {
+
+/// For a file that did not read as a scenario, and by its name is something else.
+std::string hint_for(const std::string& file) {
+  if (file.ends_with(".replay.json")) return "\nThis reads a scenario. For a replay, use: twinrun replay FILE";
+  for (const char* ending : {".cpp", ".cc", ".cxx", ".hpp", ".h"}) {
+    if (!file.ends_with(ending)) continue;
+    return "\nThis reads a .twin scenario. For C++, use TWINRUN_TEST, twinrun compare or twinrun lint.";
+  }
+  std::error_code ignored;
+  return std::filesystem::is_directory(file, ignored) ? "\nName one scenario; check and gate take folders." : "";
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace twinrun;
@@ -27,7 +43,7 @@ int main(int argc, char** argv) {
     std::raise(interrupted.signal);
     return cli::inconclusive;
   } catch (const oracle::ScenarioError& error) {
-    return complain(error.what(), cli::bad_input);
+    return complain(error.what() + hint_for(error.file), cli::bad_input);
   } catch (const oracle::LimitExceeded& error) {
     return complain(std::string("twinrun: ") + error.what(), cli::bad_input);
   } catch (const gate::InputError& error) {

@@ -14,7 +14,16 @@ class Usage(CommandTest):
 
     def test_bad_usage_names_its_cause(self) -> None:
         self.write("a.twin", HELLO)
+        self.write("a.replay.json", '{"format": "twinrun replay"}')
+        self.write("a.cpp", "int main() {}")
         for line, cause in {
+            "help frobnicate": "no command called 'frobnicate'",
+            "explore a.twin --seeds 10": "not expected: --seeds 10",
+            "explore .": "check and gate take folders",
+            "run a.replay.json": "use: twinrun replay",
+            "check a.cpp": "TWINRUN_TEST",
+            "replay a.twin": "use: twinrun explore",
+            "replay tr1.panic.0.a2.0": "TWINRUN_REPLAY=",
             "": "name a command",
             "frobnicate": "frobnicate",
             "run": "FILE is required",
@@ -33,6 +42,10 @@ class Usage(CommandTest):
         }.items():
             with self.subTest(line):
                 self.assertIn(cause, self.err(2, *line.split()))
+
+    def test_help_is_a_command_too(self) -> None:
+        self.assertEqual(self.out(0, "help"), self.out(0, "--help"))
+        self.assertEqual(self.out(0, "help", "gate"), self.out(0, "gate", "--help"))
 
     def test_a_malformed_scenario_gives_its_place(self) -> None:
         self.write("bad.twin", "fn main() {\n  yeild()\n}\n")
