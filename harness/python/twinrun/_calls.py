@@ -156,6 +156,8 @@ def replay(
     """
     if replay is None:
         raise InputError("there is no replay: nothing failed, or the run was free")
+    if not isinstance(replay, Replay | str | os.PathLike):
+        raise TypeError(f"expected a path or a Replay, such as a result's .replay, not {type(replay).__name__}")
     saved = replay if isinstance(replay, Replay) else load_replay(replay)
     on = "" if runtime is None else _options.runtime(runtime)
     context = _context(_options.limits(limits), hang_after)

@@ -43,6 +43,10 @@ class _OfOneExecution(Result):
     verdict: Verdict
     failure: Failure | None
 
+    def __bool__(self) -> bool:
+        # `assert explore(...)` wants one answer and `if found := explore(...)` the other.
+        raise TypeError("true could mean passed or found; use .ok, .verdict or .assert_ok()")
+
     if TYPE_CHECKING:
 
         @property

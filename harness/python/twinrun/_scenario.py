@@ -85,11 +85,16 @@ def load(path: PathLike, **limits: Unpack[Limits]) -> Scenario:
     return Scenario(bytes(text), os.fspath(path), **limits)
 
 
+def refuse_text(given: object) -> None:
+    """For a scenario's text in the place of its path."""
+    if isinstance(given, str) and ("\n" in given or "fn main(" in given) and not os.path.lexists(given):
+        raise TypeError("a string is taken as a path; give a scenario's text to twinrun.parse")
+
+
 def scenario_of(given: Scenario | PathLike, limits: Limits) -> Scenario:
     if isinstance(given, Scenario):
         return given
-    if isinstance(given, str) and "\n" in given:
-        raise TypeError("a string is taken as a path; give a scenario's text to twinrun.parse")
+    refuse_text(given)
     if not isinstance(given, str | os.PathLike):
         raise TypeError(f"expected a Scenario or a path, not {type(given).__name__}")
     return load(given, **limits)

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from . import _core, _native, _options, _records
 from ._options import Limits, PathLike
 from ._replay import Replay, load_replay
-from ._scenario import Scenario
+from ._scenario import Scenario, refuse_text
 from .errors import InputError
 
 Record = TypeVar("Record")
@@ -47,6 +47,7 @@ class Workspace:
         inherited: dict[str, int] = {}
         for given in _flattened(inputs):
             if not isinstance(given, Scenario):
+                refuse_text(given)
                 Path(given).stat()
                 paths[Path(given)] = None
                 continue
