@@ -14,6 +14,8 @@ void try_token(std::string_view input) try { search::parse_token(input); } catch
 
 void try_running(const exploring::Replay& saved) try {
   exploring::replay(saved, {.limits = {.depth = 20, .tasks = 20, .steps = 300, .idle_steps = 200, .states = 100}});
+} catch (const exploring::ReplayError&) {
+  return;
 } catch (const oracle::ScenarioError&) {
   return;
 } catch (const oracle::LimitExceeded&) {

@@ -95,6 +95,23 @@ TEST_F(ExhaustionDeathTest, OfStacksReachesAServersSpawnAndSparesItsSessions) {
   EXPECT_EXIT((setenv("TWINRUN_GUARDS", "mprotect", 1), stay_overloaded()), went_on, "vm.max_map_count");
 }
 
+TEST_F(ExhaustionDeathTest, OfAStackForAnEffectsServerIsAnErrorAndNoDeadlock) {
+  struct Ping {
+    using Answer = void;
+  };
+  const auto ask_in_vain = [] {
+    limit_address_space();
+    try {
+      run({.runtime = Runtime::p2, .workers = 1},
+          [] { serve<Ping>({.stack_size = 1 << 30}, [](Ping) {}, [] { perform(Ping()); }); });
+    } catch (const std::system_error& error) {
+      std::cerr << error.what() << '\n';
+      std::_Exit(0);
+    }
+  };
+  EXPECT_EXIT(ask_in_vain(), went_on, "twinrun: cannot map memory");
+}
+
 TEST_F(ExhaustionDeathTest, OfThreadsIsAnError) {
   const auto limit_threads = [] {
     constexpr uid_t nobody = 65534;  // root has no such limit

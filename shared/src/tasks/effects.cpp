@@ -1,4 +1,5 @@
 #include <exception>
+#include <memory>
 #include <optional>
 #include <tuple>
 
@@ -36,8 +37,10 @@ class Service {
 
   void ask(void* request) {
     std::optional<std::exception_ptr> answer;
-    // Only the cancellation after a verdict gets through a shield.
-    if (!shield([&] { return requests_.send(&request, Patience::wait, where_); })) throw Unwind();
+    if (!shield([&] { return requests_.send(&request, Patience::wait, where_); })) {
+      if (deserted_.load()) throw Panic("the task that was to serve this effect could not start");
+      throw Unwind();  // Only the cancellation after a verdict gets through a shield.
+    }
     std::ignore = answers_.receive(&answer, Patience::insist, where_);
     if (*answer) std::rethrow_exception(*answer);
   }
@@ -57,8 +60,18 @@ class Service {
 
   void close() { requests_.close(where_); }
 
+  /// The server holds this until it starts. On P2 it may get no stack, and then no performer must wait for it.
+  auto promise_to_serve() {
+    const auto desert = [](Service* service) {
+      service->deserted_.store(true);
+      service->close();
+    };
+    return std::unique_ptr<Service, decltype(desert)>(this, desert);
+  }
+
  private:
   Location where_;
+  sync::Atomic<bool> deserted_ = false;
   Channel requests_;
   Channel answers_;
 };
@@ -87,7 +100,10 @@ void run_served(const TaskOptions& server, const void* type_key, Handler handler
   Service service(where);
   scope(
       [&](Scope& hidden) {
-        hidden.spawn(server, [&] { service.answer_all(handler); }, where);
+        auto serve = [handler, promise = service.promise_to_serve()]() mutable {
+          promise.release()->answer_all(handler);
+        };
+        hidden.spawn(server, std::move(serve), where);
         try {
           run_handled(type_key, [&](void* request) { service.ask(request); }, body);
         } catch (...) {
