@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include <twinrun/seam/sanitizers.hpp>
 #include <twinrun/seam/settings.hpp>
 
 namespace twinrun::runner {
@@ -16,6 +17,8 @@ constexpr std::uint64_t stack_for_operation = 48 << 10;
 constexpr std::uint64_t stack_for_call_or_block = 6 << 10;
 constexpr std::uint64_t stack_for_branch = 2 << 10;
 constexpr std::uint64_t stack_for_operator = 2 << 10;
+/// ASan raises false alarms after an exception that leaves more than 64 MiB of stack.
+constexpr std::uint64_t largest_stack = detail::under_asan ? 32 << 20 : detail::greatest_stack_size;
 
 /// Calls that go deeper than this are taken for recursion.
 constexpr std::uint64_t deepest_followed = 64;
@@ -33,11 +36,11 @@ class Surveyor {
     for (std::uint32_t index = 0; index < levels_.size(); ++index) levels = std::max(levels, function(index, 0));
     // Each handler may run on top of the deepest call of the one before.
     levels = recursive_ ? limits.depth : std::min(limits.depth, levels * (handlers_ + 1));
-    levels = std::min<std::uint64_t>(levels, detail::greatest_stack_size);
+    levels = std::min(levels, largest_stack);
 
     const std::uint64_t margin = stack_for_operation + operators_ * stack_for_operator;
     const std::uint64_t size = margin + (levels + 1) * (stack_for_call_or_block + branches_ * stack_for_branch);
-    return {domains_, std::bit_ceil(std::min<std::uint64_t>(size, detail::greatest_stack_size)), margin};
+    return {domains_, std::bit_ceil(std::min(size, largest_stack)), margin};
   }
 
  private:
