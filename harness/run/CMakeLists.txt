@@ -5,6 +5,8 @@ twinrun_tests(run twinrun::twinrun)
 if(TWINRUN_TESTS)
   add_subdirectory(tests/pitfalls)
   add_subdirectory(tests/vectorised)
+  # Locks take a shorter path in a process that has never had a second thread.
+  add_test(NAME run_on_one_thread COMMAND run_tests --gtest_brief=1 --gtest_filter=Lock*/p2_1:Channel*/p2_1)
   add_test(NAME run_on_older_kernels COMMAND run_tests --gtest_brief=1 --gtest_filter=Stack*:Stress*)
   set_tests_properties(run_on_older_kernels PROPERTIES ENVIRONMENT TWINRUN_GUARDS=mprotect TIMEOUT 300)
 endif()

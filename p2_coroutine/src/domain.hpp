@@ -75,6 +75,7 @@ struct alignas(64) Domain {
 
   std::vector<Worker*> workers;
   std::array<SharedQueue, level_count> shared;
+  sync::Atomic<unsigned> spilled_levels = 0;  ///< A bit for each of `shared` that has ever held a task.
   Triggers triggers;
   // See idling.hpp.
   sync::Atomic<int> watchers = 0;

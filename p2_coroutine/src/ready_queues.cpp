@@ -1,17 +1,25 @@
 #include "ready_queues.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace twinrun::p2 {
 namespace {
 
 constexpr std::int64_t crowd = sync::tiny ? 2 : 48;
 
-/// The level that goes first in this turn. Of every 16, normal has 4, low 2 and the background 1.
-Level favoured_in(unsigned turn) {
-  if (turn % 2 == 1 || turn % ReadyQueues::level_period == 8) return Level::high;
-  if (turn % 4 == 2) return Level::normal;
-  return turn % 8 == 4 || planted(Fault::background_unserved) ? Level::low : Level::background;
+/// The level that goes first in each turn of a period. Of every 16, normal has 4, low 2 and the background 1.
+constexpr auto favoured_by_turn = [] {
+  using enum Level;
+  return std::array<Level, ReadyQueues::level_period>{background, high, normal, high, low, high, normal, high,
+                                                      high,       high, normal, high, low, high, normal, high};
+}();
+
+/// As a bit.
+unsigned favoured_in(unsigned turn) {
+  Level level = favoured_by_turn[turn % ReadyQueues::level_period];
+  if (planted(Fault::background_unserved) && level == Level::background) level = Level::low;
+  return 1U << static_cast<unsigned>(level);
 }
 
 }  // namespace
@@ -22,6 +30,7 @@ void ReadyQueues::push(Coroutine& task, Arrival arrival) {
   if (lane.ring.size() == RingDeque::capacity) [[unlikely]]
     spill(level);
   lane.newest_was_woken.store(arrival == Arrival::woken, std::memory_order_relaxed);
+  set_own_levels(own_levels() | 1U << level);
   lane.ring.push(task);
 }
 
@@ -35,17 +44,17 @@ void ReadyQueues::push(Coroutine& task, Arrival arrival) {
     if (Coroutine* task = ring.take_oldest()) last = last->next = task;
   }
   last->next = nullptr;
+  domain_.spilled_levels.fetch_or(1U << level);
   domain_.shared[level].append(*first, *last);
 }
 
 Coroutine* ReadyQueues::take() {
-  const auto favoured = static_cast<unsigned>(favoured_in(++turn_));
-  const auto has_any = [this](unsigned level) {
-    return lanes_[level].ring.size() > 0 || !domain_.shared[level].empty();
-  };
-  if (Coroutine* task = has_any(favoured) ? take_from(favoured) : nullptr) return task;
-  for (unsigned level = 0; level < level_count; ++level) {
-    if (Coroutine* task = has_any(level) ? take_from(level) : nullptr) return task;
+  const unsigned favoured = favoured_in(++turn_);
+  for (unsigned levels = own_levels() | domain_.spilled_levels.load(); levels != 0;) {
+    const auto level = static_cast<unsigned>(std::countr_zero((levels & favoured) != 0 ? favoured : levels));
+    if (Coroutine* task = take_from(level)) return task;
+    levels &= ~(1U << level);
+    set_own_levels(own_levels() & ~(1U << level));
   }
   return nullptr;
 }
@@ -72,6 +81,7 @@ Coroutine* ReadyQueues::steal_from(ReadyQueues& victim) {
     RingDeque& theirs = victim.lanes_[level].ring;
     Coroutine* first = theirs.take_oldest();
     if (!first) continue;
+    set_own_levels(own_levels() | 1U << level);
     for (std::int64_t more = std::min(theirs.size(), RingDeque::capacity) / 2; more > 0; --more) {
       if (Coroutine* task = theirs.take_oldest()) lanes_[level].ring.push(*task);
     }

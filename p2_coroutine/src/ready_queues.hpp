@@ -54,9 +54,13 @@ class ReadyQueues {
 
   Coroutine* take_from(unsigned level);
   void spill(unsigned level);
+  unsigned own_levels() const { return own_levels_.load(std::memory_order_relaxed); }
+  void set_own_levels(unsigned levels) { own_levels_.store(levels, std::memory_order_relaxed); }
 
   Domain& domain_;
   unsigned turn_ = 0;
+  /// A bit for each ring that may hold a task. Atomic for the same reason as `newest_was_woken`.
+  std::atomic<unsigned> own_levels_ = 0;
   std::array<Lane, level_count> lanes_;
 };
 

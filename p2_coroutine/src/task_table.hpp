@@ -28,8 +28,8 @@ class TaskTable {
 
   Coroutine& operator[](std::uint32_t id) const {
     const std::size_t position = id + first_chunk;
-    const std::size_t chunk_size = std::bit_floor(position);
-    return chunks_[chunk_of(chunk_size)][position - chunk_size];
+    const int top_bit = 63 - __builtin_clzll(position);
+    return chunks_[top_bit - std::countr_zero(first_chunk)][position ^ (std::size_t{1} << top_bit)];
   }
 
   Coroutine& take(Cache& cache) {

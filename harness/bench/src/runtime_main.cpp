@@ -18,7 +18,10 @@ void run_free(Runtime runtime, const Request& request) {
   twinrun::Config config{.runtime = runtime, .workers = request.workers};
   if (request.workload == "park") config.stack_size = 64 << 10;
   const bool repeated = growth_workloads().contains(request.workload);
-  twinrun::run(config, [&] { measure([&] { return repeated ? repeat(once) : once(); }); });
+  twinrun::run(config, [&] {
+    if (repeated) once();  // Or the large size would be timed mostly on cold stacks, and the small one on warm.
+    measure([&] { return repeated ? repeat(once) : once(); });
+  });
 }
 
 /// As the checks run a program: traced, under the random strategy. An operation is a step.
@@ -32,7 +35,7 @@ void run_seeded(Runtime runtime, const Request& request) {
     if (ending.execution.outcome.verdict != twinrun::Verdict::pass) throw std::runtime_error("the run did not pass");
     return {ending.execution.steps, work.checksum};
   };
-  once();  // Or the large size would be timed mostly on cold stacks, and the small one on warm.
+  once();
   measure([&] { return repeat(once); });
 }
 

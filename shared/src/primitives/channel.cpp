@@ -31,7 +31,7 @@ Error error_for(Status status) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline Channel::Attempt Channel::attempt_send(void* value) {
+inline Channel::Attempt Channel::attempt_send(void* value) {
   if (closed_) return {Status::closed};
   if (const Waiter* receiver = serve_first(receivers_)) {
     type.move_to_receiver(receiver->slot, value);
@@ -42,7 +42,7 @@ Error error_for(Status status) {
   return {Status::ok};
 }
 
-[[gnu::always_inline]] inline Channel::Attempt Channel::attempt_receive(void* receiver) {
+inline Channel::Attempt Channel::attempt_receive(void* receiver) {
   const Waiter* sender = serve_first(senders_);
   if (buffer_.size() > 0) {
     type.move_to_receiver(receiver, buffer_.front());
@@ -61,22 +61,32 @@ Channel::Attempt Channel::attempt(Side side, void* slot) {
 }
 
 template <Side side>
-[[gnu::always_inline]] inline Error Channel::transfer(void* slot, Patience patience, Location where) {
-  auto* task = static_cast<TaskRecord*>(patience == Patience::wait ? unhindered_task() : nullptr);
-  if (!task) return transfer_in_full<side>(slot, patience, where);
-  std::unique_lock held(lock);
-  const Attempt tried = side == Side::sender ? attempt_send(slot) : attempt_receive(slot);
-  if (tried.status == Status::blocked) return block<side>(*task, slot, *held.release(), where);
-  held.release()->unlock();
-  --task->budget;
+inline Error Channel::transfer(void* slot, Patience patience, Location where) {
+  if (patience != Patience::wait || !unhindered_task()) return transfer_in_full<side>(slot, patience, where);
+  return transfer_unhindered<side>(*sync::current_task(), slot, where);
+}
+
+template <Side side>
+[[gnu::noinline, gnu::flatten]] Error Channel::transfer_unhindered(TaskRecord& task, void* slot, Location where) {
+  lock.lock();
+  Attempt tried{};
+  try {
+    tried = side == Side::sender ? attempt_send(slot) : attempt_receive(slot);
+  } catch (...) {
+    lock.unlock();
+    throw;
+  }
+  if (tried.status == Status::blocked) return block<side>(task, slot, where);
+  lock.unlock();
+  --task.budget;
   if (tried.peer) wake(*tried.peer);
   return error_for(tried.status);
 }
 
-/// The rest of `transfer` for an unhindered task that must wait. It holds the lock.
+/// For an unhindered task that must wait, and holds the lock.
 template <Side side>
-[[gnu::noinline, gnu::flatten]] Error Channel::block(TaskRecord& task, void* slot, sync::Lock& taken, Location where) {
-  std::unique_lock held(taken, std::adopt_lock);
+[[gnu::noinline, gnu::flatten]] Error Channel::block(TaskRecord& task, void* slot, Location where) {
+  std::unique_lock held(lock, std::adopt_lock);
   Call call(task, side == Side::sender ? Op::send : Op::recv, this, where, Manner::cancellable);
   return error_for(await_peer(call, side, slot, held));
 }

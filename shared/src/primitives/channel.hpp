@@ -50,7 +50,9 @@ class Channel : public Object {
   template <Side side>
   Error transfer_in_full(void* slot, Patience patience, Location where);
   template <Side side>
-  Error block(TaskRecord& task, void* slot, sync::Lock& taken, Location where);
+  Error transfer_unhindered(TaskRecord& task, void* slot, Location where);
+  template <Side side>
+  Error block(TaskRecord& task, void* slot, Location where);
   Status await_peer(Call& call, Side side, void* slot, std::unique_lock<sync::Lock>& held);
   Attempt attempt_send(void* value);
   Attempt attempt_receive(void* receiver);

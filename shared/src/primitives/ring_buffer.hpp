@@ -24,7 +24,7 @@ class RingBuffer {
   void* front() const { return cell(0); }
 
   /// Throws only if it has to grow, which it never does after a `pop`.
-  [[gnu::always_inline]] void push(void* value) {
+  void push(void* value) {
     if (size_ == room_) [[unlikely]]
       grow();
     type_.move_to_cell(cell(size_++), value);

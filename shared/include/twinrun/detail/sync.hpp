@@ -3,6 +3,9 @@
 #pragma once
 
 #include <pthread.h>
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
 
 #include <atomic>
 #include <chrono>
@@ -21,6 +24,16 @@ inline constexpr bool tiny = false;
 
 template <class T>
 using Atomic = std::atomic<T>;
+
+/// Whether the process has one thread, as in a seeded search or a run on one worker. Only the caller could change that.
+/// Locks then do without atomic updates, as the C library's own do.
+inline bool is_only_thread() noexcept {
+#if __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded != 0;
+#else
+  return false;
+#endif
+}
 
 using Instant = std::chrono::steady_clock::time_point;
 inline Instant now() noexcept { return std::chrono::steady_clock::now(); }
@@ -41,7 +54,8 @@ class Backoff {
 class Lock {
  public:
   // Acquire and release pair with each other.
-  void lock() noexcept {
+  [[gnu::always_inline]] void lock() noexcept {
+    if (is_only_thread() && !held_.load(std::memory_order_acquire)) return held_.store(true, std::memory_order_relaxed);
     if (held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
       contend();
   }

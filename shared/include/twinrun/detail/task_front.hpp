@@ -45,10 +45,11 @@ struct TaskFront {
 /// still take a unit of its budget.
 [[gnu::always_inline]] inline TaskFront* unhindered_task() noexcept {
   TaskFront* task = free_task();
-  const bool unhindered = task && task->foreign_callbacks == 0 && task->budget > 0 &&
-                          stack_pointer() >= task->stack_alarm &&
-                          task->context->state.load() == CancelNode::State::clear;
-  return __builtin_expect(unhindered, true) ? task : nullptr;
+  if (!task || task->foreign_callbacks != 0 || task->budget <= 0) [[unlikely]]
+    return nullptr;
+  if (stack_pointer() < task->stack_alarm || task->context->state.load() != CancelNode::State::clear) [[unlikely]]
+    return nullptr;
+  return task;
 }
 
 }  // namespace twinrun::detail

@@ -107,6 +107,8 @@ class Atomic {
   internals::Identity identity_;
 };
 
+inline bool is_only_thread() noexcept { return false; }
+
 using Instant = std::chrono::steady_clock::time_point;
 Instant now() noexcept;
 std::uint64_t entropy(std::uint64_t salt) noexcept;
