@@ -135,10 +135,12 @@ TEST_P(OnEachRuntime, RefusesWhatGoesPastALimit) {
       {"fn main() { loop { print(\"0123456789\") } }", "--max-output"},
       {"fn main() { loop { m = mutex() } }", "--max-memory"},
   };
+  // The nested branches reach this depth on the largest stack of an ASan build.
+  const oracle::Limits limits{.depth = 150, .tasks = 50, .idle_steps = 200'000, .output = 1'000, .memory = 4 << 20};
   for (const auto& [text, flag] : cases) {
     SCOPED_TRACE(text);
     const oracle::Scenario scenario = oracle::parse(text);
-    const Runner runner(scenario, {.tasks = 50, .idle_steps = 200'000, .output = 1'000, .memory = 4 << 20});
+    const Runner runner(scenario, limits);
     for (const bool seeded : {true, false}) {
       try {
         const auto execution = seeded ? run_with_seed(runner, {GetParam()}) : runner.run(Free{GetParam(), 2});
