@@ -10,6 +10,7 @@
 
 #include <twinrun/detail/sync.hpp>
 #include <twinrun/seam/faults.hpp>
+#include <twinrun/seam/random.hpp>
 #include <twinrun/seam/sanitizers.hpp>
 
 namespace twinrun::p2 {
@@ -59,7 +60,10 @@ struct Strand::Entry {
 Strand& Strand::on(const Stack& stack, Ordering ordering) {
   constexpr std::size_t cache_line = 64;
   constexpr std::size_t room = (sizeof(Strand) + cache_line - 1) / cache_line * cache_line;
-  return *new (stack.memory.last(room).data()) Strand(stack, ordering);
+  // Stacks end at page boundaries, where the busy frames of all tasks would compete for the same few cache sets.
+  constexpr std::size_t shifts = 16;
+  const std::size_t shift = Random(reinterpret_cast<std::uintptr_t>(stack.memory.data())).below(shifts) * cache_line;
+  return *new (stack.memory.last(room + shift).data()) Strand(stack, ordering);
 }
 
 /// The frames that were live at a task's last switch never return, so ASan would keep their red zones.
