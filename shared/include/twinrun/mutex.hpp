@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <twinrun/detail/change_word.hpp>
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
 #include <twinrun/detail/sync.hpp>
@@ -44,22 +45,15 @@ class RawMutex : detail::Object {
   // The uncontended cases are inline, since each atomic write would wait for a call's write to the stack.
   [[gnu::always_inline]] bool take(Location where) {
     detail::TaskFront* task = detail::unhindered_task();
-    if (!task || !change_word(0, owned_by(*task))) [[unlikely]]
+    if (!task || !detail::change_word(word_, 0, owned_by(*task))) [[unlikely]]
       return take_in_full(where);
     --task->budget;
     return true;
   }
   [[gnu::always_inline]] void release(detail::Unlocker who, Location where) {
     const detail::TaskFront* task = detail::free_task();
-    if (!task || !change_word(owned_by(*task), 0)) [[unlikely]]
+    if (!task || !detail::change_word(word_, owned_by(*task), 0)) [[unlikely]]
       release_in_full(who, where);
-  }
-  [[gnu::always_inline]] bool change_word(std::uint64_t from, std::uint64_t to) {
-    if (!detail::sync::is_only_thread()) return word_.compare_exchange_strong(from, to);
-    if (word_.load() != from) [[unlikely]]
-      return false;
-    word_.store(to, std::memory_order_release);  // Pairs with the load above, for TSan's sake.
-    return true;
   }
 
   bool take_in_full(Location where);

@@ -89,7 +89,11 @@ class Call {
   }
 
   /// Makes the task's wait decidable. Do this before anything that could decide it can find the task.
-  void open() noexcept { task.wait.store(manner == Manner::cancellable ? open_wait_under(*task.context) : open_wait); }
+  void open() noexcept {
+    const std::uintptr_t word = manner == Manner::cancellable ? open_wait_under(*task.context) : open_wait;
+    // See `park` for the order. Under a seed a canceller has the turn, and a peer has the object's lock.
+    task.controller ? task.wait.store(word, std::memory_order_release) : task.wait.store(word);
+  }
   /// Waits for the decision. Afterwards the task must leave whatever queues it is still in, and `conclude`.
   Decision park();
   /// `open`, join `queue`, unlock `held`, `park`, and leave the queue.

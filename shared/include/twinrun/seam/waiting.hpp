@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <twinrun/detail/change_word.hpp>
 #include <twinrun/detail/list.hpp>
 #include <twinrun/seam/task_record.hpp>
 
@@ -26,8 +27,8 @@ inline std::uintptr_t open_wait_under(const CancelNode& node) { return reinterpr
 
 /// Returns whether this call decided the task's wait. If so, the caller must `wake` it.
 [[nodiscard]] inline bool decide(TaskRecord& task, Decision decision) noexcept {
-  std::uintptr_t word = task.wait.load();
-  return word >= open_wait && task.wait.compare_exchange_strong(word, static_cast<std::uintptr_t>(decision));
+  const std::uintptr_t word = task.wait.load();
+  return word >= open_wait && change_word(task.wait, word, static_cast<std::uintptr_t>(decision));
 }
 
 /// Safe on any thread, but not in a signal handler.
