@@ -163,7 +163,7 @@ class Page {
                R"(<th title="Free runs end as the oracle allows">Allowed</th>)"
                R"(<th title="Exhaustive search reaches the oracle's outcomes">Complete</th>)"
                R"(<th title="The file's expect lines hold">Expect</th>)"
-               R"(<th class="number" title="In free runs, of those allowed">Outcomes seen</th>)"
+               R"(<th class="number" title="Of those that the oracle allows">Outcomes in free runs</th>)"
                R"(<th class="number">Executions</th>)",
                rows);
   }
