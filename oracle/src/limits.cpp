@@ -16,6 +16,7 @@ constexpr auto all_limits = std::to_array<LimitDescription>({
     {&Limits::tasks, "--max-tasks", "tasks in one execution"},
     {&Limits::steps, "--max-steps", "steps in one execution"},
     {&Limits::idle_steps, "--max-idle-steps", "statements in a row with no operation"},
+    {&Limits::work, "--max-work", "statements in one execution"},
     {&Limits::output, "--max-output", "bytes of output in one execution"},
     {&Limits::states, "--max-states", "states in one search of the oracle"},
     {&Limits::memory, "--max-memory", "bytes in one execution or one search of the oracle"},

@@ -58,7 +58,8 @@ TEST(Endless, ASpinnerMayOutlastTheStepLimitBesideASleeper) {
     fn setter() { timeout(100000) { send(started, 1); sleep(30); store(flag, 1) } }
     fn main() { scope { spawn setter(); recv(started); loop { v = load(flag); if v { break }; yield() } } })");
   for (const Runtime runtime : {Runtime::p1, Runtime::p2}) {
-    EXPECT_EQ(run_once(scenario, {.runtime = runtime, .limits = {.steps = 20}}).outcome.verdict, Verdict::pass);
+    EXPECT_EQ(run_once(scenario, {.runtime = runtime, .limits = {.steps = 20, .work = 200}}).outcome.verdict,
+              Verdict::pass);
   }
 }
 

@@ -47,6 +47,10 @@ class Limits(CommandTest):
         counter = "let n = atomic(0)\nfn main() { loop { add(n, 1) } }"
         self.expect_refusal(counter, "--max-st", options="--max-steps 999 --max-states 999")
 
+    def test_a_loop_that_computes_much_between_its_steps(self) -> None:
+        counter = "fn main() { n = 0; loop { for i in 0..10000 { n = n + 1 }; yield() } }"
+        self.expect_refusal(counter, "--max-", options="--max-work 999999 --max-states 999")
+
     def test_memory(self) -> None:
         self.expect_refusal("fn main() { loop { mutex() } }", "--max-memory", options="--max-memory 1000000")
 

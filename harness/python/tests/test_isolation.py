@@ -29,6 +29,7 @@ FOR_EVER = 10**12
     [
         ("fn main() { main() }", "max_depth"),
         ("fn main() { loop { } }", "max_idle_steps"),
+        ("fn main() { for j in 0..999 { for i in 0..99999 { }; yield() } }", "max_work"),
         ('fn main() { for i in 0..999 { print("%s") } }' % ("x" * 5000), "max_output"),
         ("fn main() { scope { loop { spawn main() } } }", "max_tasks"),
     ],

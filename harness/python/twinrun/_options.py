@@ -26,6 +26,7 @@ class Limits(TypedDict, total=False):
     max_tasks: int
     max_steps: int
     max_idle_steps: int
+    max_work: int
     max_output: int
     max_states: int
     max_memory: int

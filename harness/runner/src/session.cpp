@@ -45,6 +45,14 @@ TaskState& Session::add_task(TaskState& spawner, std::string_view label, std::ui
   return task;
 }
 
+void Session::count_work(std::uint64_t statements, std::uint32_t line) {
+  const std::uint64_t work = work_.fetch_add(statements, std::memory_order_relaxed) + statements;
+  if (work <= limits.work) return;
+  // Each time that the step limit is put off for a timer, so is this one.
+  const std::uint64_t allowances = 1 + (pace ? pace->steps() / limits.steps : 0);
+  if (work / allowances > limits.work) refuse(&oracle::Limits::work, line);
+}
+
 void Session::count_output(std::size_t bytes, std::uint32_t line) {
   if (output_.fetch_add(bytes, std::memory_order_relaxed) + bytes > limits.output)
     refuse(&oracle::Limits::output, line);

@@ -49,6 +49,7 @@ class Session {
   /// Only after the run.
   [[nodiscard]] const std::deque<TaskState>& tasks() const { return tasks_; }
 
+  void count_work(std::uint64_t statements, std::uint32_t line);
   void count_output(std::size_t bytes, std::uint32_t line);
   void take_memory(std::size_t bytes, std::uint32_t line);
   void return_memory(std::size_t bytes) { memory_.fetch_sub(bytes, std::memory_order_relaxed); }
@@ -77,6 +78,7 @@ class Session {
   std::deque<TaskState> tasks_;
   std::exception_ptr refusal_;
   // These are relaxed, since they order nothing.
+  std::atomic<std::uint64_t> work_ = 0;
   std::atomic<std::uint64_t> output_ = 0;
   std::atomic<std::uint64_t> memory_ = 0;
 };

@@ -164,6 +164,8 @@ std::vector<Value> Interpreter::arguments_of(const Statement& call, const Frame&
 
 void Interpreter::count_statement(std::uint32_t line) {
   if (++task_.idle_steps > session_.limits.idle_steps) session_.refuse(&oracle::Limits::idle_steps, line);
+  constexpr std::uint64_t batch = 64;  // Threads would fight over a counter that every statement updates.
+  if (++task_.statements % batch == 0) session_.count_work(batch, line);
 }
 
 /// Stacks are sized for the depth limit, but no stack can be as large as that limit can be set.

@@ -56,6 +56,7 @@ struct TaskState {
 
   std::uint64_t depth = 0;
   std::uint64_t idle_steps = 0;
+  std::uint64_t statements = 0;
   std::uintptr_t stack_floor = 0;
 
   std::optional<Sighting> under_way;

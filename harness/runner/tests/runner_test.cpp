@@ -132,11 +132,13 @@ TEST_P(OnEachRuntime, RefusesWhatGoesPastALimit) {
       {"fn f() { suspend() }\nfn main() { scope { loop { catch spawn f() } } }", "--max-tasks"},
       {"fn main() { scope { spawn main() } }", "--max-tasks"},
       {"fn h(v) { loop { } }\nfn main() { serve(\"e\", h) { catch perform(\"e\", 0) } }", "--max-idle-steps"},
+      {"fn main() { loop { for i in 0..1000 { }; catch yield() } }", "--max-work"},
       {"fn main() { loop { print(\"0123456789\") } }", "--max-output"},
       {"fn main() { loop { m = mutex() } }", "--max-memory"},
   };
   // The nested branches reach this depth on the largest stack of an ASan build.
-  const oracle::Limits limits{.depth = 150, .tasks = 50, .idle_steps = 200'000, .output = 1'000, .memory = 4 << 20};
+  const oracle::Limits limits{
+      .depth = 150, .tasks = 50, .idle_steps = 200'000, .work = 500'000, .output = 1'000, .memory = 4 << 20};
   for (const auto& [text, flag] : cases) {
     SCOPED_TRACE(text);
     const oracle::Scenario scenario = oracle::parse(text);

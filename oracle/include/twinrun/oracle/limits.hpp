@@ -17,9 +17,10 @@ struct Limits {
   std::uint64_t tasks = 10'000;          ///< Spawned in one execution.
   std::uint64_t steps = 1'000'000;       ///< Of one execution.
   std::uint64_t idle_steps = 1'000'000;  ///< Statements and turns of a loop that a task runs between two steps.
+  std::uint64_t work = 50'000'000;       ///< The same, summed over one execution.
   std::uint64_t output = 1 << 20;        ///< Bytes printed in one execution, line ends included.
   std::uint64_t states = 2'000'000;      ///< Visited in one search of the oracle.
-  std::uint64_t memory = 512 << 20;      ///< Bytes held by one search of the oracle.
+  std::uint64_t memory = 512 << 20;      ///< Bytes held by one execution, or by one search of the oracle.
 
   /// If set, a search calls it whenever it looks at its budget. It may throw, which ends the search.
   std::function<void()> on_progress{};

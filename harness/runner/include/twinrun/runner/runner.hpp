@@ -57,9 +57,9 @@ using Executor = std::function<detail::Ending(Runtime, const detail::Settings&, 
 
 /// Prepares a scenario once, for many executions; the scenario must outlive it. Threads may share it.
 ///
-/// An execution that goes past `depth`, `tasks`, `idle_steps` or `output` throws oracle::LimitExceeded. One that
-/// reaches its step limit is cut off with the verdict `livelock`, which is only a suspicion until the oracle confirms
-/// it: `oracle::Legality::future` does so for a trace, and `checks::run_once` does all of it.
+/// An execution that goes past `depth`, `tasks`, `idle_steps`, `work` or `output` throws oracle::LimitExceeded. One
+/// that reaches its step limit is cut off with the verdict `livelock`, which is only a suspicion until the oracle
+/// confirms it: `oracle::Legality::future` does so for a trace, and `checks::run_once` does all of it.
 class Runner {
  public:
   explicit Runner(const oracle::Scenario& scenario, const oracle::Limits& limits = {},
