@@ -142,7 +142,7 @@ TEST(Replay, ABadFileIsRefusedWithItsCause) {
   for (std::size_t length = 1; length < good.size() - 2; length += 7)
     cases.emplace_back(good.substr(0, length), "cut off");
   for (const auto& [text, cause] : cases) {
-    EXPECT_THAT([&text = text] { parse_replay(text); }, testing::ThrowsMessage<ReplayError>(HasSubstr(cause)));
+    EXPECT_THAT([&] { parse_replay(text); }, testing::ThrowsMessage<ReplayError>(HasSubstr(cause)));
   }
 }
 
