@@ -11,6 +11,8 @@ void Races::reverse_all(std::span<Node> run, std::size_t first_new, std::span<co
   number_actors(waiters);
   clocks_.assign(numbers_.size() * actors_.size(), 0);
   latest_of_actor_.assign(actors_.size(), no_node);
+  steps_of_actor_.resize(actors_.size());
+  for (auto& steps : steps_of_actor_) steps.clear();
   latest_of_task_.assign(world.tasks().size(), no_node);
   objects_.assign(world.objects().size(), {});
   latest_global_ = no_node;
@@ -109,6 +111,7 @@ bool Races::can_swap(std::uint32_t earlier, std::uint32_t later) const {
 void Races::remember(std::uint32_t step) {
   const Node& node = run_[step];
   latest_of_actor_[numbers_[step]] = step;
+  steps_of_actor_[numbers_[step]].push_back(step);
   if (!node.step().actor.is_timer()) latest_of_task_[node.step().actor.task] = step;
   for (const detail::TaskIndex task : node.started) latest_of_task_[task] = step;
   if (node.effect.global) latest_global_ = step;
@@ -125,17 +128,29 @@ void Races::remember(std::uint32_t step) {
   }
 }
 
+/// Only an actor's next step can be one. A look at every step would cost the square of the time that a lock has waited.
+void Races::find_firsts_after(std::uint32_t earlier) {
+  candidates_.clear();
+  for (const auto& steps : steps_of_actor_) {
+    const auto next = std::ranges::upper_bound(steps, earlier);
+    if (next != steps.end() && !happens_before(earlier, *next)) candidates_.push_back(*next);
+  }
+  std::ranges::sort(candidates_);
+  firsts_.clear();
+  for (const std::uint32_t step : candidates_) {
+    if (can_start(step)) firsts_.push_back(step);
+  }
+}
+
+bool Races::can_start(std::uint32_t step) {
+  return std::ranges::none_of(firsts_, [&](std::uint32_t first) { return happens_before(first, step); });
+}
+
 /// The reversed run takes the steps between the two that do not depend on `earlier`, and then `later`. It can start
 /// with any of them that none of the others happens before.
 void Races::reverse(std::uint32_t earlier, std::uint32_t later, Actor actor) {
   Node& node = run_[earlier];
-  firsts_.clear();
-  const auto can_start = [&](std::uint32_t step) {
-    return std::ranges::none_of(firsts_, [&](std::uint32_t first) { return happens_before(first, step); });
-  };
-  for (std::uint32_t step = earlier + 1; step < std::min<std::size_t>(later, run_.size()); ++step) {
-    if (!happens_before(earlier, step) && can_start(step)) firsts_.push_back(step);
-  }
+  find_firsts_after(earlier);
   if (can_start(later)) {
     // Nothing in between enables it, so if it is not enabled here it cannot come first.
     if (node.find(actor) == nullptr) return;

@@ -37,6 +37,8 @@ class Races {
   void find_race_for_mutex(std::uint32_t step, detail::ObjectIndex mutex);
   bool can_swap(std::uint32_t earlier, std::uint32_t later) const;
   void remember(std::uint32_t step);
+  void find_firsts_after(std::uint32_t earlier);
+  bool can_start(std::uint32_t step);
   void reverse(std::uint32_t earlier, std::uint32_t later, Actor actor);
 
   std::span<std::uint32_t> clock(std::uint32_t step) { return {&clocks_[step * actors_.size()], actors_.size()}; }
@@ -49,12 +51,14 @@ class Races {
   /// For each of those and each actor: 1 more than the latest of that actor's steps that happens before it.
   std::vector<std::uint32_t> clocks_;
   std::vector<std::uint32_t> latest_of_actor_;
-  std::vector<std::uint32_t> latest_of_task_;  ///< Its own latest step, or a later one that started it.
+  std::vector<std::vector<std::uint32_t>> steps_of_actor_;  ///< So far.
+  std::vector<std::uint32_t> latest_of_task_;               ///< Its own latest step, or a later one that started it.
   std::vector<Accesses> objects_;
   std::uint32_t latest_global_ = no_node;
 
   std::vector<std::uint32_t> conflicts_;
   std::vector<std::uint32_t> races_;
+  std::vector<std::uint32_t> candidates_;
   std::vector<std::uint32_t> firsts_;
 };
 
