@@ -130,7 +130,10 @@ void busy_beside_yielders(Outside&) {
   with_scope([&](Scope& scope) {
     for (int made = 0; made < yielders; ++made) {
       start(scope, {.name = "yielder"}, [&] {
-        for (; !finished; ++light_turns) yield();
+        while (!finished) {
+          yield();
+          ++light_turns;
+        }
       });
     }
     for (int turn = 0; turn < busy_turns; ++turn) use_whole_turn();
