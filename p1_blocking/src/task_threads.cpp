@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include <memory>
+#include <system_error>
 
 #include <twinrun/seam/sanitizers.hpp>
 
@@ -30,6 +31,18 @@ std::size_t thread_overhead() {
 TaskThreads::TaskThreads(const Settings& settings, Life life) : life_(life), stacks_(settings, thread_overhead(), 1) {}
 
 void TaskThreads::start(TaskRecord& task) {
+  for (sync::Backoff backoff;; backoff.pause()) {
+    const bool last_chance = ending_.load() == 0;
+    try {
+      return start_thread(task);
+    } catch (const std::system_error&) {
+      if (last_chance) throw;
+    }
+    reap(last_ended_.exchange(nullptr));
+  }
+}
+
+void TaskThreads::start_thread(TaskRecord& task) {
   std::unique_ptr<TaskThread> made(new TaskThread{*this, task, stacks_.take(task.stack_size)});
   task.carrier = made.get();
   living_.fetch_add(1);
@@ -51,7 +64,7 @@ void TaskThreads::run_thread(void* erased) {
   for (sync::Backoff backoff; !self.started.load();) backoff.pause();
   TaskThread* before = self.all.last_ended_.exchange(&self);
   self.all.living_.fetch_sub(1);
-  reap(before);
+  self.all.reap(before);
 }
 
 void TaskThreads::reap(TaskThread* ended) noexcept {
@@ -59,6 +72,7 @@ void TaskThreads::reap(TaskThread* ended) noexcept {
   const std::unique_ptr<TaskThread> owned(ended);
   owned->thread.join();
   Stacks::give_back(owned->stack);
+  ending_.fetch_sub(1);
 }
 
 void TaskThreads::join_all() noexcept {

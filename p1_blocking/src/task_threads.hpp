@@ -35,18 +35,23 @@ class TaskThreads {
   /// `life` runs on each thread, with the task current.
   TaskThreads(const Settings& settings, Life life);
 
+  /// Throws only if the threads of ended tasks have given back all they held, and there is still no room.
   void start(TaskRecord& task);
+  /// `life` calls this once, before another task can go on from its task's end.
+  void note_ending() noexcept { ending_.fetch_add(1); }
   /// Every task must have ended, or be about to.
   void join_all() noexcept;
 
  private:
+  void start_thread(TaskRecord& task);
   static void run_thread(void* erased);
-  static void reap(TaskThread* ended) noexcept;
+  void reap(TaskThread* ended) noexcept;
 
   Life life_;
   Stacks stacks_;
   sync::Atomic<TaskThread*> last_ended_ = nullptr;
   sync::Atomic<std::size_t> living_ = 0;
+  sync::Atomic<std::size_t> ending_ = 0;  ///< Threads that have outlived their tasks and are not yet joined.
 };
 
 }  // namespace twinrun::p1

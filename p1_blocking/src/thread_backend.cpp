@@ -69,6 +69,8 @@ void ThreadBackend::operator()(TaskThread& thread) {
   const bool is_first = task.scope == nullptr;
   roam(task);
   run_task(task, thread.stack);
+  threads_.note_ending();
+  announce_end(task);
   sync::set_current_task(nullptr);
   release(task);
   if (!is_first) return drop_hold();

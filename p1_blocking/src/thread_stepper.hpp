@@ -33,6 +33,7 @@ class ThreadStepper final : public Stepper {
     // For a debugger's list of threads. Replays are traced.
     if (thread.task.traced && !thread.task.name.empty()) prctl(PR_SET_NAME, thread.task.name.c_str());
     const TaskRecord* next = thread.task.controller->live(thread.task, thread.stack);
+    threads_.note_ending();
     (next ? TaskThread::of(*next).baton : caller_).give();
   }
 

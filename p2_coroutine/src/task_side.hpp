@@ -22,6 +22,7 @@ class TaskSide {
     TaskSide side(strand, task);
     task.carrier = &side;
     run_task(task, strand.stack());
+    announce_end(task);
     sync::set_current_task(nullptr);
     release(task);
     publish_to(scheduler);

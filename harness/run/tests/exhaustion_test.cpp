@@ -3,10 +3,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <system_error>
+#include <thread>
 
 #include <twinrun/seam/sanitizers.hpp>
 
@@ -19,13 +21,14 @@ namespace twinrun::test {
 namespace {
 
 /// Starts blocked tasks one by one, and gives how many there were room for. Says why on standard error.
-int fill(int most) {
+int fill(int most, void (*on_start)() = [] {}) {
   int held = 0;
   Semaphore started(0);
   try {
     scope([&](Scope& tasks) {
       for (; held < most; ++held) {
         tasks.spawn([&] {
+          on_start();
           started.release();
           std::ignore = wait_for_cancellation();
         });
@@ -41,6 +44,23 @@ int fill(int most) {
 
 [[noreturn]] void fill_and_go_on(Runtime runtime, int most) {
   const bool went_on = run({.runtime = runtime, .workers = 1}, [&] { return fill(most) < most && fill(3) == 3; });
+  std::_Exit(went_on ? 0 : 1);
+}
+
+/// As a `thread_local`, keeps the threads of ended tasks alive for a while, as a busy machine may.
+struct Lingering {
+  ~Lingering() {
+    static const auto until = std::chrono::steady_clock::now() + 200ms;
+    std::this_thread::sleep_until(until);
+  }
+};
+
+[[noreturn]] void fill_again_while_threads_linger(const Config& config) {
+  const auto linger = [] { thread_local const Lingering lingering; };
+  const bool went_on = run(config, [&] {
+    const int held = fill(1000, linger);
+    return held < 1000 && fill(held) == held;
+  });
   std::_Exit(went_on ? 0 : 1);
 }
 
@@ -88,6 +108,13 @@ class ExhaustionDeathTest : public ::testing::Test {
 TEST_F(ExhaustionDeathTest, OfAddressSpaceIsAnError) {
   EXPECT_EXIT((limit_address_space(), fill_and_go_on(Runtime::p2, 1000)), went_on, "twinrun: cannot map memory");
   EXPECT_EXIT((limit_address_space(), fill_and_go_on(Runtime::p1, 1000)), went_on, "twinrun: cannot map memory");
+}
+
+TEST_F(ExhaustionDeathTest, EndsWithTheTasksThoughTheirThreadsLinger) {
+  for (const Config& config : {Config{.runtime = Runtime::p1}, Config{.runtime = Runtime::p1, .seed = 1}}) {
+    EXPECT_EXIT((limit_address_space(), fill_again_while_threads_linger(config)), went_on,
+                "twinrun: cannot map memory");
+  }
 }
 
 TEST_F(ExhaustionDeathTest, OfStacksReachesAServersSpawnAndSparesItsSessions) {

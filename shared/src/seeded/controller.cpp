@@ -53,6 +53,7 @@ void Controller::start(TaskRecord& task) {
 
 TaskRecord* Controller::live(TaskRecord& task, const Stack& stack) noexcept {
   run_task(task, stack);
+  announce_end(task);
   actors_[task.id].task = nullptr;
   TaskRecord* next = task.scope ? next_task() : nullptr;
   sync::set_current_task(nullptr);

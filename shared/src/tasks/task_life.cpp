@@ -40,7 +40,7 @@ void destroy_locals(TaskRecord& task) {
   }
 }
 
-void announce_end(TaskRecord& task) noexcept {
+void wake_joiners(TaskRecord& task) noexcept {
   WaitQueue joiners;
   {
     const std::lock_guard held(task.lock);
@@ -69,8 +69,6 @@ void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
   }
   Pin::retire(task);
   task.run->return_stack();
-  announce_end(task);
-  task.scope ? task.scope->remove_child(task) : CancelTree::detach(task.root);
 }
 
 }  // namespace
@@ -124,10 +122,16 @@ void run_task(TaskRecord& task, const Stack& stack) noexcept {
   end_task(task, std::move(error));
 }
 
+void announce_end(TaskRecord& task) noexcept {
+  wake_joiners(task);
+  task.scope ? task.scope->remove_child(task) : CancelTree::detach(task.root);
+}
+
 void abandon_task(TaskRecord& task, std::exception_ptr error) noexcept {
   // With no stack of its own it cannot be switched away from, just as in a callback.
   ++task.foreign_callbacks;
   end_task(task, std::move(error));
+  announce_end(task);
 }
 
 void release(TaskRecord& task) noexcept {

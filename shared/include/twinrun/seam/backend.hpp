@@ -18,8 +18,8 @@ enum class Signal : std::uint8_t {
 
 enum class TurnEnd : std::uint8_t { yielded, budget_spent };
 
-/// A backend makes each task current on some thread, calls `run_task` and then `release` on it, and calls `Run::stuck`
-/// when no task can move, no timer is armed and no hold is left.
+/// A backend makes each task current on some thread, calls `run_task`, `announce_end` and `release` on it, and calls
+/// `Run::stuck` when no task can move, no timer is armed and no hold is left.
 class Backend {
  public:
   virtual ~Backend() = default;

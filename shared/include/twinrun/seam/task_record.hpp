@@ -141,8 +141,10 @@ inline TaskRecord& this_record() {
 TaskRecord& make_task(Run& run, const JobLayout& layout);
 /// Destroys a task that never started.
 void unmake_task(TaskRecord& task) noexcept;
-/// The whole life of the current task, which runs on `stack`.
+/// Runs the current task, on `stack`, through its last step. `announce_end` must follow.
 void run_task(TaskRecord& task, const Stack& stack) noexcept;
+/// Lets the joiners and the scope of the current task go on.
+void announce_end(TaskRecord& task) noexcept;
 /// Ends the current task with `error` and without running it, because no stack could be had.
 void abandon_task(TaskRecord& task, std::exception_ptr error) noexcept;
 /// Drops one of `references`.
