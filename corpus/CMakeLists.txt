@@ -2,7 +2,7 @@
 # to this folder, so a file that is dropped in here is run with no new build.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/twinrun)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/twinrun/corpus SYMBOLIC)
-install(DIRECTORY ./ DESTINATION share/twinrun/corpus PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY ./ DESTINATION share/twinrun/corpus PATTERN CMakeLists.txt EXCLUDE PATTERN *_test.sh EXCLUDE)
 
 add_custom_target(corpus_programs)
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cpp)
@@ -19,3 +19,7 @@ endforeach()
 add_executable(http_server examples/http_server.cpp)
 target_link_libraries(http_server PRIVATE twinrun::twinrun)
 set_target_properties(http_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+if(TWINRUN_TESTS)
+  add_test(NAME http_example COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/examples/http_server_test.sh $<TARGET_FILE:http_server>)
+  set_tests_properties(http_example PROPERTIES TIMEOUT 120)
+endif()

@@ -7,9 +7,9 @@ find_package(fmt REQUIRED)
 # The second build: the same sources, with simulated/ ahead of the shipped sync.hpp. As objects, they take the place of
 # the libraries that twinrun_checks would bring.
 set(second_build)
-foreach(library IN ITEMS shared p1 p2 run runner)
+foreach(library IN ITEMS shared p1 p2 launch runner)
   get_target_property(sources twinrun_${library} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "/shared/src/(system/sync\\.cpp|parallel/|statics/)")
+  list(FILTER sources EXCLUDE REGEX "/shared/src/(platform/sync\\.cpp|parallel/|statics/)")
   add_library(twinrun_simulated_${library} OBJECT ${sources})
   target_include_directories(twinrun_simulated_${library} PRIVATE simulated
                              $<TARGET_PROPERTY:twinrun_${library},INCLUDE_DIRECTORIES>)

@@ -1,7 +1,7 @@
 #include <optional>
 
 #include <twinrun/p1/runtime.hpp>
-#include <twinrun/seam/cpus.hpp>
+#include <twinrun/platform/cpus.hpp>
 
 #include "thread_backend.hpp"
 #include "thread_stepper.hpp"

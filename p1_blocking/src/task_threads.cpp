@@ -5,7 +5,7 @@
 #include <memory>
 #include <system_error>
 
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun::p1 {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <twinrun/seam/baton.hpp>
-#include <twinrun/seam/stacks.hpp>
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/backend/baton.hpp>
+#include <twinrun/platform/stacks.hpp>
+#include <twinrun/core/task_record.hpp>
 
 namespace twinrun::p1 {
 

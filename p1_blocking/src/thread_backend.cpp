@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <twinrun/seam/cpus.hpp>
+#include <twinrun/platform/cpus.hpp>
 
 namespace twinrun::p1 {
 namespace {

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <vector>
 
-#include <twinrun/seam/bell.hpp>
-#include <twinrun/seam/run.hpp>
-#include <twinrun/seam/timers.hpp>
+#include <twinrun/backend/bell.hpp>
+#include <twinrun/core/run.hpp>
+#include <twinrun/backend/timers.hpp>
 
 #include "task_threads.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "task_threads.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/core/task_record.hpp>
 
 namespace twinrun::p2 {
 

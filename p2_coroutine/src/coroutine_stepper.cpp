@@ -2,7 +2,7 @@
 
 #include <system_error>
 
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun::p2 {
 namespace {

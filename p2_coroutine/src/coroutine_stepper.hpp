@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include <twinrun/seam/baton.hpp>
-#include <twinrun/seam/controller.hpp>
-#include <twinrun/seam/cpus.hpp>
+#include <twinrun/backend/baton.hpp>
+#include <twinrun/seeded/controller.hpp>
+#include <twinrun/platform/cpus.hpp>
 
 #include "strand.hpp"
 

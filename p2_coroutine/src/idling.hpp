@@ -16,8 +16,8 @@
 #include <cstddef>
 #include <span>
 
-#include <twinrun/seam/bell.hpp>
-#include <twinrun/seam/timers.hpp>
+#include <twinrun/backend/bell.hpp>
+#include <twinrun/backend/timers.hpp>
 
 #include "domain.hpp"
 

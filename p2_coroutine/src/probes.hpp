@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::p2 {
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include <twinrun/seam/run.hpp>
+#include <twinrun/core/run.hpp>
 
 #include "worker.hpp"
 

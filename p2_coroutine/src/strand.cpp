@@ -8,10 +8,10 @@
 #include <new>
 #include <utility>
 
-#include <twinrun/detail/sync.hpp>
-#include <twinrun/seam/faults.hpp>
-#include <twinrun/seam/random.hpp>
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sync.hpp>
+#include <twinrun/backend/faults.hpp>
+#include <twinrun/backend/random.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun::p2 {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <twinrun/seam/stacks.hpp>
+#include <twinrun/platform/stacks.hpp>
 
 namespace twinrun::p2 {
 

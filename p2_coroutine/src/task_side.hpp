@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 #include "coroutine.hpp"
 

@@ -16,9 +16,9 @@
 
 #include <cstdint>
 
-#include <twinrun/detail/sync.hpp>
-#include <twinrun/seam/backend.hpp>
-#include <twinrun/seam/faults.hpp>
+#include <twinrun/platform/sync.hpp>
+#include <twinrun/backend/backend.hpp>
+#include <twinrun/backend/faults.hpp>
 
 #include "probes.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 #include "coroutine.hpp"
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <vector>
 
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/core/task_record.hpp>
 
 #include "support/every_runtime.hpp"
 

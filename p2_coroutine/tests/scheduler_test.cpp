@@ -3,41 +3,14 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <set>
-#include <stdexcept>
 #include <thread>
 
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 #include "support/every_runtime.hpp"
 
 namespace twinrun::test {
 namespace {
-
-std::size_t threads_of_ten_living_tasks(const Config& config) {
-  return run(config, [] {
-    Mutex<std::set<pid_t>> threads;
-    Semaphore arrived(0);
-    scope([&](Scope& tasks) {
-      for (int i = 0; i < 10; ++i) {
-        tasks.spawn([&] {
-          (*threads.lock())->insert(gettid());
-          arrived.release();
-          std::ignore = wait_for_cancellation();
-        });
-      }
-      std::ignore = arrived.acquire(10);
-      tasks.cancel();
-    });
-    return (*threads.lock())->size();
-  });
-}
-
-TEST(Threads, P1HasOneForEachTaskAlsoUnderASeed) {
-  EXPECT_EQ(threads_of_ten_living_tasks({.runtime = Runtime::p1}), 10U);
-  EXPECT_EQ(threads_of_ten_living_tasks({.runtime = Runtime::p1, .seed = 1}), 10U);
-  EXPECT_EQ(threads_of_ten_living_tasks({.runtime = Runtime::p2, .workers = 1}), 1U);
-}
 
 TEST(Threads, P2StealsAndRunsTwoTasksAtOnce) {
   // Neither gives its worker back, so both end only if the second worker has stolen one.
@@ -91,43 +64,6 @@ TEST(ThreadsDeathTest, TSanSeesARaceBetweenTasksOfOneWorker) {
   EXPECT_DEATH(race(), "data race");
 }
 #endif
-
-class Environment : public ::testing::Test {
- protected:
-  ~Environment() override {
-    for (const char* name : {"TWINRUN_RUNTIME", "TWINRUN_WORKERS", "TWINRUN_SEED"}) unsetenv(name);
-  }
-};
-
-TEST_F(Environment, SwitchesTheRuntimeUnlessTheConfigSaysOtherwise) {
-  setenv("TWINRUN_WORKERS", "1", 1);
-  EXPECT_EQ(threads_of_ten_living_tasks({}), 1U);
-  setenv("TWINRUN_RUNTIME", "p1", 1);
-  EXPECT_EQ(threads_of_ten_living_tasks({}), 10U);
-  EXPECT_EQ(threads_of_ten_living_tasks({.runtime = Runtime::p2}), 1U);
-}
-
-TEST_F(Environment, ASeedRepeatsARun) {
-  const auto draw = [](const char* seed) {
-    setenv("TWINRUN_SEED", seed, 1);
-    return run([] { return choose(1 << 30); });
-  };
-  EXPECT_EQ(draw("5"), draw("5"));
-  EXPECT_NE(draw("5"), draw("6"));
-}
-
-TEST_F(Environment, AValueThatMakesNoSenseIsAnError) {
-  for (const auto& [name, value] : {std::pair{"TWINRUN_RUNTIME", "p3"},
-                                    {"TWINRUN_WORKERS", "0"},
-                                    {"TWINRUN_WORKERS", "2x"},
-                                    {"TWINRUN_SEED", "-1"},
-                                    {"TWINRUN_SEED", "99999999999999999999"}}) {
-    setenv(name, value, 1);
-    EXPECT_THAT([] { run([] {}); }, throws<std::invalid_argument>(name));
-    unsetenv(name);
-  }
-  EXPECT_THAT([] { run({.stack_size = 1}, [] {}); }, throws<std::invalid_argument>("stack_size"));
-}
 
 }  // namespace
 }  // namespace twinrun::test

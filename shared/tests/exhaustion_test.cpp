@@ -10,7 +10,7 @@
 #include <system_error>
 #include <thread>
 
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 #include "support/every_runtime.hpp"
 

@@ -89,20 +89,5 @@ TEST(Domains, HaveWorkersOfTheirOwnOnP2) {
   EXPECT_EQ(threads.size(), 3U);
 }
 
-TEST(Domains, AreSetsOfCpusOnP1) {
-  const auto cpus = [] {
-    cpu_set_t set;
-    sched_getaffinity(0, sizeof set, &set);
-    return CPU_COUNT(&set);
-  };
-  const int all = cpus();
-  run({.runtime = Runtime::p1, .domains = 2}, [&] {
-    const int first = cpus();
-    roam(1);
-    EXPECT_EQ(first + cpus(), std::max(all, 2));
-  });
-  EXPECT_EQ(cpus(), all);
-}
-
 }  // namespace
 }  // namespace twinrun::test

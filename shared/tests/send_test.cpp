@@ -1,4 +1,4 @@
-// What is Send is settled at compile time. harness/lint/tests checks the messages of what must not compile.
+// What is Send is settled at compile time. harness/tools/lint/tests checks the messages of what must not compile.
 #include <any>
 #include <array>
 #include <chrono>

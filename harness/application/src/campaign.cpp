@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
-#include <twinrun/gate/campaign.hpp>
-#include <twinrun/gate/isolation.hpp>
-#include <twinrun/gate/merge.hpp>
+#include <twinrun/application/campaign.hpp>
+#include <twinrun/application/isolation.hpp>
 #include <twinrun/reports/json.hpp>
 #include <twinrun/workers/pool.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 namespace {
 
 void record(const Piece& piece, const workers::Ended& ended, reports::Report& report) {
@@ -61,4 +60,4 @@ Campaign run_pieces(reports::Report report, const PieceSource& source, const Con
   return {std::move(report), pool.interruption()};
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

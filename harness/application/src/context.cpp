@@ -1,6 +1,6 @@
-#include <twinrun/gate/context.hpp>
+#include <twinrun/application/context.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 std::vector<std::string> Context::command(std::vector<std::string> words) const {
   words.insert(words.begin(), installation.command);
@@ -16,4 +16,4 @@ oracle::Limits watched(oracle::Limits limits, workers::Pulse& pulse) {
   return limits;
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -1,8 +1,8 @@
-#include <twinrun/gate/exploration.hpp>
-#include <twinrun/gate/files.hpp>
-#include <twinrun/gate/replays.hpp>
+#include <twinrun/application/exploration.hpp>
+#include <twinrun/application/files.hpp>
+#include <twinrun/application/replays.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const exploring::ExploreOptions& options,
                                         const std::string& name, const Context& context) {
@@ -30,4 +30,4 @@ std::optional<reports::Failure> save_free_run(const oracle::Scenario& scenario, 
   return std::move(shrunk->failure);
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

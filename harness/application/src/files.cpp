@@ -5,12 +5,12 @@
 #include <cstring>
 #include <fstream>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/files.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/files.hpp>
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/reports/json.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 namespace {
 
 namespace fs = std::filesystem;
@@ -91,4 +91,4 @@ reports::Report load_report(fs::path path) {
   return std::move(*report);
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -2,13 +2,13 @@
 
 #include <sstream>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/helper.hpp>
-#include <twinrun/gate/isolation.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/helper.hpp>
+#include <twinrun/application/isolation.hpp>
 #include <twinrun/reports/json.hpp>
 #include <twinrun/workers/pool.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -122,4 +122,4 @@ std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uin
   return pieces;
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

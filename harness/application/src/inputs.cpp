@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/inputs.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/inputs.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 namespace {
 
 namespace fs = std::filesystem;
@@ -87,4 +87,4 @@ std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::pat
                                error.code().message()));
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

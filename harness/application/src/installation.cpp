@@ -1,9 +1,9 @@
-#include <twinrun/gate/installation.hpp>
+#include <twinrun/application/installation.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 Installation Installation::of_this_process() { return {std::filesystem::read_symlink("/proc/self/exe")}; }
 
 std::string_view release() { return TWINRUN_RELEASE; }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -2,11 +2,11 @@
 
 #include <ranges>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/isolation.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/isolation.hpp>
 #include <twinrun/workers/pool.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 using How = workers::Ended::How;
 
@@ -55,4 +55,4 @@ reports::Failure failure_of(const workers::Ended& ended, const std::string& name
   return failure;
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

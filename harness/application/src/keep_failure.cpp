@@ -1,7 +1,7 @@
-#include <twinrun/gate/keep_failure.hpp>
-#include <twinrun/gate/replays.hpp>
+#include <twinrun/application/keep_failure.hpp>
+#include <twinrun/application/replays.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 namespace {
 
 void drop_early_events(reports::Failure& failure) {
@@ -32,4 +32,4 @@ void keep_failure(reports::Failure& failure, const oracle::Scenario& scenario, c
   }
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

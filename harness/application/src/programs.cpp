@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <twinrun/gate/isolation.hpp>
-#include <twinrun/gate/programs.hpp>
+#include <twinrun/application/isolation.hpp>
+#include <twinrun/application/programs.hpp>
 #include <twinrun/workers/pool.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 namespace {
 
 using workers::Activity;
@@ -82,4 +82,4 @@ Piece program_piece(const std::string& name, const std::vector<std::string>& wor
       }};
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/files.hpp>
-#include <twinrun/gate/replays.hpp>
-#include <twinrun/gate/scenarios.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/files.hpp>
+#include <twinrun/application/replays.hpp>
+#include <twinrun/application/scenarios.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/reports/digest.hpp>
 #include <twinrun/reports/formats.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 namespace {
 
 std::vector<std::string> objections_to(const trace::Outcome& outcome, const oracle::Scenario& scenario) {
@@ -110,4 +110,4 @@ std::filesystem::path path_for(std::string_view name, std::string_view suffix, c
   return context.replay_folder / stem.append(suffix);
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

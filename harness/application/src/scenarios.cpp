@@ -1,10 +1,10 @@
-#include <twinrun/gate/keep_failure.hpp>
-#include <twinrun/gate/replays.hpp>
-#include <twinrun/gate/scenarios.hpp>
+#include <twinrun/application/keep_failure.hpp>
+#include <twinrun/application/replays.hpp>
+#include <twinrun/application/scenarios.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 namespace {
 
 using Judge = std::function<reports::ScenarioResult(workers::Pulse&, std::vector<std::string>& errors)>;
@@ -101,4 +101,4 @@ std::vector<std::string> seeded_run_command(const reports::Failure& failure, con
                           failure.runtime, "--workers", std::to_string(std::max(failure.workers, 1U))});
 }
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -2,8 +2,8 @@
 include(CMakePackageConfigHelpers)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/twinrun)
 
-install(TARGETS twinrun_run twinrun_shared twinrun_trace twinrun_p1 twinrun_p2 twinrun_testing twinrun_search
-                twinrun_strategies twinrun_failure_text
+install(TARGETS twinrun_launch twinrun_shared twinrun_trace twinrun_p1 twinrun_p2 twinrun_testing twinrun_search
+                twinrun_strategies twinrun_failure_text twinrun_backend
         EXPORT twinrun COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT twinrun NAMESPACE twinrun:: DESTINATION ${package} FILE twinrun-libraries.cmake COMPONENT library)
 if(TARGET twinrun_cli)
@@ -11,11 +11,11 @@ if(TARGET twinrun_cli)
 endif()
 
 # `twinrun lint` reads the headers too, so they go wherever the command does.
-install(DIRECTORY shared/include/ shared/trace/include/ harness/run/include/ harness/testing/include/
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} REGEX "/twinrun/(seam|trace|harness)$" EXCLUDE)
+install(DIRECTORY shared/include/ shared/trace/include/ harness/testing/include/
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} REGEX "/twinrun/(core|seeded|trace)$" EXCLUDE)
 
 write_basic_package_version_file(twinrun-config-version.cmake COMPATIBILITY AnyNewerVersion)
-configure_file(harness/cmake/twinrun-config.cmake.in twinrun-config.cmake @ONLY)
+configure_file(harness/development/cmake/twinrun-config.cmake.in twinrun-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/twinrun-config.cmake ${PROJECT_BINARY_DIR}/twinrun-config-version.cmake
-              harness/cmake/twinrun_add_tests.cmake
+              harness/development/cmake/twinrun_add_tests.cmake
         DESTINATION ${package} COMPONENT library)

@@ -48,15 +48,19 @@ function(twinrun_library name)
   target_link_libraries(twinrun_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
-# twinrun_tests(NAME libraries...)
-# Makes the GoogleTest program NAME_tests from this folder's tests/*.cpp, and one CTest test that runs it.
+# twinrun_tests(NAME libraries... [FOLDER folder])
+# Makes the GoogleTest program NAME_tests from the *.cpp in tests/, or in that folder, and one CTest test that runs it.
 function(twinrun_tests name)
   if(NOT TWINRUN_TESTS)
     return()
   endif()
-  file(GLOB sources CONFIGURE_DEPENDS tests/*.cpp)
+  cmake_parse_arguments(ARG "" "FOLDER" "" ${ARGN})
+  if(NOT ARG_FOLDER)
+    set(ARG_FOLDER tests)
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${ARG_FOLDER}/*.cpp)
   add_executable(${name}_tests ${sources})
-  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock_main)
+  target_link_libraries(${name}_tests PRIVATE ${ARG_UNPARSED_ARGUMENTS} GTest::gmock_main)
   target_compile_definitions(${name}_tests PRIVATE TWINRUN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Test code is large and runs briefly, so optimising it costs more time than it saves.
   target_compile_options(${name}_tests PRIVATE -O0)

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include <twinrun/gate/baseline.hpp>
-#include <twinrun/gate/files.hpp>
+#include <twinrun/application/files.hpp>
 #include <twinrun/gate/gate.hpp>
 #include <twinrun/gate/merge.hpp>
 
@@ -11,9 +11,9 @@ namespace twinrun::gate {
 namespace {
 
 /// Rewrites the reports as results arrive, but spends at most a twentieth of the time on it.
-class ReportKeeper {
+class application::ReportKeeper {
  public:
-  explicit ReportKeeper(const GateOptions& options) : options_(options) {}
+  explicit application::ReportKeeper(const GateOptions& options) : options_(options) {}
 
   void write_unfinished(const reports::Report& report) {
     const auto now = std::chrono::steady_clock::now();
@@ -28,7 +28,7 @@ class ReportKeeper {
 
   void write(reports::Report& report) const {
     if (options_.baseline) report.changes = changes_since(*options_.baseline, report);
-    write_reports(report, options_.out);
+    application::write_reports(report, options_.out);
   }
 
  private:
@@ -39,29 +39,29 @@ class ReportKeeper {
 
 }  // namespace
 
-Campaign run_gate(const GateOptions& options, Context context, const Observer& observe) {
-  context.replay_folder /= failures_folder;
+application::Campaign run_gate(const GateOptions& options, application::Context context, const application::Observer& observe) {
+  context.replay_folder /= application::failures_folder;
   reports::Report report{
-      .release = std::string(release()), .wave = options.wave, .profile = options.profile, .shard = options.shard};
-  withdraw_reports(options.out, report);
+      .release = std::string(application::release()), .wave = options.wave, .profile = options.profile, .shard = options.shard};
+  application::withdraw_reports(options.out, report);
 
   Plan plan = plan_of(options, context);
   const std::uint64_t total = plan.pieces.size() + plan.fuzz_cases;
   std::uint64_t next = options.shard.index - 1;
-  const auto share = [&](const reports::Report& so_far) -> std::optional<Piece> {
+  const auto share = [&](const reports::Report& so_far) -> std::optional<application::Piece> {
     const std::uint64_t at = std::exchange(next, next + options.shard.count);
     if (at < plan.pieces.size()) return std::move(plan.pieces[at]);
-    if (at >= total || has_fuzzed_enough(so_far)) return std::nullopt;
+    if (at >= total || application::has_fuzzed_enough(so_far)) return std::nullopt;
     return options.fuzzer(plan.seed, at - plan.pieces.size(), context);
   };
   report.seed = plan.seed;
   report.plan = plan.digest;
   report.planned = (total + options.shard.count - options.shard.index) / options.shard.count;
 
-  ReportKeeper keeper(options);
+  application::ReportKeeper keeper(options);
   keeper.write_unfinished(report);
-  Campaign campaign =
-      run_pieces(std::move(report), share, context, [&](const reports::Report& so_far, const std::string& current) {
+  application::Campaign campaign =
+      application::run_pieces(std::move(report), share, context, [&](const reports::Report& so_far, const std::string& current) {
         keeper.write_unfinished(so_far);
         if (observe) observe(so_far, current);
       });

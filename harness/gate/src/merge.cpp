@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/files.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/files.hpp>
 #include <twinrun/gate/merge.hpp>
 
 namespace twinrun::gate {
@@ -14,11 +14,6 @@ namespace fs = std::filesystem;
 using reports::Failure;
 using reports::Report;
 
-template <class Item>
-void append(std::vector<Item>& items, std::vector<Item>& more) {
-  items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-}
-
 struct ShardFolder {
   fs::path folder;
   Report report;
@@ -27,7 +22,7 @@ struct ShardFolder {
 void require_same_gate(const ShardFolder& first, const ShardFolder& other) {
   const auto require = [&](bool holds, std::string_view difference) {
     if (holds) return;
-    throw InputError(fmt::format("{} and {} are not shards of one gate: they differ in {}", first.folder.string(),
+    throw application::InputError(fmt::format("{} and {} are not shards of one gate: they differ in {}", first.folder.string(),
                                  other.folder.string(), difference));
   };
   require(first.report.wave == other.report.wave, "their wave");
@@ -40,35 +35,35 @@ void require_same_gate(const ShardFolder& first, const ShardFolder& other) {
 std::map<unsigned, ShardFolder> load_shards(const std::vector<fs::path>& folders) {
   std::map<unsigned, ShardFolder> shards;
   for (const fs::path& folder : folders) {
-    ShardFolder shard{fs::is_directory(folder) ? folder : folder.parent_path(), load_report(folder)};
+    ShardFolder shard{fs::is_directory(folder) ? folder : folder.parent_path(), application::load_report(folder)};
     const auto [index, count] = shard.report.shard;
     if (!shards.empty()) require_same_gate(shards.begin()->second, shard);
     if (shards.contains(index)) {
-      throw InputError(fmt::format("shard {}/{} is repeated: in {} and in {}", index, count,
+      throw application::InputError(fmt::format("shard {}/{} is repeated: in {} and in {}", index, count,
                                    shards.at(index).folder.string(), folder.string()));
     }
     shards.emplace(index, std::move(shard));
   }
-  if (shards.empty()) throw InputError("there is no shard to merge");
+  if (shards.empty()) throw application::InputError("there is no shard to merge");
   const unsigned count = shards.begin()->second.report.shard.count;
   for (unsigned index = 1; index <= count; ++index) {
-    if (!shards.contains(index)) throw InputError(fmt::format("shard {}/{} is missing", index, count));
+    if (!shards.contains(index)) throw application::InputError(fmt::format("shard {}/{} is missing", index, count));
   }
   return shards;
 }
 
 /// A shard's folder may have come from another machine, so its commands are pointed at the copies.
 void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
-  const fs::path from = shard.folder / failures_folder;
-  const fs::path to = fs::absolute(output_folder / failures_folder).lexically_normal();
+  const fs::path from = shard.folder / application::failures_folder;
+  const fs::path to = fs::absolute(output_folder / application::failures_folder).lexically_normal();
   if (!fs::is_directory(from)) return;
   for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(from), fs::directory_iterator())) {
-    if (fs::is_regular_file(file)) write_file(to / file.filename(), read_file(file));
+    if (fs::is_regular_file(file)) application::write_file(to / file.filename(), application::read_file(file));
   }
   const auto repoint = [&](std::vector<Failure>& failures) {
     for (Failure& failure : failures) {
       const fs::path saved = failure.replay_file;
-      if (saved.parent_path().filename() != failures_folder || !fs::exists(from / saved.filename())) continue;
+      if (saved.parent_path().filename() != application::failures_folder || !fs::exists(from / saved.filename())) continue;
       failure.replay_file = to / saved.filename();
       std::ranges::replace(failure.command, saved.string(), failure.replay_file);
     }
@@ -79,31 +74,6 @@ void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
 }
 
 }  // namespace
-
-void add_results(Report& total, Report part) {
-  append(total.errors, part.errors);
-  append(total.regressions, part.regressions);
-  append(total.scenarios, part.scenarios);
-  append(total.programs, part.programs);
-  total.fuzz.add(std::move(part.fuzz));
-  append(total.internals, part.internals);
-  append(total.mutants.baseline_failures, part.mutants.baseline_failures);
-  append(total.mutants.mutants, part.mutants.mutants);
-  reports::add_transitions(total.transitions, part.transitions);
-}
-
-void sort_results(Report& report) {
-  const auto name = [](const auto& result) -> const std::string& { return result.name; };
-  std::ranges::sort(report.errors);
-  std::ranges::sort(report.regressions, {}, name);
-  std::ranges::sort(report.scenarios, {}, name);
-  std::ranges::sort(report.programs, {}, name);
-  std::ranges::sort(report.fuzz.failures, {}, &Failure::scenario);
-  std::ranges::sort(report.internals, {}, name);
-  std::ranges::sort(report.mutants.baseline_failures, {}, &Failure::scenario);
-  std::ranges::sort(report.mutants.mutants, {}, name);
-  std::ranges::sort(report.transitions, {}, [](const auto& edge) { return std::tie(edge.from, edge.to); });
-}
 
 Report merge(const std::vector<fs::path>& folders, const fs::path& output_folder) {
   std::map<unsigned, ShardFolder> shards = load_shards(folders);

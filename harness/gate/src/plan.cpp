@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/helper.hpp>
-#include <twinrun/gate/programs.hpp>
-#include <twinrun/gate/scenarios.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/helper.hpp>
+#include <twinrun/application/programs.hpp>
+#include <twinrun/application/scenarios.hpp>
 #include <twinrun/reports/digest.hpp>
 
 #include "profile.hpp"
@@ -26,7 +26,7 @@ std::uint64_t seed_from(std::string_view name, std::uint64_t wave_seed = 0) {
 
 class Planner {
  public:
-  Planner(const GateOptions& options, const Context& context)
+  Planner(const GateOptions& options, const application::Context& context)
       : options_(options), context_(context), profile_(profile_called(options.profile)) {
     profile_.seeds = options.seeds.value_or(profile_.seeds);
     plan_.seed = seed_from(options.wave);
@@ -36,7 +36,7 @@ class Planner {
   }
 
   Plan plan() && {
-    if (!context_.mutant.empty()) catalogue(context_);
+    if (!context_.mutant.empty()) application::catalogue(context_);
     if (options_.paths.empty()) {
       const fs::path corpus = context_.installation.corpus();
       if (!fs::is_directory(corpus)) throw std::runtime_error("the built-in corpus is missing from " + corpus.string());
@@ -59,43 +59,43 @@ class Planner {
 
   void note(std::string_view fact) { plan_.digest = reports::digest_of("\n", reports::digest_of(fact, plan_.digest)); }
 
-  void add(Piece piece) {
+  void add(application::Piece piece) {
     note(piece.name);
     note(piece.content);
     plan_.pieces.push_back(std::move(piece));
   }
 
   void add_files(const std::vector<fs::path>& paths) {
-    const auto is_regression = [](const Input& input) {
+    const auto is_regression = [](const application::Input& input) {
       return input.is_replay || input.name.starts_with("regressions/");
     };
-    const std::vector<Input> inputs = find_inputs(paths, options_.out);
+    const std::vector<application::Input> inputs = application::find_inputs(paths, options_.out);
     if (wants("regressions")) add_checks(inputs | std::views::filter(is_regression), &reports::Report::regressions);
     if (wants("scenarios"))
       add_checks(inputs | std::views::filter(std::not_fn(is_regression)), &reports::Report::scenarios);
     // A scenario that was saved because internals mode failed on it must go through that mode again.
-    for (const Input& input : inputs) {
+    for (const application::Input& input : inputs) {
       const bool tests_twinrun = options_.paths.empty() ? is_regression(input) : !context_.mutant.empty();
       if (wants("internals") && tests_twinrun && !input.is_replay) add_internals(input.name, fs::absolute(input.path));
     }
   }
 
-  void add_checks(std::ranges::range auto inputs, Shelf shelf) {
-    for (const Input& input : inputs) {
-      add(file_piece(input, shelf, profile_.check_options(seed_from(input.name, plan_.seed)), context_));
+  void add_checks(std::ranges::range auto inputs, application::Shelf shelf) {
+    for (const application::Input& input : inputs) {
+      add(application::file_piece(input, shelf, profile_.check_options(seed_from(input.name, plan_.seed)), context_));
     }
   }
 
   void add_internals(const std::string& name, const std::string& subject) {
-    add(internals_piece(name, {subject, seed_from(name, plan_.seed), profile_.internals_runs}, context_));
+    add(application::internals_piece(name, {subject, seed_from(name, plan_.seed), profile_.internals_runs}, context_));
   }
 
   void add_internals_cases() {
-    for (const std::string& name : catalogue(context_).cases) add_internals(name, name);
+    for (const std::string& name : application::catalogue(context_).cases) add_internals(name, name);
   }
 
   void add_mutants() {
-    for (Piece& piece : mutant_pieces(catalogue(context_).mutants, plan_.seed, context_)) add(std::move(piece));
+    for (application::Piece& piece : application::mutant_pieces(application::catalogue(context_).mutants, plan_.seed, context_)) add(std::move(piece));
   }
 
   /// The sources say which programs there should be, so one that was not built is an error and not a gap.
@@ -106,19 +106,19 @@ class Planner {
     for (const fs::path& file : files) {
       if (file.extension() != ".cpp") continue;
       const std::string name = file.stem();
-      add(program_piece(name, {context_.installation.programs() / name}, seed_from(name, plan_.seed),
+      add(application::program_piece(name, {context_.installation.programs() / name}, seed_from(name, plan_.seed),
                         profile_.program_seeds, context_));
     }
   }
 
   const GateOptions& options_;
-  const Context& context_;
+  const application::Context& context_;
   Profile profile_;
   Plan plan_;
 };
 
 }  // namespace
 
-Plan plan_of(const GateOptions& options, const Context& context) { return Planner(options, context).plan(); }
+Plan plan_of(const GateOptions& options, const application::Context& context) { return Planner(options, context).plan(); }
 
 }  // namespace twinrun::gate

@@ -8,11 +8,11 @@ namespace twinrun::gate {
 struct Plan {
   std::uint64_t seed = 0;
   std::uint64_t digest = 0;  ///< Of all that decides the results, and so not of paths or the number of jobs.
-  std::vector<Piece> pieces;
+  std::vector<application::Piece> pieces;
   /// These come after `pieces`. There may be very many, so each is made only when its turn comes.
   std::uint64_t fuzz_cases = 0;
 };
 
-Plan plan_of(const GateOptions& options, const Context& context);
+Plan plan_of(const GateOptions& options, const application::Context& context);
 
 }  // namespace twinrun::gate

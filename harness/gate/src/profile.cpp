@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <twinrun/gate/errors.hpp>
+#include <twinrun/application/errors.hpp>
 
 namespace twinrun::gate {
 
@@ -33,7 +33,7 @@ const Profile& profile_called(std::string_view name) {
        .internals_runs = 100'000},
   });
   const auto* found = std::ranges::find(profiles, name, &Profile::name);
-  if (found == profiles.end()) throw InputError("there is no profile called " + std::string(name));
+  if (found == profiles.end()) throw application::InputError("there is no profile called " + std::string(name));
   return *found;
 }
 

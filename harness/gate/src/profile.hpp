@@ -19,7 +19,7 @@ struct Profile {
   checks::Options check_options(std::uint64_t first_seed) const;
 };
 
-/// Throws InputError.
+/// Throws application::InputError.
 const Profile& profile_called(std::string_view name);
 
 }  // namespace twinrun::gate

@@ -1,4 +1,4 @@
-// twinrun-internals, which the twinrun command calls as twinrun/gate/helper.hpp says.
+// twinrun-internals, which the twinrun command calls as twinrun/application/helper.hpp says.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -7,7 +7,7 @@
 #include <twinrun/reports/results.hpp>
 
 #include "machine/machine.hpp"
-#include "subject.hpp"
+#include "workload.hpp"
 
 namespace twinrun::internals {
 

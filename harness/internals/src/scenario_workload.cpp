@@ -11,7 +11,7 @@
 #include <twinrun/reports/digest.hpp>
 #include <twinrun/runner/runner.hpp>
 
-#include "subject.hpp"
+#include "workload.hpp"
 
 namespace twinrun::internals {
 namespace {

@@ -5,11 +5,11 @@
 #include <string>
 #include <string_view>
 
-#include <twinrun/harness/environment.hpp>
-#include <twinrun/seam/cpus.hpp>
-#include <twinrun/seam/settings.hpp>
+#include <twinrun/launch/environment.hpp>
+#include <twinrun/platform/cpus.hpp>
+#include <twinrun/core/settings.hpp>
 
-namespace twinrun::harness {
+namespace twinrun::launch {
 namespace {
 
 constexpr unsigned most_workers = 1024;
@@ -72,4 +72,4 @@ Config complete(Config config) {
   return config;
 }
 
-}  // namespace twinrun::harness
+}  // namespace twinrun::launch

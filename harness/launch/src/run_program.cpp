@@ -1,15 +1,15 @@
 #include <exception>
 
-#include <twinrun/harness/environment.hpp>
-#include <twinrun/harness/execute.hpp>
-#include <twinrun/harness/random_strategy.hpp>
+#include <twinrun/launch/environment.hpp>
+#include <twinrun/launch/execute.hpp>
+#include <twinrun/launch/random_strategy.hpp>
 #include <twinrun/run.hpp>
 
 namespace twinrun::detail {
 
 void run_program(const Config& wishes, FunctionRef<void()> body) {
-  const Config config = harness::complete(wishes);
-  harness::RandomStrategy strategy(config.seed.value_or(0));
+  const Config config = launch::complete(wishes);
+  launch::RandomStrategy strategy(config.seed.value_or(0));
   const Settings settings{
       .workers = *config.workers,
       .domains = config.domains,
@@ -19,7 +19,7 @@ void run_program(const Config& wishes, FunctionRef<void()> body) {
       .seeded = {.strategy = config.seed ? &strategy : nullptr, .pinned = false},
       .capture = false,
   };
-  const Ending ending = harness::execute(*config.runtime, settings, body);
+  const Ending ending = launch::execute(*config.runtime, settings, body);
   if (ending.failure) std::rethrow_exception(ending.failure);
   if (ending.execution.outcome.verdict == Verdict::deadlock) throw Deadlock(describe_deadlock(ending.execution));
 }

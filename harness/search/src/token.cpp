@@ -4,7 +4,7 @@
 #include <charconv>
 #include <stdexcept>
 
-#include <twinrun/seam/random.hpp>
+#include <twinrun/backend/random.hpp>
 #include <twinrun/search/token.hpp>
 
 namespace twinrun::search {

@@ -1,2 +1,6 @@
-# Its tests are in ../explore, where scenarios give them many programs for little compiling.
 twinrun_library(strategies PUBLIC twinrun::twinrun)
+if(TWINRUN_TESTS AND TWINRUN_TOOLS)
+  # Scenarios give the tests many programs for little compiling.
+  twinrun_tests(strategies twinrun_explore twinrun_generate)
+  target_include_directories(strategies_tests PRIVATE ${PROJECT_SOURCE_DIR}/harness/scenarios/explore/tests)
+endif()

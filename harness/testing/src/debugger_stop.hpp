@@ -3,7 +3,7 @@
 #include <functional>
 #include <utility>
 
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 namespace twinrun::detail {
 

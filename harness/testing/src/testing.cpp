@@ -2,7 +2,7 @@
 #include <stdexcept>
 
 #include <twinrun/reports/digest.hpp>
-#include <twinrun/seam/random.hpp>
+#include <twinrun/backend/random.hpp>
 #include <twinrun/testing.hpp>
 
 #include "trial.hpp"

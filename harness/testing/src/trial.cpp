@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include <twinrun/harness/environment.hpp>
-#include <twinrun/harness/execute.hpp>
+#include <twinrun/launch/environment.hpp>
+#include <twinrun/launch/execute.hpp>
 #include <twinrun/reports/shell.hpp>
 #include <twinrun/reports/terminal.hpp>
 
@@ -43,7 +43,7 @@ Trial::Trial(const TestBody& body, const search::TokenHeader& conditions)
       conditions_(conditions),
       command_(command_of(body)),
       command_line_(reports::shell_command(command_)) {
-  const Config config = harness::complete(
+  const Config config = launch::complete(
       {.workers = 1, .stack_size = conditions.stack_size, .domains = static_cast<unsigned>(conditions.domains)});
   runtime_ = *config.runtime;
   // A framework's test has no other way to be given a seed from outside.
@@ -79,7 +79,7 @@ trace::Execution Trial::execute_and_stop(Runtime runtime) {
     const std::unique_ptr<bool, decltype([](bool* ended) { *ended = true; })> at_exit(&body_ended);
     body_.run();
   };
-  return harness::execute(runtime, settings, body).execution;
+  return launch::execute(runtime, settings, body).execution;
 }
 
 trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
@@ -94,7 +94,7 @@ trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
   complaint_.reset();
   const CrashNotice notice(conditions_, recorder_->schedule(), command_line_);
   trace::Execution execution =
-      stop_is_due_ ? execute_and_stop(runtime) : harness::execute(runtime, settings_, body_.run).execution;
+      stop_is_due_ ? execute_and_stop(runtime) : launch::execute(runtime, settings_, body_.run).execution;
   recorder_ = nullptr;
   if (execution.outcome.verdict == Verdict::inconclusive && !execution.message.empty()) {
     throw TooManyTasks(execution.message);

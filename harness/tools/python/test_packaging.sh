@@ -5,7 +5,7 @@
 #   test_packaging.sh PYTHON     PYTHON has the packages of requirements-dev.txt
 set -euo pipefail
 python=$(realpath --no-symlinks "$1")
-root=$(realpath "$(dirname "$0")/../..")
+root=$(realpath "$(dirname "$0")/../../..")
 scratch=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

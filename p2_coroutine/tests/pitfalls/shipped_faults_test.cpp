@@ -8,7 +8,7 @@
 
 #include <twinrun/net.hpp>
 
-#include "../support/every_runtime.hpp"
+#include "support/every_runtime.hpp"
 
 namespace twinrun::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include <twinrun/detail/object.hpp>
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 #include <twinrun/detail/value_text.hpp>
 
 namespace twinrun {

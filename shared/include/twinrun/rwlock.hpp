@@ -8,7 +8,7 @@
 
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 #include <twinrun/guard.hpp>
 
 namespace twinrun {

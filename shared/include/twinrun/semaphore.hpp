@@ -5,7 +5,7 @@
 
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 #include <twinrun/error.hpp>
 
 namespace twinrun {

@@ -1,8 +1,8 @@
 #include <mutex>
 
-#include <twinrun/seam/run.hpp>
-#include <twinrun/seam/timers.hpp>
-#include <twinrun/seam/waiting.hpp>
+#include <twinrun/core/run.hpp>
+#include <twinrun/backend/timers.hpp>
+#include <twinrun/core/waiting.hpp>
 
 namespace twinrun::detail {
 namespace {

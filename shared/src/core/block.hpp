@@ -1,7 +1,7 @@
 #pragma once
 
-#include <twinrun/seam/run.hpp>
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/core/run.hpp>
+#include <twinrun/core/task_record.hpp>
 
 namespace twinrun::detail {
 

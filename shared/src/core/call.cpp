@@ -1,9 +1,9 @@
 #include <exception>
 
 #include <twinrun/foreign_callback.hpp>
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/controller.hpp>
-#include <twinrun/seam/random.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/seeded/controller.hpp>
+#include <twinrun/backend/random.hpp>
 
 namespace twinrun::detail {
 namespace {

@@ -1,8 +1,8 @@
 #include <mutex>
 
-#include <twinrun/seam/cancel_tree.hpp>
-#include <twinrun/seam/controller.hpp>
-#include <twinrun/seam/waiting.hpp>
+#include <twinrun/core/cancel_tree.hpp>
+#include <twinrun/seeded/controller.hpp>
+#include <twinrun/core/waiting.hpp>
 
 namespace twinrun::detail {
 namespace {

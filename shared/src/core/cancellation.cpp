@@ -1,8 +1,8 @@
 #include <exception>
 
 #include <twinrun/cancellation.hpp>
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/timers.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/backend/timers.hpp>
 
 #include "block.hpp"
 

@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "scope_state.hpp"
 

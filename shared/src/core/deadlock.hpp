@@ -1,6 +1,6 @@
 #pragma once
 
-#include <twinrun/seam/run.hpp>
+#include <twinrun/core/run.hpp>
 
 namespace twinrun::detail {
 

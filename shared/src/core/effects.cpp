@@ -5,7 +5,7 @@
 
 #include <twinrun/cancellation.hpp>
 #include <twinrun/scope.hpp>
-#include <twinrun/seam/call.hpp>
+#include <twinrun/core/call.hpp>
 
 #include "../primitives/channel.hpp"
 #include "handlers.hpp"

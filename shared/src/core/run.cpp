@@ -4,9 +4,9 @@
 #include <vector>
 
 #include <twinrun/print.hpp>
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/controller.hpp>
-#include <twinrun/seam/run.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/seeded/controller.hpp>
+#include <twinrun/core/run.hpp>
 
 #include "deadlock.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <twinrun/cancellation.hpp>
 #include <twinrun/scheduling.hpp>
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "handlers.hpp"
 

@@ -1,8 +1,8 @@
 #include <mutex>
 
 #include <twinrun/scope.hpp>
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "scope_state.hpp"
 

@@ -3,9 +3,9 @@
 #include <cerrno>
 #include <mutex>
 
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/controller.hpp>
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/seeded/controller.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/suspension.hpp>
 
 #include "handlers.hpp"

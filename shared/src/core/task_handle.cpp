@@ -1,7 +1,7 @@
 #include <mutex>
 
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/seeded/controller.hpp>
 #include <twinrun/task.hpp>
 
 namespace twinrun {

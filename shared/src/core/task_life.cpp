@@ -4,9 +4,9 @@
 #include <memory>
 #include <mutex>
 
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/sanitizers.hpp>
-#include <twinrun/seam/stacks.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/platform/sanitizers.hpp>
+#include <twinrun/platform/stacks.hpp>
 
 #include "scope_state.hpp"
 #include "spare_records.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/core/task_record.hpp>
 #include <twinrun/task_local.hpp>
 
 namespace twinrun::detail {

@@ -1,8 +1,8 @@
 #include <mutex>
 #include <utility>
 
-#include <twinrun/seam/waiting.hpp>
-#include <twinrun/seam/watch.hpp>
+#include <twinrun/core/waiting.hpp>
+#include <twinrun/core/watch.hpp>
 
 namespace twinrun::detail {
 namespace {

@@ -1,5 +1,5 @@
 #include <twinrun/net/blocking.hpp>
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "blocking_pool.hpp"
 

@@ -8,8 +8,8 @@
 #include <mutex>
 #include <vector>
 
-#include <twinrun/seam/bell.hpp>
-#include <twinrun/seam/cpus.hpp>
+#include <twinrun/backend/bell.hpp>
+#include <twinrun/platform/cpus.hpp>
 
 namespace twinrun::detail::io {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include <twinrun/net/descriptor.hpp>
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/seeded/controller.hpp>
 
-#include "real/open_file.hpp"
+#include "../platform/net/open_file.hpp"
 
 namespace twinrun::detail::io {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include <twinrun/seam/timers.hpp>
+#include <twinrun/backend/timers.hpp>
 
 namespace twinrun::detail::io {
 

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include <twinrun/error.hpp>
-#include <twinrun/seam/call.hpp>
+#include <twinrun/core/call.hpp>
 
 namespace twinrun::detail::io {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <twinrun/detail/function_ref.hpp>
-#include <twinrun/seam/cpus.hpp>
+#include <twinrun/platform/cpus.hpp>
 
 namespace twinrun::detail {
 

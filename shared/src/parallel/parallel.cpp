@@ -1,5 +1,5 @@
 #include <twinrun/parallel.hpp>
-#include <twinrun/seam/call.hpp>
+#include <twinrun/core/call.hpp>
 
 #include "fork_join.hpp"
 

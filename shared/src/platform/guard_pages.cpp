@@ -9,7 +9,7 @@
 #include <fstream>
 #include <string_view>
 
-#include <twinrun/seam/stacks.hpp>
+#include <twinrun/platform/stacks.hpp>
 
 #include "posix.hpp"
 #include "valgrind.hpp"

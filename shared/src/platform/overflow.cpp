@@ -12,8 +12,8 @@
 #include <memory>
 #include <string_view>
 
-#include <twinrun/seam/stacks.hpp>
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/platform/stacks.hpp>
+#include <twinrun/core/task_record.hpp>
 
 namespace twinrun::detail {
 namespace {

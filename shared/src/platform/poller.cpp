@@ -7,9 +7,9 @@
 #include <array>
 #include <span>
 
-#include <twinrun/seam/poller.hpp>
-#include <twinrun/seam/waiting.hpp>
-#include <twinrun/seam/watch.hpp>
+#include <twinrun/platform/poller.hpp>
+#include <twinrun/core/waiting.hpp>
+#include <twinrun/core/watch.hpp>
 
 #include "posix.hpp"
 

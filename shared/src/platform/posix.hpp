@@ -5,7 +5,7 @@
 #include <ctime>
 #include <system_error>
 
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun::detail {
 

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include <twinrun/detail/list.hpp>
-#include <twinrun/detail/sync.hpp>
-#include <twinrun/seam/sanitizers.hpp>
-#include <twinrun/seam/stacks.hpp>
+#include <twinrun/platform/sync.hpp>
+#include <twinrun/platform/sanitizers.hpp>
+#include <twinrun/platform/stacks.hpp>
 
 #include "guard_pages.hpp"
 #include "posix.hpp"

@@ -9,8 +9,8 @@
 #include <system_error>
 #include <thread>
 
-#include <twinrun/detail/sync.hpp>
-#include <twinrun/seam/sanitizers.hpp>
+#include <twinrun/platform/sync.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 #include "posix.hpp"
 

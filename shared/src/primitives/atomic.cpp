@@ -1,7 +1,7 @@
 #include <array>
 
 #include <twinrun/atomic.hpp>
-#include <twinrun/seam/call.hpp>
+#include <twinrun/core/call.hpp>
 
 namespace twinrun::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 namespace twinrun::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include <twinrun/detail/channel_end.hpp>
-#include <twinrun/seam/call.hpp>
+#include <twinrun/core/call.hpp>
 
 #include "ring_buffer.hpp"
 

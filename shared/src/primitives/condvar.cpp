@@ -2,7 +2,7 @@
 #include <mutex>
 
 #include <twinrun/condvar.hpp>
-#include <twinrun/seam/call.hpp>
+#include <twinrun/core/call.hpp>
 
 namespace twinrun {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include <twinrun/mutex.hpp>
-#include <twinrun/seam/call.hpp>
+#include <twinrun/core/call.hpp>
 
 namespace twinrun {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/seeded/controller.hpp>
 #include <twinrun/select.hpp>
 
 #include "channel.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include <twinrun/seam/call.hpp>
+#include <twinrun/core/call.hpp>
 #include <twinrun/semaphore.hpp>
 
 namespace twinrun {

@@ -3,7 +3,7 @@
 #include <system_error>
 #include <tuple>
 
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 namespace twinrun::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include <twinrun/seam/event_log.hpp>
+#include <twinrun/seeded/event_log.hpp>
 
 namespace twinrun::detail {
 

@@ -1,6 +1,6 @@
 // How other threads and signal handlers reach a seeded run. They are outside the strategy's control, so what they
 // send is delivered between two steps, whenever it comes.
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 namespace twinrun::detail {
 

@@ -1,9 +1,9 @@
 #include <atomic>
 
 #include <twinrun/detail/value_text.hpp>
-#include <twinrun/seam/controller.hpp>
-#include <twinrun/seam/random.hpp>
-#include <twinrun/seam/registry.hpp>
+#include <twinrun/seeded/controller.hpp>
+#include <twinrun/backend/random.hpp>
+#include <twinrun/seeded/registry.hpp>
 
 namespace twinrun::detail {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include <twinrun/seam/task_record.hpp>
-#include <twinrun/seam/virtual_clock.hpp>
+#include <twinrun/core/task_record.hpp>
+#include <twinrun/seeded/virtual_clock.hpp>
 
 namespace twinrun::detail {
 

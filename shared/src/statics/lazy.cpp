@@ -1,7 +1,7 @@
 #include <twinrun/cancellation.hpp>
 #include <twinrun/lazy.hpp>
-#include <twinrun/seam/run.hpp>
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/core/run.hpp>
+#include <twinrun/core/task_record.hpp>
 
 namespace twinrun::detail {
 

@@ -1,5 +1,5 @@
 // bench_oracle checker|oracle WORKLOAD WORKERS SIZE
-#include <twinrun/harness/random_strategy.hpp>
+#include <twinrun/launch/random_strategy.hpp>
 #include <twinrun/oracle/check.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
@@ -104,7 +104,7 @@ class Patient final : public twinrun::detail::Strategy {
   std::size_t choose(const twinrun::detail::World&, const twinrun::detail::Choice&) override { return 0; }
 
  private:
-  twinrun::harness::RandomStrategy random_{0};
+  twinrun::launch::RandomStrategy random_{0};
 };
 
 /// An operation is an event.

@@ -1,6 +1,6 @@
 // bench_runtime p1|p2|seeded-p1|seeded-p2 WORKLOAD WORKERS SIZE
-#include <twinrun/harness/execute.hpp>
-#include <twinrun/harness/random_strategy.hpp>
+#include <twinrun/launch/execute.hpp>
+#include <twinrun/launch/random_strategy.hpp>
 
 #include "repeat.hpp"
 #include "workloads.hpp"
@@ -28,9 +28,9 @@ void run_free(Runtime runtime, const Request& request) {
 void run_seeded(Runtime runtime, const Request& request) {
   const Workload workload = find(growth_workloads(), request.workload);
   const auto once = [&]() -> Work {
-    twinrun::harness::RandomStrategy strategy(0);
+    twinrun::launch::RandomStrategy strategy(0);
     Work work;
-    const auto ending = twinrun::harness::execute(runtime, {.seeded = {.strategy = &strategy, .traced = true}},
+    const auto ending = twinrun::launch::execute(runtime, {.seeded = {.strategy = &strategy, .traced = true}},
                                                   [&] { work = workload(request.size); });
     if (ending.execution.outcome.verdict != twinrun::Verdict::pass) throw std::runtime_error("the run did not pass");
     return {ending.execution.steps, work.checksum};

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include <twinrun/harness/execute.hpp>
-#include <twinrun/seam/baton.hpp>
+#include <twinrun/launch/execute.hpp>
+#include <twinrun/backend/baton.hpp>
 
 #include "machine/machine.hpp"
 
@@ -19,7 +19,7 @@ Judgement run_case(const Case& chosen, const Setup& setup) {
   Outside outside;
   const detail::Settings settings{
       .workers = setup.workers, .domains = chosen.domains, .fixed_stacks = chosen.fixed_stacks};
-  detail::Ending ending = harness::execute(setup.runtime, settings, [&] { chosen.program(outside); });
+  detail::Ending ending = launch::execute(setup.runtime, settings, [&] { chosen.program(outside); });
   const Verdict verdict = ending.execution.outcome.verdict;
   if (verdict == chosen.verdict) return {};
   const std::string cause = ending.execution.message.empty() ? "" : ": " + ending.execution.message;

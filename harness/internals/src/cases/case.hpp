@@ -10,11 +10,11 @@
 #include <span>
 #include <string_view>
 
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 #include <twinrun/scope.hpp>
 #include <twinrun/verdict.hpp>
 
-#include "subject.hpp"
+#include "workload.hpp"
 
 namespace twinrun::internals {
 

@@ -7,7 +7,7 @@
 #include <twinrun/channel.hpp>
 #include <twinrun/condvar.hpp>
 #include <twinrun/effects.hpp>
-#include <twinrun/seam/baton.hpp>
+#include <twinrun/backend/baton.hpp>
 #include <twinrun/select.hpp>
 #include <twinrun/semaphore.hpp>
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include <twinrun/seam/random.hpp>
+#include <twinrun/backend/random.hpp>
 
 #include "strategy.hpp"
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/core/task_record.hpp>
 
 namespace twinrun::internals {
 namespace {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include <twinrun/detail/function_ref.hpp>
-#include <twinrun/detail/sync.hpp>
-#include <twinrun/seam/random.hpp>
-#include <twinrun/seam/stacks.hpp>
+#include <twinrun/platform/sync.hpp>
+#include <twinrun/backend/random.hpp>
+#include <twinrun/platform/stacks.hpp>
 #include <twinrun/verdict.hpp>
 
 #include "store_buffers.hpp"

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <twinrun/seam/random.hpp>
+#include <twinrun/backend/random.hpp>
 
 #include "strategy.hpp"
 

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <vector>
 
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 #include "strategy.hpp"
 

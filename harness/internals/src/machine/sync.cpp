@@ -1,5 +1,5 @@
 // The runtime's calls, on the simulated machine.
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 #include "machine.hpp"
 

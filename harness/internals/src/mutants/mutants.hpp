@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include <twinrun/reports/results.hpp>
-#include <twinrun/seam/faults.hpp>
+#include <twinrun/backend/faults.hpp>
 
 namespace twinrun::internals {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include <twinrun/seam/random.hpp>
+#include <twinrun/backend/random.hpp>
 
 #include "inquiry.hpp"
 

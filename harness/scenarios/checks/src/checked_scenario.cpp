@@ -1,9 +1,9 @@
-#include "subject.hpp"
+#include "checked_scenario.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include <twinrun/harness/random_strategy.hpp>
+#include <twinrun/launch/random_strategy.hpp>
 #include <twinrun/oracle/shrink.hpp>
 
 namespace twinrun::checks {
@@ -77,7 +77,7 @@ search::Program Subject::program(std::uint64_t step_limit) const {
 
 trace::Execution Subject::run_seed(const Activity& activity, std::uint64_t step_limit,
                                    const std::function<void(std::string_view)>& on_line) const {
-  harness::RandomStrategy strategy(*activity.seed);
+  launch::RandomStrategy strategy(*activity.seed);
   return run(activity, strategy,
              {.runtime = activity.runtime,
               .step_limit = step_limit,

@@ -10,7 +10,7 @@
 
 #include <twinrun/checks/check.hpp>
 
-#include "subject.hpp"
+#include "checked_scenario.hpp"
 
 namespace twinrun::checks {
 

@@ -6,7 +6,7 @@
 #include <twinrun/checks/check.hpp>
 #include <twinrun/checks/run_once.hpp>
 
-#include "subject.hpp"
+#include "checked_scenario.hpp"
 
 namespace twinrun::checks {
 namespace {

@@ -72,7 +72,7 @@ Hooks stubborn_p2() {
   return {.executor = [](Runtime runtime, detail::Settings settings, detail::FunctionRef<void()> body) {
     Stubborn stubborn(*settings.seeded.strategy);
     if (runtime == Runtime::p2) settings.seeded.strategy = &stubborn;
-    return harness::execute(runtime, settings, body);
+    return launch::execute(runtime, settings, body);
   }};
 }
 

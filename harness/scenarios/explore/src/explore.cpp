@@ -2,7 +2,7 @@
 #include <twinrun/oracle/shrink.hpp>
 #include <twinrun/strategies/explorer.hpp>
 
-#include "subject.hpp"
+#include "judged_scenario.hpp"
 
 namespace twinrun::exploring {
 namespace {

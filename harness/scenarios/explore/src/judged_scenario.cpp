@@ -1,4 +1,4 @@
-#include "subject.hpp"
+#include "judged_scenario.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <twinrun/explore/explore.hpp>
 #include <twinrun/oracle/language.hpp>
 
-#include "subject.hpp"
+#include "judged_scenario.hpp"
 
 namespace twinrun::exploring {
 namespace {

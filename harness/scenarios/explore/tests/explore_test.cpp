@@ -111,7 +111,7 @@ TEST(Replay, FollowsAnyTraceOfTheOracle) {
   }
 }
 
-const std::filesystem::path version_1_file = TWINRUN_SOURCE_DIR "/harness/explore/tests/version_1.replay.json";
+const std::filesystem::path version_1_file = TWINRUN_SOURCE_DIR "/harness/scenarios/explore/tests/version_1.replay.json";
 
 TEST(Replay, AFileOfVersion1StillWorks) {
   const reports::ReplayResult result = replay(load_replay(version_1_file));

@@ -3,11 +3,11 @@
 #include <set>
 
 #include <twinrun/fuzz/fuzz.hpp>
-#include <twinrun/gate/files.hpp>
-#include <twinrun/gate/helper.hpp>
-#include <twinrun/gate/keep_failure.hpp>
-#include <twinrun/gate/replays.hpp>
-#include <twinrun/gate/scenarios.hpp>
+#include <twinrun/application/files.hpp>
+#include <twinrun/application/helper.hpp>
+#include <twinrun/application/keep_failure.hpp>
+#include <twinrun/application/replays.hpp>
+#include <twinrun/application/scenarios.hpp>
 #include <twinrun/generate/generate.hpp>
 #include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/oracle/shrink.hpp>
@@ -33,7 +33,7 @@ std::string with_expectation(const oracle::Scenario& scenario) {
 
 class Case {
  public:
-  Case(std::uint64_t seed, const Options& options, gate::Context context)
+  Case(std::uint64_t seed, const Options& options, application::Context context)
       : seed_(seed), name_(fmt::format("generated-{}", seed)), options_(options), context_(std::move(context)) {}
 
   const std::string& name() const { return name_; }
@@ -72,7 +72,7 @@ class Case {
     if (!context_.mutant.empty()) return std::nullopt;
     checks::Options options = checks::fuzzing_options(seed_);
     options.limits = context_.limits;
-    checks::Hooks hooks = gate::hooks_for(pulse);
+    checks::Hooks hooks = application::hooks_for(pulse);
     hooks.after_execution = [&](const checks::Activity& activity, const trace::Execution& execution) {
       if (activity.mode == checks::Mode::seeded)
         ++report.fuzz.verdicts[std::string(to_string(execution.outcome.verdict))];
@@ -88,9 +88,9 @@ class Case {
 
   std::optional<Failure> test_internals(const oracle::Scenario& scenario, Report& report, workers::Pulse& pulse) const {
     if (options_.internals_runs == 0) return std::nullopt;
-    const gate::ScratchFile file(name_ + ".twin", scenario.source);
+    const application::ScratchFile file(name_ + ".twin", scenario.source);
     reports::InternalsResult result =
-        gate::run_internals({file.path(), seed_, options_.internals_runs}, context_, pulse);
+        application::run_internals({file.path(), seed_, options_.internals_runs}, context_, pulse);
     report.fuzz.internals_runs = result.runs;
     report.transitions = std::move(result.transitions);
     if (result.failures.empty()) return std::nullopt;
@@ -113,22 +113,22 @@ class Case {
   }
 
   void keep(const oracle::Scenario& scenario, Failure failure, Test test, Report& report) const {
-    const std::filesystem::path path = gate::path_for(name_, ".twin", context_);
+    const std::filesystem::path path = application::path_for(name_, ".twin", context_);
     failure.scenario = name_;
     failure.source = scenario.source;
     failure.replay_file = path;
     try {
-      gate::write_file(path, with_expectation(scenario));
+      application::write_file(path, with_expectation(scenario));
     } catch (const std::system_error& error) {
       report.errors.emplace_back(error.what());
     }
     if (test == &Case::test_internals) {
-      failure.command = gate::command_for({path, seed_, options_.internals_runs}, context_);
+      failure.command = application::command_for({path, seed_, options_.internals_runs}, context_);
     } else {
       failure.command = failure.check == reports::Check::watchdog && failure.seed
-                            ? gate::seeded_run_command(failure, path, context_)
+                            ? application::seeded_run_command(failure, path, context_)
                             : context_.command({"check", path, "--seed", std::to_string(seed_)});
-      gate::keep_failure(failure, scenario, name_, context_, report.errors);
+      application::keep_failure(failure, scenario, name_, context_, report.errors);
     }
     report.fuzz.failures.push_back(std::move(failure));
   }
@@ -136,15 +136,15 @@ class Case {
   std::uint64_t seed_;
   std::string name_;
   Options options_;
-  gate::Context context_;
+  application::Context context_;
 };
 
 }  // namespace
 
-gate::Fuzzer fuzzer(const Options& options) {
-  return [options](std::uint64_t seed, std::uint64_t index, const gate::Context& context) {
+application::Fuzzer fuzzer(const Options& options) {
+  return [options](std::uint64_t seed, std::uint64_t index, const application::Context& context) {
     const Case one(seed * cases_for_each_seed + index, options, context);
-    return gate::Piece{one.name(), std::bind_front(&Case::run, one), std::bind_front(&Case::blame, one)};
+    return application::Piece{one.name(), std::bind_front(&Case::run, one), std::bind_front(&Case::blame, one)};
   };
 }
 

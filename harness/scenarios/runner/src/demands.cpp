@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include <twinrun/seam/sanitizers.hpp>
-#include <twinrun/seam/settings.hpp>
+#include <twinrun/platform/sanitizers.hpp>
+#include <twinrun/core/settings.hpp>
 
 namespace twinrun::runner {
 namespace {

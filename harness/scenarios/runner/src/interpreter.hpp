@@ -12,7 +12,7 @@
 #include <twinrun/location.hpp>
 #include <twinrun/oracle/scenario.hpp>
 #include <twinrun/scope.hpp>
-#include <twinrun/seam/run.hpp>
+#include <twinrun/core/run.hpp>
 
 #include "expressions.hpp"
 #include "panic.hpp"

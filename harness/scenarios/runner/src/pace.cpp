@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include <twinrun/seam/random.hpp>
+#include <twinrun/backend/random.hpp>
 
 namespace twinrun::runner {
 namespace {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include <twinrun/seam/run.hpp>
+#include <twinrun/core/run.hpp>
 
 namespace twinrun::runner {
 namespace {

@@ -15,7 +15,7 @@
 #include <twinrun/task_local.hpp>
 
 #include "pace.hpp"
-#include "task_state.hpp"
+#include "task_context.hpp"
 
 namespace twinrun::runner {
 

@@ -1,4 +1,4 @@
-#include "task_state.hpp"
+#include "task_context.hpp"
 
 namespace twinrun::runner {
 

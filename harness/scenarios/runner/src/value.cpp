@@ -6,7 +6,7 @@
 
 #include <twinrun/trace/event.hpp>
 
-#include "task_state.hpp"
+#include "task_context.hpp"
 
 namespace twinrun::runner {
 

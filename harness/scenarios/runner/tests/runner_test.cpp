@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/harness/random_strategy.hpp>
+#include <twinrun/launch/random_strategy.hpp>
 #include <twinrun/oracle/check.hpp>
 #include <twinrun/oracle/explain.hpp>
 #include <twinrun/oracle/language.hpp>
@@ -16,7 +16,7 @@ namespace {
 using Lines = std::vector<std::string>;
 
 trace::Execution run_with_seed(const Runner& runner, const Seeded& how = {}, std::uint64_t seed = 0) {
-  harness::RandomStrategy strategy(seed);
+  launch::RandomStrategy strategy(seed);
   return runner.run(strategy, how);
 }
 
@@ -180,7 +180,7 @@ TEST(Runner, AsksForNoMoreDomainsThanTheScenarioRoamsAmong) {
     const oracle::Scenario scenario = oracle::parse(text);
     const Runner runner(scenario, {}, [&](Runtime runtime, const detail::Settings& settings, auto body) {
       workers = settings.workers;
-      return harness::execute(runtime, settings, body);
+      return launch::execute(runtime, settings, body);
     });
     EXPECT_EQ(runner.run(Free{}).outcome.verdict, Verdict::pass);
     return workers;

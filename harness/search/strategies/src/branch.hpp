@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 namespace twinrun::strategies {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "pos.hpp"
-#include "rota.hpp"
+#include "site_rotation.hpp"
 
 namespace twinrun::strategies {
 namespace {

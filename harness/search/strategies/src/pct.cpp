@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "rota.hpp"
+#include "site_rotation.hpp"
 
 namespace twinrun::strategies {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "pos.hpp"
-#include "rota.hpp"
+#include "site_rotation.hpp"
 
 namespace twinrun::strategies {
 namespace {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 namespace twinrun::strategies {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
-#include <twinrun/seam/random.hpp>
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/backend/random.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 #include "survey.hpp"
 

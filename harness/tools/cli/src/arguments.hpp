@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/gate/inputs.hpp>
+#include <twinrun/application/inputs.hpp>
 #include <twinrun/oracle/limits.hpp>
 #include <twinrun/reports/report.hpp>
 
@@ -25,7 +25,7 @@ struct Arguments {
   std::filesystem::path file;
   std::vector<std::filesystem::path> paths;
   std::vector<std::string> words;
-  std::filesystem::path out{gate::default_output_folder};
+  std::filesystem::path out{application::default_output_folder};
   std::filesystem::path trace;
   std::filesystem::path baseline;
   std::filesystem::path build;
@@ -50,7 +50,7 @@ struct Arguments {
   oracle::Limits limits;
 };
 
-/// Throws gate::InputError.
+/// Throws application::InputError.
 Arguments parse_command_line(int argc, const char* const* argv, Console& console);
 
 }  // namespace twinrun::cli

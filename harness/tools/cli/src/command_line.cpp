@@ -5,9 +5,9 @@
 #include <array>
 #include <charconv>
 
-#include <twinrun/gate/errors.hpp>
+#include <twinrun/application/errors.hpp>
 #include <twinrun/gate/gate.hpp>
-#include <twinrun/gate/installation.hpp>
+#include <twinrun/application/installation.hpp>
 #include <twinrun/reports/shell.hpp>
 
 #include "commands/commands.hpp"
@@ -236,7 +236,7 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
   Arguments arguments;
   CLI::App app("Runs concurrent scenarios on threads and on coroutines, and finds the schedules that break them.",
                "twinrun");
-  app.set_version_flag("--version", fmt::format("twinrun {}", gate::release()));
+  app.set_version_flag("--version", fmt::format("twinrun {}", application::release()));
   app.add_flag("--json")->description("Print one JSON object");
   app.require_subcommand(0, 1);
   app.footer(
@@ -247,7 +247,7 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
   add_gate_commands(app, arguments);
   add_program_commands(app, arguments);
   if (words.size() > 1 && words[1] == "help") {
-    if (words.size() > 2) gate::require_among(commands_of(app), argv[2], "command");
+    if (words.size() > 2) application::require_among(commands_of(app), argv[2], "command");
     const std::array asked = {argv[0], words.size() > 2 ? argv[2] : "--help", "--help"};
     return parse_command_line(asked.size(), asked.data(), console);
   }
@@ -259,14 +259,14 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
   } catch (const CLI::ParseError& error) {
     const auto given = app.get_subcommands();
     if (given.empty() && words.size() > 1 && !words[1].starts_with('-'))
-      gate::require_among(commands_of(app), argv[1], "command");
+      application::require_among(commands_of(app), argv[1], "command");
     // CLI11 lists the surplus words backwards.
     const bool surplus = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
     const std::string cause = surplus ? "not expected: " + reports::shell_command(app.remaining(true)) : error.what();
-    throw gate::InputError(
+    throw application::InputError(
         fmt::format("{}\nSee: twinrun {}--help", cause, given.empty() ? "" : given.front()->get_name() + " "));
   }
-  if (arguments.command == nullptr) throw gate::InputError("name a command\n\n" + app.help());
+  if (arguments.command == nullptr) throw application::InputError("name a command\n\n" + app.help());
   return arguments;
 }
 

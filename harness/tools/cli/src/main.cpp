@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <string>
 
-#include <twinrun/gate/errors.hpp>
+#include <twinrun/application/errors.hpp>
 #include <twinrun/oracle/language.hpp>
 
 #include "arguments.hpp"
@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
   try {
     const cli::Arguments arguments = cli::parse_command_line(argc, argv, console);
     return arguments.command == nullptr ? cli::all_held : arguments.command(arguments, console);
-  } catch (const gate::Interrupted& interrupted) {
+  } catch (const application::Interrupted& interrupted) {
     console.error("twinrun: interrupted");
     // Dying of the signal, not merely exiting, is what stops a shell's loop too.
     std::signal(interrupted.signal, SIG_DFL);
@@ -46,9 +46,9 @@ int main(int argc, char** argv) {
     return complain(error.what() + hint_for(error.file), cli::bad_input);
   } catch (const oracle::LimitExceeded& error) {
     return complain(std::string("twinrun: ") + error.what(), cli::bad_input);
-  } catch (const gate::InputError& error) {
+  } catch (const application::InputError& error) {
     return complain(std::string("twinrun: ") + error.what(), cli::bad_input);
-  } catch (const gate::Undecided& error) {
+  } catch (const application::Undecided& error) {
     return complain(std::string("twinrun: inconclusive: ") + error.what(), cli::inconclusive);
   } catch (const std::exception& error) {
     return complain(std::string("twinrun: ") + error.what(), cli::harness_failed);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/files.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/files.hpp>
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/workers/pool.hpp>
 
@@ -11,9 +11,9 @@
 
 namespace twinrun::cli {
 
-gate::Context context_of(const Arguments& arguments) {
-  if (arguments.out.empty()) throw gate::InputError("--out needs a folder's name");
-  gate::Context context{.installation = gate::Installation::of_this_process(),
+application::Context context_of(const Arguments& arguments) {
+  if (arguments.out.empty()) throw application::InputError("--out needs a folder's name");
+  application::Context context{.installation = application::Installation::of_this_process(),
                         .limits = arguments.limits,
                         .replay_folder = std::filesystem::absolute(arguments.out).lexically_normal(),
                         .mutant = arguments.mutant,
@@ -23,7 +23,7 @@ gate::Context context_of(const Arguments& arguments) {
   return context;
 }
 
-gate::Observer progress_on(Console& console) {
+application::Observer progress_on(Console& console) {
   return [&console](const reports::Report& report, const std::string& current) {
     const std::size_t failures = reports::failures_of(report).size();
     console.progress(1.0 * report.finished / std::max<std::uint64_t>(report.planned, 1),
@@ -32,19 +32,19 @@ gate::Observer progress_on(Console& console) {
   };
 }
 
-gate::Campaign run_all(std::vector<gate::Piece> pieces, const gate::Context& context, Console& console) {
+application::Campaign run_all(std::vector<application::Piece> pieces, const application::Context& context, Console& console) {
   reports::Report plan{.planned = pieces.size()};
-  return gate::run_pieces(std::move(plan), gate::each_of(std::move(pieces)), context, progress_on(console));
+  return application::run_pieces(std::move(plan), application::each_of(std::move(pieces)), context, progress_on(console));
 }
 
 void save_trace(const trace::Execution& execution, const std::filesystem::path& path) {
   if (path.empty()) return;
-  gate::write_file(path, path.extension() == ".json" ? reports::to_perfetto(execution) : to_string(execution.events));
+  application::write_file(path, path.extension() == ".json" ? reports::to_perfetto(execution) : to_string(execution.events));
 }
 
-int conclude(const gate::Campaign& campaign, Console& console) {
+int conclude(const application::Campaign& campaign, Console& console) {
   for (const std::string& error : campaign.report.errors) console.note("twinrun: " + error);
-  if (campaign.interruption != 0) throw gate::Interrupted{campaign.interruption};
+  if (campaign.interruption != 0) throw application::Interrupted{campaign.interruption};
   return exit_status_of(campaign.report);
 }
 

@@ -1,24 +1,24 @@
 // What the commands that start workers share.
 #pragma once
 
-#include <twinrun/gate/campaign.hpp>
+#include <twinrun/application/campaign.hpp>
 
 #include "arguments.hpp"
 #include "console.hpp"
 
 namespace twinrun::cli {
 
-gate::Context context_of(const Arguments& arguments);
+application::Context context_of(const Arguments& arguments);
 
 /// Shows how many of the planned pieces are done.
-gate::Observer progress_on(Console& console);
+application::Observer progress_on(Console& console);
 
-gate::Campaign run_all(std::vector<gate::Piece> pieces, const gate::Context& context, Console& console);
+application::Campaign run_all(std::vector<application::Piece> pieces, const application::Context& context, Console& console);
 
 /// Does nothing if `path` is empty.
 void save_trace(const trace::Execution& execution, const std::filesystem::path& path);
 
 /// For after the results have been shown: names the harness's own errors, and gives the exit status.
-int conclude(const gate::Campaign& campaign, Console& console);
+int conclude(const application::Campaign& campaign, Console& console);
 
 }  // namespace twinrun::cli

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from support import TWINRUN, CommandTest
 
-PAGE = (Path(__file__).parents[3] / "docs/commands.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[4] / "docs/commands.md").read_text(encoding="utf-8")
 
 
 def block(language: str) -> str:

@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-fs::path case_file(const char* name) { return fs::path(TWINRUN_SOURCE_DIR) / "harness/lint/tests/cases" / name; }
+fs::path case_file(const char* name) { return fs::path(TWINRUN_SOURCE_DIR) / "harness/tools/lint/tests/cases" / name; }
 
 std::string error_of(const Request& request) {
   const auto findings = check(request);

@@ -10,10 +10,10 @@
 #include <map>
 #include <system_error>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/files.hpp>
-#include <twinrun/gate/inputs.hpp>
-#include <twinrun/gate/replays.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/files.hpp>
+#include <twinrun/application/inputs.hpp>
+#include <twinrun/application/replays.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/reports/json.hpp>
@@ -44,7 +44,7 @@ oracle::Limits limits_from(const LimitValues& values) {
 template <class Result>
 Result read(const string& json) {
   auto result = reports::from_json<Result>(json);
-  if (!result) throw gate::InputError("this is no result of twinrun's: " + result.error());
+  if (!result) throw application::InputError("this is no result of twinrun's: " + result.error());
   return std::move(*result);
 }
 
@@ -85,12 +85,12 @@ string add_fuzzing(const std::vector<string>& parts) {
 
 /// Reads each too, so that a mistake in one is known before any work is handed out.
 py::list find_inputs(const std::vector<string>& paths, const string& out, const LimitValues& values) {
-  std::vector<gate::Input> inputs;
+  std::vector<application::Input> inputs;
   {
     const py::gil_scoped_release release;
     const oracle::Limits limits = limits_from(values);
-    inputs = gate::find_inputs({paths.begin(), paths.end()}, out);
-    for (const gate::Input& input : inputs) {
+    inputs = application::find_inputs({paths.begin(), paths.end()}, out);
+    for (const application::Input& input : inputs) {
       if (input.is_replay) {
         exploring::load_replay(input.path);
       } else {
@@ -99,7 +99,7 @@ py::list find_inputs(const std::vector<string>& paths, const string& out, const 
     }
   }
   py::list files;
-  for (const gate::Input& input : inputs) files.append(py::bytes(input.path.native()));
+  for (const application::Input& input : inputs) files.append(py::bytes(input.path.native()));
   return files;
 }
 
@@ -132,13 +132,13 @@ py::tuple arguments_of(const std::exception_ptr& thrown) try {
                         decoded(error.message));
 } catch (const oracle::LimitExceeded& error) {
   return py::make_tuple("limit", decoded(error.what()));
-} catch (const gate::Undecided& error) {
+} catch (const application::Undecided& error) {
   return py::make_tuple("limit", decoded(error.what()));
 } catch (const exploring::ReplayError& error) {
   return py::make_tuple("replay", decoded(error.what()));
-} catch (const gate::InputError& error) {
+} catch (const application::InputError& error) {
   return py::make_tuple("input", decoded(error.what()));
-} catch (const gate::Interrupted& interrupted) {
+} catch (const application::Interrupted& interrupted) {
   return py::make_tuple("harness", "the engine was sent signal " + std::to_string(interrupted.signal));
 } catch (const std::runtime_error& error) {
   return py::make_tuple("harness", decoded(error.what()));
@@ -150,7 +150,7 @@ void define(py::module_& module) {
   py::register_local_exception_translator(
       [](std::exception_ptr thrown) { PyErr_SetObject(refusal.ptr(), arguments_of(thrown).ptr()); });
 
-  module.attr("version") = string(gate::release());
+  module.attr("version") = string(application::release());
   module.attr("default_file_size") = oracle::Limits().file_size;
 
   const py::call_guard<py::gil_scoped_release> unlocked;
@@ -162,9 +162,9 @@ void define(py::module_& module) {
   module.def(
       "check_replay", [](const string& text, const string& file) { exploring::parse_replay(text, file); }, unlocked);
   module.def("check_replay_file", [](const string& path) { exploring::load_replay(path); }, unlocked);
-  module.def("write_file", [](const string& path, const string& text) { gate::write_file(path, text); }, unlocked);
-  module.def("load_report", [](const string& path) { return reports::to_json(gate::load_report(path)); }, unlocked);
-  module.def("withdraw_reports", [](const string& folder) { gate::withdraw_reports(folder); }, unlocked);
+  module.def("write_file", [](const string& path, const string& text) { application::write_file(path, text); }, unlocked);
+  module.def("load_report", [](const string& path) { return reports::to_json(application::load_report(path)); }, unlocked);
+  module.def("withdraw_reports", [](const string& folder) { application::withdraw_reports(folder); }, unlocked);
   module.def("become_engine", become_engine);
 
   py::class_<Work>(module, "Work")

@@ -1,11 +1,11 @@
 #include "work.hpp"
 
 #include <twinrun/checks/run_once.hpp>
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/exploration.hpp>
-#include <twinrun/gate/isolation.hpp>
-#include <twinrun/gate/replays.hpp>
-#include <twinrun/gate/scenarios.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/exploration.hpp>
+#include <twinrun/application/isolation.hpp>
+#include <twinrun/application/replays.hpp>
+#include <twinrun/application/scenarios.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/reports/json.hpp>
 #include <twinrun/reports/terminal.hpp>
@@ -16,7 +16,7 @@ namespace twinrun::python {
 namespace {
 
 Runtime runtime_called(const std::string& name) {
-  return name == gate::name_of(Runtime::p1) ? Runtime::p1 : Runtime::p2;
+  return name == application::name_of(Runtime::p1) ? Runtime::p1 : Runtime::p2;
 }
 
 }  // namespace
@@ -31,30 +31,30 @@ std::string Work::run(const std::string& source, const std::string& file, const 
                                      .on_line = [&](std::string_view /*line*/) { pulse.beat(); },
                                      .limits = context_.limits,
                                      .explain = traced ? checks::Explain::always : checks::Explain::failure};
-    return reports::to_json(checks::run_once(scenario, options, gate::hooks_for(pulse)));
+    return reports::to_json(checks::run_once(scenario, options, application::hooks_for(pulse)));
   };
-  const auto ended = gate::isolated(execute, gate::name_of(file), context_);
+  const auto ended = application::isolated(execute, application::name_of(file), context_);
   return ended ? *ended : reports::to_json(ended.error());
 }
 
 std::string Work::outcomes(const std::string& source, const std::string& file) {
   const oracle::Scenario scenario = oracle::parse(source, file, context_.limits);
-  return reports::to_json(gate::outcomes_of(scenario, context_.limits));
+  return reports::to_json(application::outcomes_of(scenario, context_.limits));
 }
 
 std::string Work::check(const std::vector<std::string>& paths, std::uint64_t seed, std::uint64_t seeds,
                         bool expectations) {
   const checks::Options options{.first_seed = seed, .seeds = seeds, .expectations = expectations};
-  std::vector<gate::Piece> pieces;
-  for (const gate::Input& input : gate::find_inputs({paths.begin(), paths.end()}, context_.replay_folder)) {
-    pieces.push_back(gate::file_piece(input, &reports::Report::scenarios, options, context_));
+  std::vector<application::Piece> pieces;
+  for (const application::Input& input : application::find_inputs({paths.begin(), paths.end()}, context_.replay_folder)) {
+    pieces.push_back(application::file_piece(input, &reports::Report::scenarios, options, context_));
   }
   const std::size_t planned = pieces.size();
   const auto observe = [&](const reports::Report& so_far, const std::string& current) {
     report(static_cast<double>(so_far.finished) / static_cast<double>(planned), reports::printable(current));
   };
-  gate::Campaign campaign = gate::run_pieces({.planned = planned}, gate::each_of(std::move(pieces)), context_, observe);
-  if (campaign.interruption != 0) throw gate::Interrupted{campaign.interruption};
+  application::Campaign campaign = application::run_pieces({.planned = planned}, application::each_of(std::move(pieces)), context_, observe);
+  if (campaign.interruption != 0) throw application::Interrupted{campaign.interruption};
   if (!campaign.report.errors.empty()) throw std::runtime_error(campaign.report.errors.front());
   return reports::to_json(reports::ChecksResult{std::move(campaign.report.scenarios)});
 }
@@ -62,13 +62,13 @@ std::string Work::check(const std::vector<std::string>& paths, std::uint64_t see
 std::string Work::explore(const std::string& source, const std::string& file, const std::string& name,
                           const std::string& strategy, std::uint64_t runs, std::uint64_t seed, const Judge& judge) {
   const auto strategies = strategies::names();
-  gate::require_among({strategies.begin(), strategies.end()}, strategy, "strategy");
+  application::require_among({strategies.begin(), strategies.end()}, strategy, "strategy");
   const oracle::Scenario scenario = oracle::parse(source, file, context_.limits);
   const auto hunt = [&](workers::Pulse& pulse) {
     exploring::ExploreOptions options{.strategy = strategy,
                                       .runs = runs,
                                       .seed = seed,
-                                      .limits = gate::watched(context_.limits, pulse),
+                                      .limits = application::watched(context_.limits, pulse),
                                       .property = property_of(judge, pulse)};
     options.before_execution = [&](const exploring::Progress& progress) {
       pulse.beat();
@@ -76,21 +76,21 @@ std::string Work::explore(const std::string& source, const std::string& file, co
       report(shrinking_ ? 1.0 : static_cast<double>(progress.executions) / static_cast<double>(runs),
              shrinking_ ? "shrinking" : "hunting");
     };
-    return reports::to_json(gate::explore_and_save(scenario, options, name, context_));
+    return reports::to_json(application::explore_and_save(scenario, options, name, context_));
   };
-  const auto ended = gate::isolated(hunt, name, context_);
+  const auto ended = application::isolated(hunt, name, context_);
   if (ended) return *ended;
   return reports::to_json(reports::ExploreResult{.verdict = ended.error().verdict, .failure = ended.error()});
 }
 
 std::string Work::replay(const std::string& path, const std::string& runtime, const Judge& judge) {
-  const gate::SavedReplay saved = gate::SavedReplay::load(path, context_.limits);
-  std::vector runtimes(gate::both_runtimes.begin(), gate::both_runtimes.end());
+  const application::SavedReplay saved = application::SavedReplay::load(path, context_.limits);
+  std::vector runtimes(application::both_runtimes.begin(), application::both_runtimes.end());
   if (!runtime.empty()) runtimes = {runtime_called(runtime)};
   const auto follow = [&](workers::Pulse& pulse) {
-    return reports::to_json(gate::run_replay(saved, runtimes, context_, pulse, property_of(judge, pulse)));
+    return reports::to_json(application::run_replay(saved, runtimes, context_, pulse, property_of(judge, pulse)));
   };
-  const auto ended = gate::isolated(follow, gate::name_of(path), context_);
+  const auto ended = application::isolated(follow, application::name_of(path), context_);
   if (ended) return *ended;
   const Verdict verdict = ended.error().verdict;
   return reports::to_json(reports::ReplayResult{.verdict = verdict,

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <twinrun/explore/explore.hpp>
-#include <twinrun/gate/context.hpp>
+#include <twinrun/application/context.hpp>
 
 namespace twinrun::python {
 
@@ -23,7 +23,7 @@ using Judge = std::function<std::optional<std::string>(const std::string& execut
 /// Each call gives its result as JSON.
 class Work {
  public:
-  Work(gate::Context context, Listener listener) : context_(std::move(context)), listener_(std::move(listener)) {}
+  Work(application::Context context, Listener listener) : context_(std::move(context)), listener_(std::move(listener)) {}
 
   /// An execution, or the failure of a worker that crashed or hung. Unless it is to be `traced`, a free run that passes
   /// has no events.
@@ -41,7 +41,7 @@ class Work {
   void report(std::optional<double> share, const std::string& text);
   exploring::Property property_of(const Judge& judge, workers::Pulse& pulse) const;
 
-  gate::Context context_;
+  application::Context context_;
   Listener listener_;
   std::chrono::steady_clock::time_point reported_ = std::chrono::steady_clock::now();
   bool shrinking_ = false;

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import twinrun
 
-ROOT = Path(__file__).resolve().parents[3]
+ROOT = Path(__file__).resolve().parents[4]
 
 HELLO = twinrun.parse('fn main() { print("héllo", 1 + 2) }\n', "hello.twin")
 BANK = twinrun.parse(

@@ -64,4 +64,10 @@ Decision decide(const Report& report);
 std::vector<const Failure*> failures_of(const Report& report);
 std::uint64_t executions_of(const Report& report);
 
+/// Adds the results and errors of `part`.
+void add_results(Report& total, Report part);
+
+/// Puts results in an order that does not depend on which came first.
+void sort_results(Report& report);
+
 }  // namespace twinrun::reports

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
 

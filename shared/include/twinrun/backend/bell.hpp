@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include <twinrun/detail/sync.hpp>
-#include <twinrun/seam/poller.hpp>
+#include <twinrun/platform/sync.hpp>
+#include <twinrun/platform/poller.hpp>
 
 namespace twinrun::detail {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 #include <twinrun/location.hpp>
 
 namespace twinrun::detail {

@@ -7,8 +7,8 @@
 #include <string>
 
 #include <twinrun/guard.hpp>
-#include <twinrun/seam/run.hpp>
-#include <twinrun/seam/waiting.hpp>
+#include <twinrun/core/run.hpp>
+#include <twinrun/core/waiting.hpp>
 #include <twinrun/trace/event.hpp>
 
 namespace twinrun::detail {

@@ -11,7 +11,7 @@
 
 #include <twinrun/detail/cancel_node.hpp>
 #include <twinrun/detail/function_ref.hpp>
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
 

@@ -9,11 +9,11 @@
 #include <string_view>
 
 #include <twinrun/detail/function_ref.hpp>
-#include <twinrun/seam/backend.hpp>
-#include <twinrun/seam/cancel_tree.hpp>
-#include <twinrun/seam/cpus.hpp>
-#include <twinrun/seam/run_locals.hpp>
-#include <twinrun/seam/settings.hpp>
+#include <twinrun/backend/backend.hpp>
+#include <twinrun/core/cancel_tree.hpp>
+#include <twinrun/platform/cpus.hpp>
+#include <twinrun/core/run_locals.hpp>
+#include <twinrun/core/settings.hpp>
 #include <twinrun/trace/execution.hpp>
 
 namespace twinrun::detail {

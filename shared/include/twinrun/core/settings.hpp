@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 namespace twinrun::detail {
 

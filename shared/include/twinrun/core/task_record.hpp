@@ -11,9 +11,9 @@
 #include <twinrun/detail/object.hpp>
 #include <twinrun/detail/task_front.hpp>
 #include <twinrun/scope.hpp>
-#include <twinrun/seam/backend.hpp>
-#include <twinrun/seam/cancel_tree.hpp>
-#include <twinrun/seam/faults.hpp>
+#include <twinrun/backend/backend.hpp>
+#include <twinrun/core/cancel_tree.hpp>
+#include <twinrun/backend/faults.hpp>
 
 namespace twinrun::detail {
 

@@ -14,7 +14,7 @@
 
 #include <twinrun/detail/change_word.hpp>
 #include <twinrun/detail/list.hpp>
-#include <twinrun/seam/task_record.hpp>
+#include <twinrun/core/task_record.hpp>
 
 namespace twinrun::detail {
 

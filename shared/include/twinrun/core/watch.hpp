@@ -11,7 +11,7 @@
 #include <memory>
 
 #include <twinrun/detail/list.hpp>
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
 

@@ -4,11 +4,11 @@
 #include <cstdint>
 
 #include <twinrun/detail/list.hpp>
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
 
-/// A task, scope, timeout or shield, as a node of the tree that seam/cancel_tree.hpp describes.
+/// A task, scope, timeout or shield, as a node of the tree that core/cancel_tree.hpp describes.
 struct CancelNode : Link<CancelNode> {
   enum class State : std::uint8_t { clear, marked, cancelled };
   static constexpr std::uint32_t never = UINT32_MAX;

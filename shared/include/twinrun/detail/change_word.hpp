@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <system_error>
 
-#include <twinrun/detail/sync.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
 

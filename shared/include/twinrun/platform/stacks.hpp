@@ -8,7 +8,7 @@
 #include <memory>
 #include <span>
 
-#include <twinrun/seam/settings.hpp>
+#include <twinrun/core/settings.hpp>
 
 namespace twinrun::detail {
 

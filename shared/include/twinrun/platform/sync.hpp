@@ -13,7 +13,7 @@
 #include <cstdint>
 #include <span>
 
-#include <twinrun/detail/per_thread.hpp>
+#include <twinrun/platform/per_thread.hpp>
 
 namespace twinrun::detail::sync {
 

@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/seam/bell.hpp>
-#include <twinrun/seam/call.hpp>
-#include <twinrun/seam/event_log.hpp>
-#include <twinrun/seam/offers.hpp>
-#include <twinrun/seam/random.hpp>
-#include <twinrun/seam/registry.hpp>
-#include <twinrun/seam/virtual_clock.hpp>
+#include <twinrun/backend/bell.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/seeded/event_log.hpp>
+#include <twinrun/seeded/offers.hpp>
+#include <twinrun/backend/random.hpp>
+#include <twinrun/seeded/registry.hpp>
+#include <twinrun/seeded/virtual_clock.hpp>
 
 namespace twinrun::detail {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/seam/registry.hpp>
+#include <twinrun/seeded/registry.hpp>
 #include <twinrun/trace/event.hpp>
 
 namespace twinrun::detail {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 namespace twinrun::detail {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <twinrun/detail/object.hpp>
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 namespace twinrun::detail {
 

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include <twinrun/seam/offers.hpp>
-#include <twinrun/seam/settings.hpp>
-#include <twinrun/seam/timers.hpp>
+#include <twinrun/seeded/offers.hpp>
+#include <twinrun/core/settings.hpp>
+#include <twinrun/backend/timers.hpp>
 
 namespace twinrun::detail {
 

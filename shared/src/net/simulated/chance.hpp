@@ -7,7 +7,7 @@
 #include <cstddef>
 
 #include <twinrun/net/simulation.hpp>
-#include <twinrun/seam/controller.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 namespace twinrun::detail::io {
 

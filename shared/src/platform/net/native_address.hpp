@@ -2,7 +2,7 @@
 
 #include <sys/socket.h>
 
-#include "../network.hpp"
+#include "../../net/network.hpp"
 
 namespace twinrun::detail::io {
 

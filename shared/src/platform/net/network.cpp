@@ -9,7 +9,7 @@
 
 #include <twinrun/net/resolve.hpp>
 
-#include "../blocking_pool.hpp"
+#include "../../net/blocking_pool.hpp"
 #include "sockets.hpp"
 
 namespace twinrun::detail::io {

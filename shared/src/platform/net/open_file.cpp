@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <twinrun/seam/poller.hpp>
+#include <twinrun/platform/poller.hpp>
 
 namespace twinrun::detail::io {
 

@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <twinrun/seam/watch.hpp>
+#include <twinrun/core/watch.hpp>
 
-#include "../../system/posix.hpp"
-#include "../io_call.hpp"
+#include "../posix.hpp"
+#include "../../net/io_call.hpp"
 
 namespace twinrun::detail::io {
 

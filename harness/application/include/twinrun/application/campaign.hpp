@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/gate/context.hpp>
+#include <twinrun/application/context.hpp>
 #include <twinrun/reports/report.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 struct Piece {
   std::string name;
@@ -42,4 +42,4 @@ struct Campaign {
 /// `report` says what is planned, and takes the results.
 Campaign run_pieces(reports::Report report, const PieceSource& source, const Context& context, const Observer& observe);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/gate/installation.hpp>
+#include <twinrun/application/installation.hpp>
 #include <twinrun/oracle/limits.hpp>
 #include <twinrun/workers/job.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// What all the work of one command has in common.
 struct Context {
@@ -27,4 +27,4 @@ struct Context {
 /// With these limits, a long search of the oracle is no hang.
 oracle::Limits watched(oracle::Limits limits, workers::Pulse& pulse);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// The user's mistake.
 struct InputError : std::runtime_error {
@@ -25,4 +25,4 @@ struct Interrupted {
   int signal = 0;
 };
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

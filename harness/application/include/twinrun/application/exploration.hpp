@@ -5,9 +5,9 @@
 #include <string>
 
 #include <twinrun/explore/explore.hpp>
-#include <twinrun/gate/context.hpp>
+#include <twinrun/application/context.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// Hunts, and saves what it finds as NAME.replay.json, with NAME.smaller.twin if less of the scenario fails alike.
 reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const exploring::ExploreOptions& options,
@@ -17,4 +17,4 @@ reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const 
 std::optional<reports::Failure> save_free_run(const oracle::Scenario& scenario, const trace::Execution& explained,
                                               const std::string& name, const Context& context, workers::Pulse& pulse);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

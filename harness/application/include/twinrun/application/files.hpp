@@ -7,7 +7,7 @@
 
 #include <twinrun/reports/report.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// Makes the folder if need be. A reader sees the old contents or the new, never a part. Throws std::system_error.
 void write_file(const std::filesystem::path& path, std::string_view contents);
@@ -42,4 +42,4 @@ class ScratchFile {
 /// Where a gate's output folder keeps its replays and traces.
 inline constexpr std::string_view failures_folder = "failures";
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

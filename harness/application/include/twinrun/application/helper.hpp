@@ -15,9 +15,9 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/gate/campaign.hpp>
+#include <twinrun/application/campaign.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 struct Catalogue {
   std::vector<std::string> cases;
@@ -44,4 +44,4 @@ Piece internals_piece(const std::string& name, const InternalsRequest& request, 
 /// One for each of `names`, after one that shows that their tests pass with no fault switched on.
 std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, const Context& context);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 inline constexpr std::string_view default_output_folder = "twinrun-out";
 
@@ -26,4 +26,4 @@ std::vector<Input> find_inputs(const std::vector<std::filesystem::path>& paths,
 /// A file's name without .twin or .replay.json.
 std::string name_of(const std::filesystem::path& file);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// Where the command's companions are. A build tree is laid out like an installed one.
 struct Installation {
@@ -19,4 +19,4 @@ struct Installation {
 
 std::string_view release();
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -4,10 +4,10 @@
 #include <expected>
 #include <string>
 
-#include <twinrun/gate/context.hpp>
+#include <twinrun/application/context.hpp>
 #include <twinrun/reports/failure.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// What `work` returned, or its crash or hang. Throws Undecided if it ran into a limit, Interrupted, or
 /// std::runtime_error.
@@ -17,4 +17,4 @@ std::expected<std::string, reports::Failure> isolated(const workers::Function& w
 /// Of a process that crashed or hung. The caller adds the command that repeats it.
 reports::Failure failure_of(const workers::Ended& ended, const std::string& name);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/gate/campaign.hpp>
+#include <twinrun/application/campaign.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// Runs `words` free on P1, free on P2 with 1, 2 and 8 workers, and on both for each of `seeds` seeds.
 Piece program_piece(const std::string& name, const std::vector<std::string>& words, std::uint64_t seed,
                     std::uint64_t seeds, const Context& context);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

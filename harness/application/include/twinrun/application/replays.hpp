@@ -6,10 +6,10 @@
 
 #include <twinrun/config.hpp>
 #include <twinrun/explore/explore.hpp>
-#include <twinrun/gate/context.hpp>
+#include <twinrun/application/context.hpp>
 #include <twinrun/reports/report.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// A replay file, with its scenario read.
 struct SavedReplay {
@@ -37,4 +37,4 @@ void save_replay(const exploring::Replay& replay, std::string_view name, reports
 /// A name that may hold slashes, as one file's name. Different names stay different.
 std::filesystem::path path_for(std::string_view name, std::string_view suffix, const Context& context);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <twinrun/checks/check.hpp>
-#include <twinrun/gate/campaign.hpp>
-#include <twinrun/gate/inputs.hpp>
+#include <twinrun/application/campaign.hpp>
+#include <twinrun/application/inputs.hpp>
 
-namespace twinrun::gate {
+namespace twinrun::application {
 
 /// Which of a report's lists a result goes to.
 using Shelf = std::vector<reports::ScenarioResult> reports::Report::*;
@@ -26,4 +26,4 @@ std::string_view name_of(Runtime runtime);
 std::vector<std::string> seeded_run_command(const reports::Failure& failure, const std::filesystem::path& file,
                                             const Context& context);
 
-}  // namespace twinrun::gate
+}  // namespace twinrun::application

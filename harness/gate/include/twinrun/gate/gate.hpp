@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/gate/campaign.hpp>
+#include <twinrun/application/campaign.hpp>
 
 namespace twinrun::gate {
 
@@ -23,10 +23,10 @@ struct GateOptions {
   reports::Shard shard;
   std::optional<reports::Report> baseline;
   std::filesystem::path out;
-  Fuzzer fuzzer;  ///< Needed only for the built-in corpus.
+  application::Fuzzer fuzzer;  ///< Needed only for the built-in corpus.
 };
 
 /// Keeps the reports in `options.out` up to date as it goes. Until its end they are marked incomplete.
-Campaign run_gate(const GateOptions& options, Context context, const Observer& observe);
+application::Campaign run_gate(const GateOptions& options, application::Context context, const application::Observer& observe);
 
 }  // namespace twinrun::gate

@@ -7,13 +7,7 @@
 
 namespace twinrun::gate {
 
-/// Adds the results and errors of `part`.
-void add_results(reports::Report& total, reports::Report part);
-
-/// Puts results in an order that does not depend on which came first.
-void sort_results(reports::Report& report);
-
-/// Joins the shards that wrote `folders`, and copies their failures' files under `output_folder`. Throws InputError
+/// Joins the shards that wrote `folders`, and copies their failures' files under `output_folder`. Throws application::InputError
 /// unless they are every shard of one gate, each once.
 reports::Report merge(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& output_folder);
 

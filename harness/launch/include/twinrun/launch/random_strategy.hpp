@@ -1,9 +1,9 @@
 #pragma once
 
-#include <twinrun/seam/random.hpp>
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/backend/random.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
-namespace twinrun::harness {
+namespace twinrun::launch {
 
 /// Picks uniformly among what is enabled. This is the schedule that a plain seed stands for.
 class RandomStrategy final : public detail::Strategy {
@@ -19,4 +19,4 @@ class RandomStrategy final : public detail::Strategy {
   detail::Random random_;
 };
 
-}  // namespace twinrun::harness
+}  // namespace twinrun::launch

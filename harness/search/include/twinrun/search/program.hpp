@@ -4,7 +4,7 @@
 #include <functional>
 
 #include <twinrun/config.hpp>
-#include <twinrun/seam/settings.hpp>
+#include <twinrun/core/settings.hpp>
 #include <twinrun/trace/execution.hpp>
 
 namespace twinrun::search {

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 #include <twinrun/strategies/fair.hpp>
 
 namespace twinrun::search {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include <twinrun/detail/function_ref.hpp>
-#include <twinrun/seam/settings.hpp>
+#include <twinrun/core/settings.hpp>
 #include <twinrun/search/schedule.hpp>
 #include <twinrun/verdict.hpp>
 

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/programs.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/programs.hpp>
 
 #include "../work.hpp"
 #include "commands.hpp"
@@ -11,12 +11,12 @@ namespace twinrun::cli {
 int compare_command(const Arguments& arguments, Console& console) {
   std::vector<std::string> words = arguments.words;
   if (!std::filesystem::is_regular_file(words.front()) || access(words.front().c_str(), X_OK) != 0) {
-    throw gate::InputError(words.front() + " is not the path of a program");
+    throw application::InputError(words.front() + " is not the path of a program");
   }
   const std::filesystem::path program = std::filesystem::absolute(words.front());
   words.front() = program;
-  const gate::Context context = context_of(arguments);
-  const gate::Campaign campaign = run_all({gate::program_piece(program.filename(), words, arguments.seed.value_or(0),
+  const application::Context context = context_of(arguments);
+  const application::Campaign campaign = run_all({application::program_piece(program.filename(), words, arguments.seed.value_or(0),
                                                                arguments.seeds.value_or(0), context)},
                                           context, console);
   for (const reports::ProgramResult& result : campaign.report.programs) console.show(result);

@@ -1,6 +1,6 @@
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/exploration.hpp>
-#include <twinrun/gate/isolation.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/exploration.hpp>
+#include <twinrun/application/isolation.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/strategies/explorer.hpp>
 
@@ -11,25 +11,25 @@ namespace twinrun::cli {
 
 int explore_command(const Arguments& arguments, Console& console) {
   const auto strategies = strategies::names();
-  gate::require_among({strategies.begin(), strategies.end()}, arguments.strategy, "strategy");
+  application::require_among({strategies.begin(), strategies.end()}, arguments.strategy, "strategy");
   const oracle::Scenario scenario = oracle::load(arguments.file, arguments.limits);
-  const gate::Context context = context_of(arguments);
-  const std::string name = gate::name_of(arguments.file);
+  const application::Context context = context_of(arguments);
+  const std::string name = application::name_of(arguments.file);
   exploring::ExploreOptions options{.strategy = arguments.strategy,
                                     .runs = arguments.runs.value_or(10'000),
                                     .seed = arguments.seed.value_or(0),
                                     .limits = arguments.limits};
   const auto hunt = [&](workers::Pulse& pulse) {
-    options.limits = gate::watched(arguments.limits, pulse);
+    options.limits = application::watched(arguments.limits, pulse);
     options.before_execution = [&](const exploring::Progress& progress) {
       pulse.beat();
       console.progress(progress.shrinking ? 1.0 : 1.0 * progress.executions / options.runs,
                        progress.shrinking ? "shrinking" : "hunting");
     };
-    return reports::pack(gate::explore_and_save(scenario, options, name, context));
+    return reports::pack(application::explore_and_save(scenario, options, name, context));
   };
   console.progress(0, "hunting");  // So this process knows of the bar that its worker draws.
-  const auto ended = gate::isolated(hunt, name, context);
+  const auto ended = application::isolated(hunt, name, context);
 
   reports::ExploreResult result;
   if (ended) {

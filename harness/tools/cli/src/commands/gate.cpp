@@ -1,5 +1,5 @@
 #include <twinrun/fuzz/fuzz.hpp>
-#include <twinrun/gate/files.hpp>
+#include <twinrun/application/files.hpp>
 #include <twinrun/gate/gate.hpp>
 
 #include "../work.hpp"
@@ -16,8 +16,8 @@ int gate_command(const Arguments& arguments, Console& console) {
                             .shard = arguments.shard,
                             .out = arguments.out,
                             .fuzzer = fuzz::fuzzer()};
-  if (!arguments.baseline.empty()) options.baseline = gate::load_report(arguments.baseline);
-  const gate::Campaign campaign = gate::run_gate(options, context_of(arguments), progress_on(console));
+  if (!arguments.baseline.empty()) options.baseline = application::load_report(arguments.baseline);
+  const application::Campaign campaign = gate::run_gate(options, context_of(arguments), progress_on(console));
   console.show(campaign.report);
   console.note("Report: " + (arguments.out / "index.html").string());
   return conclude(campaign, console);

@@ -1,4 +1,4 @@
-#include <twinrun/gate/errors.hpp>
+#include <twinrun/application/errors.hpp>
 #include <twinrun/lint/lint.hpp>
 
 #include "commands.hpp"
@@ -9,7 +9,7 @@ int lint_command(const Arguments& arguments, Console& console) {
   lint::Request request{.sources = arguments.paths};
   if (!arguments.build.empty()) request.build = arguments.build;
   const auto findings = lint::check(request);
-  if (!findings) throw gate::InputError(findings.error());
+  if (!findings) throw application::InputError(findings.error());
   if (console.uses_json()) {
     console.write(lint::to_json(*findings) + '\n');
   } else {

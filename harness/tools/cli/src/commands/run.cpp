@@ -1,8 +1,8 @@
 #include <twinrun/checks/run_once.hpp>
-#include <twinrun/gate/errors.hpp>
-#include <twinrun/gate/exploration.hpp>
-#include <twinrun/gate/isolation.hpp>
-#include <twinrun/gate/scenarios.hpp>
+#include <twinrun/application/errors.hpp>
+#include <twinrun/application/exploration.hpp>
+#include <twinrun/application/isolation.hpp>
+#include <twinrun/application/scenarios.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/workers/pool.hpp>
 
@@ -21,21 +21,21 @@ trace::Execution run_and_print(const oracle::Scenario& scenario, checks::RunOpti
     std::fputc('\n', stdout);
     if (!options.seed) std::fflush(stdout);
   };
-  trace::Execution execution = checks::run_once(scenario, options, gate::hooks_for(pulse));
+  trace::Execution execution = checks::run_once(scenario, options, application::hooks_for(pulse));
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write to standard output");
   return execution;
 }
 
 /// A seed repeats a seeded run. A free one gets a replay, and is reported all the same if that goes wrong.
-void make_repeatable(reports::Failure& failure, const oracle::Scenario& scenario, const gate::Context& context,
+void make_repeatable(reports::Failure& failure, const oracle::Scenario& scenario, const application::Context& context,
                      Console& console) try {
-  failure.command = gate::seeded_run_command(failure, scenario.file, context);
+  failure.command = application::seeded_run_command(failure, scenario.file, context);
   if (failure.seed || failure.execution.events.empty()) return;
   const auto save = [&](workers::Pulse& pulse) {
     return reports::pack(
-        gate::save_free_run(scenario, failure.execution, failure.scenario, context, pulse).value_or(failure));
+        application::save_free_run(scenario, failure.execution, failure.scenario, context, pulse).value_or(failure));
   };
-  if (const auto saved = gate::isolated(save, failure.scenario, context))
+  if (const auto saved = application::isolated(save, failure.scenario, context))
     failure = reports::unpack<reports::Failure>(*saved).value();
 } catch (const std::runtime_error& error) {
   console.note(std::string("twinrun: no replay was saved: ") + error.what());
@@ -45,15 +45,15 @@ void make_repeatable(reports::Failure& failure, const oracle::Scenario& scenario
 
 int run_command(const Arguments& arguments, Console& console) {
   const oracle::Scenario scenario = oracle::load(arguments.file, arguments.limits);
-  const gate::Context context = context_of(arguments);
+  const application::Context context = context_of(arguments);
   const checks::RunOptions options{
       .runtime = arguments.runtime == "p1" ? Runtime::p1 : Runtime::p2,
       .workers = arguments.workers.value_or(arguments.seed ? 1 : workers::available_cores()),
       .seed = arguments.seed,
       .limits = arguments.limits,
       .explain = arguments.trace.empty() ? checks::Explain::failure : checks::Explain::always};
-  const std::string name = gate::name_of(arguments.file);
-  const auto ended = gate::isolated(
+  const std::string name = application::name_of(arguments.file);
+  const auto ended = application::isolated(
       [&](workers::Pulse& pulse) {
         return reports::pack(run_and_print(scenario, options, !console.uses_json(), pulse));
       },
@@ -65,7 +65,7 @@ int run_command(const Arguments& arguments, Console& console) {
     failure.verdict = failure.execution.outcome.verdict;
     const bool lacks_trace = !options.seed && failure.execution.events.empty() && !arguments.trace.empty();
     if (lacks_trace)
-      throw gate::Undecided("the oracle found no trace for this free run; a run with --seed always has one");
+      throw application::Undecided("the oracle found no trace for this free run; a run with --seed always has one");
     save_trace(failure.execution, arguments.trace);
   }
   failure.execution.outcome.verdict = failure.verdict;
@@ -73,7 +73,7 @@ int run_command(const Arguments& arguments, Console& console) {
   if (failure.verdict == Verdict::pass) return all_held;
 
   failure.source = scenario.source;
-  failure.runtime = gate::name_of(options.runtime);
+  failure.runtime = application::name_of(options.runtime);
   failure.workers = arguments.workers.value_or(failure.workers);
   const ExitStatus status = exit_status_of(failure.verdict);
   make_repeatable(failure, scenario, context, console);

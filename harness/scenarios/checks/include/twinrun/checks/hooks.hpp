@@ -33,7 +33,7 @@ struct Hooks {
   std::function<void(const Activity&, trace::Execution&)> after_execution{};
   /// Called many times a second while the oracle searches.
   std::function<void()> heartbeat{};
-  runner::Executor executor = harness::execute;
+  runner::Executor executor = launch::execute;
 };
 
 }  // namespace twinrun::checks

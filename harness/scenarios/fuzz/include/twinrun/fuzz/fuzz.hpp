@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include <twinrun/gate/campaign.hpp>
+#include <twinrun/application/campaign.hpp>
 
 namespace twinrun::fuzz {
 
@@ -13,6 +13,6 @@ struct Options {
 
 /// Each piece generates a scenario, puts it through the four checks and internals mode, and shrinks and saves it if it
 /// fails. A planted fault exists only in the helper, so with one the four checks are left out.
-gate::Fuzzer fuzzer(const Options& options = {});
+application::Fuzzer fuzzer(const Options& options = {});
 
 }  // namespace twinrun::fuzz

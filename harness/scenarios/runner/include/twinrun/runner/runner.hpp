@@ -8,10 +8,10 @@
 #include <vector>
 
 #include <twinrun/config.hpp>
-#include <twinrun/harness/execute.hpp>
+#include <twinrun/launch/execute.hpp>
 #include <twinrun/oracle/limits.hpp>
 #include <twinrun/oracle/scenario.hpp>
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 #include <twinrun/trace/execution.hpp>
 
 namespace twinrun::runner {
@@ -63,7 +63,7 @@ using Executor = std::function<detail::Ending(Runtime, const detail::Settings&, 
 class Runner {
  public:
   explicit Runner(const oracle::Scenario& scenario, const oracle::Limits& limits = {},
-                  Executor executor = harness::execute);
+                  Executor executor = launch::execute);
   explicit Runner(oracle::Scenario&&, const oracle::Limits& = {}, Executor = {}) = delete;
 
   /// The verdict is `inconclusive` if the strategy abandoned the run.

@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 namespace twinrun::strategies {
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <twinrun/seam/random.hpp>
-#include <twinrun/seam/strategy.hpp>
+#include <twinrun/backend/random.hpp>
+#include <twinrun/seeded/strategy.hpp>
 
 namespace twinrun::strategies {
 

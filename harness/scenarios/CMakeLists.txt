@@ -1,0 +1,5 @@
+add_subdirectory(generate)
+add_subdirectory(runner)
+add_subdirectory(checks)
+add_subdirectory(explore)
+add_subdirectory(fuzz)

@@ -1,0 +1,5 @@
+add_subdirectory(lint)
+add_subdirectory(cli)
+if(TWINRUN_PYTHON)
+  add_subdirectory(python)
+endif()

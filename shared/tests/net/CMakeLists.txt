@@ -1,8 +1,0 @@
-if(TWINRUN_TESTS)
-  twinrun_tests(net twinrun::testing)
-  target_include_directories(net_tests PRIVATE ../run/tests)
-  if(TWINRUN_TOOLS)
-    add_test(NAME http_example COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/http_example_test.sh $<TARGET_FILE:http_server>)
-    set_tests_properties(http_example PROPERTIES TIMEOUT 120)
-  endif()
-endif()
