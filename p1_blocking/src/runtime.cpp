@@ -8,16 +8,17 @@
 
 namespace twinrun::p1 {
 
-Ending execute(const Settings& settings, FunctionRef<void()> body) {
-  Run run(settings);
-  if (!settings.seeded.strategy) {
-    ThreadBackend backend(run);
-    return run.execute(backend, body);
-  }
+void run_free(RunHandle& run) {
+  ThreadBackend backend(run);
+  run.execute(backend);
+}
+
+void run_seeded(RunHandle& run) {
+  const RuntimeSettings settings = run.runtime_settings();
   std::optional<OneCpu> pinned;
-  if (settings.seeded.pinned) pinned.emplace();
+  if (settings.pinned) pinned.emplace();
   ThreadStepper stepper(settings);
-  return run.execute(stepper, body);
+  run.execute(stepper);
 }
 
 }  // namespace twinrun::p1

@@ -5,7 +5,9 @@
 
 #include <twinrun/backend/baton.hpp>
 #include <twinrun/platform/stacks.hpp>
-#include <twinrun/core/task_record.hpp>
+#include <twinrun/backend/task_life.hpp>
+#include <twinrun/backend/runtime.hpp>
+#include <twinrun/detail/function_ref.hpp>
 
 namespace twinrun::p1 {
 
@@ -15,10 +17,10 @@ class TaskThreads;
 
 /// The thread of one task, and the task's `carrier`.
 struct TaskThread {
-  static TaskThread& of(const TaskRecord& task) { return *static_cast<TaskThread*>(task.carrier); }
+  static TaskThread& of(const Schedulable& task) { return *static_cast<TaskThread*>(task.carrier); }
 
   TaskThreads& all;
-  TaskRecord& task;
+  Schedulable& task;
   Stack stack;
   sync::Thread thread{};
   sync::Atomic<bool> started = false;       ///< Its starter is done with it.
@@ -33,17 +35,17 @@ class TaskThreads {
   using Life = FunctionRef<void(TaskThread&)>;
 
   /// `life` runs on each thread, with the task current.
-  TaskThreads(const Settings& settings, Life life);
+  TaskThreads(const RuntimeSettings& settings, Life life);
 
   /// Throws only if the threads of ended tasks have given back all they held, and there is still no room.
-  void start(TaskRecord& task);
+  void start(Schedulable& task);
   /// `life` calls this once, before another task can go on from its task's end.
   void note_ending() noexcept { ending_.fetch_add(1); }
   /// Every task must have ended, or be about to.
   void join_all() noexcept;
 
  private:
-  void start_thread(TaskRecord& task);
+  void start_thread(Schedulable& task);
   static void run_thread(void* erased);
   void reap(TaskThread* ended) noexcept;
 

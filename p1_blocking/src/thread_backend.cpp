@@ -1,8 +1,7 @@
 #include "thread_backend.hpp"
 
-#include <algorithm>
-
 #include <twinrun/platform/cpus.hpp>
+#include <twinrun/backend/faults.hpp>
 
 namespace twinrun::p1 {
 namespace {
@@ -19,27 +18,16 @@ bool meet(sync::Atomic<std::uint32_t>& word, std::uint32_t own, std::uint32_t ot
   return (seen & other) != 0;
 }
 
-/// Deals the CPUs out to the domains. With too few, domains share them.
-std::vector<cpu_set_t> split_cpus(unsigned domains) {
-  if (domains == 1 || sync::simulated) return {};
-  const cpu_set_t allowed = allowed_cpus();
-  std::vector<int> cpus;
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
-  }
-  std::vector<cpu_set_t> sets(domains);
-  for (std::size_t deal = 0; !cpus.empty() && deal < std::max(cpus.size(), sets.size()); ++deal) {
-    CPU_SET(cpus[deal % cpus.size()], &sets[deal % domains]);
-  }
-  return sets;
+std::vector<CpuSet> cpus_of_domains(unsigned domains) {
+  return domains == 1 || sync::simulated ? std::vector<CpuSet>() : CpuSet::allowed().split(domains);
 }
 
 }  // namespace
 
-ThreadBackend::ThreadBackend(Run& run)
-    : run_(run), domains_(split_cpus(run.settings().domains)), threads_(run.settings(), *this) {}
+ThreadBackend::ThreadBackend(RunHandle& run)
+    : run_(run), domains_(cpus_of_domains(run.runtime_settings().domains)), threads_(run.runtime_settings(), *this) {}
 
-void ThreadBackend::run(TaskRecord& first) {
+void ThreadBackend::run(Schedulable& first) {
   start(first);
   while (!finished_.load()) {
     timers_.fire_due(sync::now());
@@ -54,7 +42,7 @@ void ThreadBackend::run(TaskRecord& first) {
   threads_.join_all();
 }
 
-void ThreadBackend::start(TaskRecord& task) {
+void ThreadBackend::start(Schedulable& task) {
   hold();
   try {
     threads_.start(task);
@@ -65,13 +53,13 @@ void ThreadBackend::start(TaskRecord& task) {
 }
 
 void ThreadBackend::operator()(TaskThread& thread) {
-  TaskRecord& task = thread.task;
-  const bool is_first = task.scope == nullptr;
+  Schedulable& task = thread.task;
+  const bool is_first = task.is_first;
   roam(task);
   run_task(task, thread.stack);
   threads_.note_ending();
   announce_end(task);
-  sync::set_current_task(nullptr);
+  set_current_task(nullptr);
   release(task);
   if (!is_first) return drop_hold();
   // The first task stays counted, so that its end is not taken for a deadlock.
@@ -79,7 +67,7 @@ void ThreadBackend::operator()(TaskThread& thread) {
   supervisor_.ring();
 }
 
-void ThreadBackend::park(TaskRecord& self, Signal signal) {
+void ThreadBackend::park(Schedulable& self, Signal signal) {
   sync::Atomic<std::uint32_t>& word = TaskThread::of(self).signals;
   if (meet(word, parked_bit(signal), early_bit(signal))) return;
   drop_hold();
@@ -88,20 +76,20 @@ void ThreadBackend::park(TaskRecord& self, Signal signal) {
   }
 }
 
-void ThreadBackend::unpark(TaskRecord& task, Signal signal) noexcept {
+void ThreadBackend::unpark(Schedulable& task, Signal signal) noexcept {
   sync::Atomic<std::uint32_t>& word = TaskThread::of(task).signals;
   if (planted(Fault::lost_unpark) && (word.load() & parked_bit(signal)) == 0) return;
   hold();
   meet(word, early_bit(signal), parked_bit(signal)) ? sync::futex_wake(word) : drop_hold();
 }
 
-void ThreadBackend::yield(TaskRecord& self, TurnEnd why) {
+void ThreadBackend::yield(Schedulable& self, TurnEnd why) {
   if (why == TurnEnd::yielded) sync::yield_thread();
   self.begin_turn(full_budget);
 }
 
-void ThreadBackend::roam(TaskRecord& self) {
-  if (!domains_.empty()) confine_thread_to(domains_[self.domain]);
+void ThreadBackend::roam(Schedulable& self) {
+  if (!domains_.empty()) domains_[self.domain].confine_thread();
 }
 
 void ThreadBackend::arm(Timer& timer) {

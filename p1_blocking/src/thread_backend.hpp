@@ -1,15 +1,15 @@
 #pragma once
 
-#include <sched.h>
-
 #include <cstddef>
 #include <vector>
 
 #include <twinrun/backend/bell.hpp>
-#include <twinrun/core/run.hpp>
+#include <twinrun/backend/runtime.hpp>
 #include <twinrun/backend/timers.hpp>
 
 #include "task_threads.hpp"
+#include <twinrun/platform/cpus.hpp>
+#include <twinrun/backend/lazy_poller.hpp>
 
 namespace twinrun::p1 {
 
@@ -17,15 +17,15 @@ namespace twinrun::p1 {
 /// timers, watches the descriptors and notices a deadlock.
 class ThreadBackend final : public Backend {
  public:
-  explicit ThreadBackend(Run& run);
+  explicit ThreadBackend(RunHandle& run);
 
-  void run(TaskRecord& first) override;
-  void start(TaskRecord& task) override;
-  void park(TaskRecord& self, Signal signal) override;
-  void unpark(TaskRecord& task, Signal signal) noexcept override;
-  void trigger(TaskRecord& task, Signal signal) noexcept override { unpark(task, signal); }
-  void yield(TaskRecord& self, TurnEnd why) override;
-  void roam(TaskRecord& self) override;
+  void run(Schedulable& first) override;
+  void start(Schedulable& task) override;
+  void park(Schedulable& self, Signal signal) override;
+  void unpark(Schedulable& task, Signal signal) noexcept override;
+  void trigger(Schedulable& task, Signal signal) noexcept override { unpark(task, signal); }
+  void yield(Schedulable& self, TurnEnd why) override;
+  void roam(Schedulable& self) override;
   sync::Instant now() override { return sync::now(); }
   void arm(Timer& timer) override;
   void disarm(Timer& timer) noexcept override { timers_.remove(timer); }
@@ -37,8 +37,8 @@ class ThreadBackend final : public Backend {
   void operator()(TaskThread& thread);
 
  private:
-  Run& run_;
-  std::vector<cpu_set_t> domains_;  ///< Empty if there is only one.
+  RunHandle& run_;
+  std::vector<CpuSet> domains_;  ///< Empty if there is only one.
   TimerQueue timers_;
   LazyPoller poller_;
   Bell supervisor_;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <twinrun/core/task_record.hpp>
+#include <twinrun/backend/schedulable.hpp>
+#include <twinrun/backend/faults.hpp>
 
 namespace twinrun::p2 {
 

@@ -15,7 +15,7 @@ struct Coroutine {
 
   TaskState state;
   const std::uint32_t id;
-  TaskRecord* task = nullptr;
+  Schedulable* task = nullptr;
   Coroutine* next = nullptr;  ///< In a shared queue, among the triggers, or in a free list.
   Ticket ticket;              ///< It has no strand until its first turn.
   std::uint16_t domain = 0;

@@ -11,37 +11,37 @@ namespace {
 constexpr Strand::Message sender_ended = 1;
 
 Strand::Message live_seeded(Strand& strand, void* erased) {
-  auto& task = *static_cast<TaskRecord*>(erased);
-  return reinterpret_cast<Strand::Message>(task.controller->live(task, strand.stack())) | sender_ended;
+  auto& task = *static_cast<Schedulable*>(erased);
+  return reinterpret_cast<Strand::Message>(run_seeded_task(task, strand.stack())) | sender_ended;
 }
 
 }  // namespace
 
-CoroutineStepper::CoroutineStepper(const Settings& settings)
-    : settings_(settings), stacks_(settings, Strand::overhead), migration_(settings.seeded.migration_seed.value_or(0)) {
+CoroutineStepper::CoroutineStepper(const RuntimeSettings& settings)
+    : settings_(settings), stacks_(settings.stacks, Strand::overhead), migration_(settings.migration_seed.value_or(0)) {
   constexpr std::size_t usual_tasks = 8;
   tickets_.reserve(usual_tasks);
 }
 
-void CoroutineStepper::create(TaskRecord& task) {
+void CoroutineStepper::create(Schedulable& task) {
   tickets_.resize(task.id + 1);
   Strand& strand = Strand::on(stacks_.take(task.stack_size), Strand::Ordering::ordered);
   tickets_.back() = strand.bind(task.id, live_seeded, &task);
 }
 
-[[gnu::flatten]] void CoroutineStepper::pass(TaskRecord& self, TaskRecord& next) {
+[[gnu::flatten]] void CoroutineStepper::pass(Schedulable& self, Schedulable& next) {
   Strand& own = *tickets_[self.id].strand;
   Ticket& ticket = tickets_[next.id];
   if (under_asan || under_tsan || !sole_host_ || !ticket.strand->has_begun()) {
     return own.suspend(reinterpret_cast<Strand::Message>(&next));
   }
-  sync::set_current_task(&next);
+  set_current_task(&next);
   own.hand_over(ticket, next.id, *sole_host_);
 }
 
-void CoroutineStepper::run(TaskRecord& first) {
+void CoroutineStepper::run(Schedulable& first) {
   next_ = &first;
-  if (!settings_.seeded.migration_seed) return stay();
+  if (!settings_.migration_seed) return stay();
   carry(caller_);
   for (const auto& helper : helpers_) {
     helper->baton.give();
@@ -60,7 +60,7 @@ void CoroutineStepper::carry(Carrier& self) {
   const Host host;
   while (next_) {
     give_turn(host);
-    sync::set_current_task(nullptr);
+    set_current_task(nullptr);
     Carrier& heir = next_ ? pick_carrier(self) : caller_;
     if (&heir == &self) continue;
     heir.baton.give();
@@ -69,9 +69,9 @@ void CoroutineStepper::carry(Carrier& self) {
 }
 
 void CoroutineStepper::give_turn(const Host& host) {
-  sync::set_current_task(next_);
+  set_current_task(next_);
   const Strand::Message message = Strand::resume(tickets_[next_->id], next_->id, host);
-  next_ = reinterpret_cast<TaskRecord*>(message & ~sender_ended);
+  next_ = reinterpret_cast<Schedulable*>(message & ~sender_ended);
   if (message & sender_ended) host.guest->dispose();
 }
 
@@ -82,7 +82,7 @@ CoroutineStepper::Carrier& CoroutineStepper::pick_carrier(Carrier& self) {
   if (index == 0) return caller_;
   if (index <= helpers_.size()) return *helpers_[index - 1];
 
-  if (settings_.seeded.pinned && helpers_.empty()) pinned_.emplace();
+  if (settings_.pinned && helpers_.empty()) pinned_.emplace();
   Carrier& helper = *helpers_.emplace_back(new Carrier{this});
   const auto begin = [](void* erased) {
     auto& carrier = *static_cast<Carrier*>(erased);

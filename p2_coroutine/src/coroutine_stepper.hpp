@@ -6,10 +6,12 @@
 #include <vector>
 
 #include <twinrun/backend/baton.hpp>
-#include <twinrun/seeded/controller.hpp>
+#include <twinrun/backend/runtime.hpp>
 #include <twinrun/platform/cpus.hpp>
 
 #include "strand.hpp"
+#include <twinrun/backend/random.hpp>
+#include <twinrun/backend/task_life.hpp>
 
 namespace twinrun::p2 {
 
@@ -17,11 +19,11 @@ namespace twinrun::p2 {
 /// then, so that stacks really move.
 class CoroutineStepper final : public Stepper {
  public:
-  explicit CoroutineStepper(const Settings& settings);
+  explicit CoroutineStepper(const RuntimeSettings& settings);
 
-  void create(TaskRecord& task) override;
-  void run(TaskRecord& first) override;
-  void pass(TaskRecord& self, TaskRecord& next) override;
+  void create(Schedulable& task) override;
+  void run(Schedulable& first) override;
+  void pass(Schedulable& self, Schedulable& next) override;
 
  private:
   struct Carrier {
@@ -36,10 +38,10 @@ class CoroutineStepper final : public Stepper {
   /// Gives `self` if the next turn is to stay on this thread.
   Carrier& pick_carrier(Carrier& self);
 
-  const Settings& settings_;
+  const RuntimeSettings settings_;
   Stacks stacks_;
   std::vector<Ticket> tickets_;  ///< By task.
-  TaskRecord* next_ = nullptr;
+  Schedulable* next_ = nullptr;
   std::optional<Host> sole_host_;  ///< Without migration, tasks pass the turn straight to each other.
   Random migration_;
   Carrier caller_{this};

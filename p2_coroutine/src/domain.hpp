@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "coroutine.hpp"
+#include <utility>
 
 namespace twinrun::p2 {
 

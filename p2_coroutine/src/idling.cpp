@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "worker.hpp"
+#include <tuple>
 
 namespace twinrun::p2 {
 

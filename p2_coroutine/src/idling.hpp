@@ -20,6 +20,7 @@
 #include <twinrun/backend/timers.hpp>
 
 #include "domain.hpp"
+#include <twinrun/backend/lazy_poller.hpp>
 
 namespace twinrun::p2 {
 

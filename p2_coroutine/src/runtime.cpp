@@ -5,14 +5,14 @@
 
 namespace twinrun::p2 {
 
-Ending execute(const Settings& settings, FunctionRef<void()> body) {
-  Run run(settings);
-  if (settings.seeded.strategy) {
-    CoroutineStepper stepper(settings);
-    return run.execute(stepper, body);
-  }
+void run_free(RunHandle& run) {
   Scheduler scheduler(run);
-  return run.execute(scheduler, body);
+  run.execute(scheduler);
+}
+
+void run_seeded(RunHandle& run) {
+  CoroutineStepper stepper(run.runtime_settings());
+  run.execute(stepper);
 }
 
 }  // namespace twinrun::p2

@@ -7,16 +7,17 @@
 namespace twinrun::p2 {
 namespace {
 
-unsigned worker_count(const Settings& settings) { return std::max(settings.workers, settings.domains); }
+unsigned worker_count(const RuntimeSettings& settings) { return std::max(settings.workers, settings.domains); }
 
 }  // namespace
 
-Scheduler::Scheduler(Run& run)
+Scheduler::Scheduler(RunHandle& run)
     : run_(run),
-      stacks_(run.settings(), Strand::overhead),
-      domains_(run.settings().domains),
-      idling_(domains_, worker_count(run.settings()), timers_, poller_) {
-  for (unsigned index = 0; index < worker_count(run.settings()); ++index) {
+      settings_(run.runtime_settings()),
+      stacks_(settings_.stacks, Strand::overhead),
+      domains_(settings_.domains),
+      idling_(domains_, worker_count(settings_), timers_, poller_) {
+  for (unsigned index = 0; index < worker_count(settings_); ++index) {
     workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()]));
   }
   for (const Domain& domain : domains_) {
@@ -24,7 +25,7 @@ Scheduler::Scheduler(Run& run)
   }
 }
 
-void Scheduler::run(TaskRecord& first) {
+void Scheduler::run(Schedulable& first) {
   std::vector<sync::Thread> threads(workers_.size() - 1);
   std::size_t started = 0;
   const auto join_started = [&] { std::ranges::for_each_n(threads.begin(), started, &sync::Thread::join); };
@@ -49,23 +50,22 @@ void Scheduler::stuck() {
 }
 
 Worker* Scheduler::own_worker() const {
-  auto* worker = static_cast<Worker*>(sync::current_worker());
+  auto* worker = static_cast<Worker*>(current_worker());
   return worker && &worker->scheduler() == this ? worker : nullptr;
 }
 
-[[gnu::flatten]] void Scheduler::start(TaskRecord& task) { start_on(*own_worker(), task); }
+[[gnu::flatten]] void Scheduler::start(Schedulable& task) { start_on(*own_worker(), task); }
 
-void Scheduler::start_on(Worker& worker, TaskRecord& task) {
+void Scheduler::start_on(Worker& worker, Schedulable& task) {
   if (stacks_.may_run_low(task.stack_size)) [[unlikely]]
     worker.keep_stacks_in_hand(task.stack_size);
   Coroutine& entry = tasks_.take(worker.idle_entries());
-  const Settings& settings = run_.settings();
   task.id = entry.id;
   entry.task = &task;
   entry.domain = task.domain;
   entry.level = Budget().level(task.priority);
   // A fixed stack must not lie idle with one worker while another needs it.
-  entry.usual_stack = task.stack_size == settings.stack_size && !settings.fixed_stacks;
+  entry.usual_stack = task.stack_size == settings_.stacks.stack_size && !settings_.stacks.fixed_stacks;
   discharge(entry.state.spawn(), entry, &worker);
 }
 
@@ -76,28 +76,28 @@ void Scheduler::start_on(Worker& worker, TaskRecord& task) {
   Idling::alert(domain);
 }
 
-[[gnu::flatten]] void Scheduler::unpark(TaskRecord& task, Signal signal) noexcept {
+[[gnu::flatten]] void Scheduler::unpark(Schedulable& task, Signal signal) noexcept {
   Coroutine& entry = tasks_[task.id];
   // Timers and descriptors wake tasks in batches, which keep their order.
-  const auto arrival = sync::current_task() ? ReadyQueues::Arrival::woken : ReadyQueues::Arrival::in_order;
+  const auto arrival = current_schedulable() ? ReadyQueues::Arrival::woken : ReadyQueues::Arrival::in_order;
   discharge(entry.state.signal(signal), entry, own_worker(), arrival);
 }
 
-void Scheduler::trigger(TaskRecord& task, Signal signal) noexcept {
+void Scheduler::trigger(Schedulable& task, Signal signal) noexcept {
   // A signal handler may have interrupted this thread's worker in the middle of a push.
   Coroutine& entry = tasks_[task.id];
   discharge(entry.state.signal(signal), entry, planted(Fault::push_in_signal_handler) ? own_worker() : nullptr);
 }
 
-[[gnu::flatten]] void Scheduler::park(TaskRecord& self, Signal signal) {
+[[gnu::flatten]] void Scheduler::park(Schedulable& self, Signal signal) {
   TaskSide::of(self).end_turn(signal == Signal::wake ? Handback::Why::waits : Handback::Why::suspends);
 }
 
-[[gnu::flatten]] void Scheduler::yield(TaskRecord& self, TurnEnd why) {
+[[gnu::flatten]] void Scheduler::yield(Schedulable& self, TurnEnd why) {
   TaskSide::of(self).end_turn(why == TurnEnd::yielded ? Handback::Why::yielded : Handback::Why::budget_spent);
 }
 
-void Scheduler::roam(TaskRecord& self) { TaskSide::of(self).end_turn(Handback::Why::roams); }
+void Scheduler::roam(Schedulable& self) { TaskSide::of(self).end_turn(Handback::Why::roams); }
 
 void Scheduler::arm(Timer& timer) {
   if (timers_.add(timer)) idling_.alert_keeper(timer.deadline);

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include <twinrun/core/run.hpp>
+#include <twinrun/backend/runtime.hpp>
 
 #include "worker.hpp"
 
@@ -15,15 +15,15 @@ class Scheduler final : public Backend {
   /// The first task is the first entry of the table.
   static constexpr std::uint32_t first_id = 0;
 
-  explicit Scheduler(Run& run);
+  explicit Scheduler(RunHandle& run);
 
-  void run(TaskRecord& first) override;
-  void start(TaskRecord& task) override;
-  void park(TaskRecord& self, Signal signal) override;
-  void unpark(TaskRecord& task, Signal signal) noexcept override;
-  void trigger(TaskRecord& task, Signal signal) noexcept override;
-  void yield(TaskRecord& self, TurnEnd why) override;
-  void roam(TaskRecord& self) override;
+  void run(Schedulable& first) override;
+  void start(Schedulable& task) override;
+  void park(Schedulable& self, Signal signal) override;
+  void unpark(Schedulable& task, Signal signal) noexcept override;
+  void trigger(Schedulable& task, Signal signal) noexcept override;
+  void yield(Schedulable& self, TurnEnd why) override;
+  void roam(Schedulable& self) override;
   sync::Instant now() override { return sync::now(); }
   void arm(Timer& timer) override;
   void disarm(Timer& timer) noexcept override { timers_.remove(timer); }
@@ -59,9 +59,10 @@ class Scheduler final : public Backend {
  private:
   /// The calling thread's, if it is one of this scheduler's.
   Worker* own_worker() const;
-  void start_on(Worker& worker, TaskRecord& task);
+  void start_on(Worker& worker, Schedulable& task);
 
-  Run& run_;
+  RunHandle& run_;
+  const RuntimeSettings settings_;
   Stacks stacks_;
   std::vector<Domain> domains_;
   LazyPoller poller_;

@@ -1,9 +1,4 @@
-// This uses Boost.Context's bare switch. Its `fiber` class would unwind stacks by itself, and from Boost 1.88 would
-// swap the exception state a second time.
 #include "strand.hpp"
-
-#include <boost/context/detail/fcontext.hpp>
-#include <cxxabi.h>
 
 #include <new>
 #include <utility>
@@ -15,35 +10,10 @@
 
 namespace twinrun::p2 {
 
-namespace context = boost::context::detail;
-
-namespace {
-
-/// `jump_fcontext` is entered by a call but leaves by a jump, after which the processor would mispredict every return
-/// on the new stack. So it is entered by a jump too.
-[[gnu::always_inline]] inline context::transfer_t jump(context::fcontext_t to, void* data) {
-#if defined(__x86_64__) && !defined(__AVX512F__) && !defined(__APX_F__) && !TWINRUN_ASAN && !TWINRUN_TSAN
-  context::transfer_t from{};
-  auto* entry = &context::jump_fcontext;
-  // The red zone is stepped over. The clobbers are those of any call.
-  asm volatile("lea -128(%%rsp), %%rsp; lea 1f(%%rip), %%rax; push %%rax; jmp *%%rcx; 1: lea 128(%%rsp), %%rsp"
-               : "=a"(from.fctx), "=d"(from.data), "+D"(to), "+S"(data), "+c"(entry)
-               :
-               : "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
-                 "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)", "st(3)", "st(4)",
-                 "st(5)", "st(6)", "st(7)", "cc", "memory");
-  return from;
-#else
-  return context::jump_fcontext(to, data);
-#endif
-}
-
-}  // namespace
-
-Host::Host() : exceptions(reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals())) {}
+Host::Host() : exceptions(ExceptionState::of_thread()) {}
 
 struct Strand::Entry {
-  TWINRUN_UNWATCHED static void run(context::transfer_t from) noexcept {
+  TWINRUN_UNWATCHED static void run(context::Transfer from) noexcept {
     auto& strand = *static_cast<Strand*>(from.data);
     strand.arrive(from.fctx, nullptr);
     const Message last = std::exchange(strand.body_, nullptr)(strand, strand.argument_);
@@ -52,7 +22,7 @@ struct Strand::Entry {
   }
 
   /// Runs on the stack of the strand that is handed over to, and gives it the host's context as any resume would.
-  static context::transfer_t take_over(context::transfer_t from) noexcept {
+  static context::Transfer take_over(context::Transfer from) noexcept {
     return {std::exchange(static_cast<Strand*>(from.data)->context_, from.fctx), nullptr};
   }
 };
@@ -87,7 +57,7 @@ Ticket Strand::bind(std::uint32_t owner, Body body, void* argument) {
   owner_ = owner;
   body_ = body;
   argument_ = argument;
-  context_ = context::make_fcontext(this, reinterpret_cast<std::byte*>(this) - stack_.memory.data(), Entry::run);
+  context_ = context::make(this, reinterpret_cast<std::byte*>(this) - stack_.memory.data(), Entry::run);
 #if TWINRUN_TSAN
   fiber_ = __tsan_create_fiber(0);
 #endif
@@ -121,8 +91,8 @@ void Strand::hand_over(Ticket& next, std::uint32_t owner, const Host& host) {
   host.guest = &redeem(next, owner);
   swap_exceptions(host);
   host.guest->swap_exceptions(host);
-  // Unlike `jump_fcontext` this ends in a return, so the processor goes on predicting the returns that follow.
-  context_ = context::ontop_fcontext(host.guest->context_, this, Entry::take_over).fctx;
+  // Unlike `jump` this ends in a return, so the processor goes on predicting the returns that follow.
+  context_ = context::jump_and_call(host.guest->context_, this, Entry::take_over).fctx;
 }
 
 TWINRUN_UNWATCHED Strand::Message Strand::switch_in(const Host& host) {
@@ -133,7 +103,7 @@ TWINRUN_UNWATCHED Strand::Message Strand::switch_in(const Host& host) {
   host_fiber_ = __tsan_get_current_fiber();
   __tsan_switch_to_fiber(fiber_, 0);
 #endif
-  const context::transfer_t back = jump(context_, this);
+  const context::Transfer back = context::jump(context_, this);
 #if TWINRUN_ASAN
   __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
 #endif
@@ -148,7 +118,7 @@ TWINRUN_UNWATCHED void Strand::switch_out(Message message, [[maybe_unused]] bool
 #elif TWINRUN_TSAN
   __tsan_switch_to_fiber(host_fiber_, ordering_ == Ordering::ordered ? 0 : __tsan_switch_to_fiber_no_sync);
 #endif
-  const context::transfer_t back = jump(context_, reinterpret_cast<void*>(message));
+  const context::Transfer back = context::jump(context_, reinterpret_cast<void*>(message));
   arrive(back.fctx, fake_stack);
 }
 

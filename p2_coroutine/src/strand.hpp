@@ -4,23 +4,17 @@
 #include <cstdint>
 
 #include <twinrun/platform/stacks.hpp>
+#include <twinrun/platform/context.hpp>
 
 namespace twinrun::p2 {
 
 using namespace detail;
-
-/// The C++ runtime's record of the exceptions in flight on a thread, as the Itanium ABI lays it out.
-struct ExceptionState {
-  bool any() const { return (reinterpret_cast<std::uintptr_t>(caught) | uncaught) != 0; }
-
-  void* caught = nullptr;
-  unsigned uncaught = 0;
-};
+using context::ExceptionState;
 
 class Strand;
 
-/// A thread that resumes strands. Made on that thread and on its own stack, since the compiler may reuse the result of
-/// `__cxa_get_globals` across a switch.
+/// A thread that resumes strands. Made on that thread and on its own stack, since the compiler may reuse the address of
+/// its exception state across a switch.
 struct Host {
   Host();
   ExceptionState* exceptions;

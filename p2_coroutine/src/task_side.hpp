@@ -6,6 +6,7 @@
 #include <twinrun/platform/sanitizers.hpp>
 
 #include "coroutine.hpp"
+#include <twinrun/backend/task_life.hpp>
 
 namespace twinrun::p2 {
 
@@ -13,17 +14,17 @@ namespace twinrun::p2 {
 /// it tells the worker goes in a Handback, so the two share no memory.
 class TaskSide {
  public:
-  static TaskSide& of(const TaskRecord& task) { return *static_cast<TaskSide*>(task.carrier); }
+  static TaskSide& of(const Schedulable& task) { return *static_cast<TaskSide*>(task.carrier); }
 
   /// The body of every strand in free mode.
   static Strand::Message live(Strand& strand, void* erased) {
-    auto& task = *static_cast<TaskRecord*>(erased);
+    auto& task = *static_cast<Schedulable*>(erased);
     Backend* scheduler = task.backend;
     TaskSide side(strand, task);
     task.carrier = &side;
     run_task(task, strand.stack());
     announce_end(task);
-    sync::set_current_task(nullptr);
+    set_current_task(nullptr);
     release(task);
     publish_to(scheduler);
     return encode({Handback::Why::ended});
@@ -58,11 +59,11 @@ class TaskSide {
   }
 
  private:
-  TaskSide(Strand& strand, TaskRecord& task) : strand_(strand), task_(task) {}
+  TaskSide(Strand& strand, Schedulable& task) : strand_(strand), task_(task) {}
   static Strand::Message encode(Handback handback) { return std::bit_cast<std::uint32_t>(handback); }
 
   Strand& strand_;
-  TaskRecord& task_;
+  Schedulable& task_;
   Budget budget_;
 };
 

@@ -9,6 +9,7 @@
 #include <twinrun/platform/sanitizers.hpp>
 
 #include "coroutine.hpp"
+#include <utility>
 
 namespace twinrun::p2 {
 

@@ -32,11 +32,11 @@ Worker::~Worker() {
 // Flattened, so that no return lies between two switches, where the processor would mispredict it.
 [[gnu::flatten]] void Worker::work() {
   watch_for_overflow();
-  sync::set_current_worker(this);
+  set_current_worker(this);
   probe(domain_);
   const Host host;
   while (Coroutine* task = next_task()) give_turn(*task, host);
-  sync::set_current_worker(nullptr);
+  set_current_worker(nullptr);
 }
 
 Coroutine* Worker::next_task() {
@@ -65,12 +65,12 @@ Coroutine* Worker::next_task() {
 void Worker::give_turn(Coroutine& task, const Host& host) {
   probe(Milestone::turn_begins, task, domain_);
   task.state.begin_turn();
-  sync::set_current_task(task.task);
+  set_current_task(task.task);
   Handback handback{Handback::Why::ended};
   if (task.ticket.strand || bind_strand(task)) [[likely]] {
     handback = std::bit_cast<Handback>(static_cast<std::uint32_t>(Strand::resume(task.ticket, task.id, host)));
   }
-  sync::set_current_task(nullptr);
+  set_current_task(nullptr);
   probe(Milestone::turn_ends, task, domain_);
   settle(task, handback);
 }
@@ -86,7 +86,7 @@ bool Worker::bind_strand(Coroutine& task) {
       strand = &Strand::on(scheduler_.stacks().take(task.task->stack_size), Strand::Ordering::unordered);
     } catch (...) {
       abandon_task(*task.task, std::current_exception());
-      sync::set_current_task(nullptr);
+      set_current_task(nullptr);
       release(*task.task);
       return false;
     }

@@ -10,6 +10,7 @@
 #include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/reports/digest.hpp>
 #include <twinrun/reports/formats.hpp>
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::application {
 namespace {
@@ -47,15 +48,15 @@ reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runti
                                  workers::Pulse& pulse, const exploring::Property& property) {
   std::vector<reports::ReplayResult> results;
   for (const Runtime runtime : runtimes) {
-    pulse.begin(std::nullopt, name_of(runtime), 0);
+    pulse.begin(std::nullopt, launch::name_of(runtime), 0);
     results.push_back(exploring::replay(saved.replay, {.runtime = runtime,
                                                        .limits = watched(context.limits, pulse),
                                                        .property = property,
                                                        .before_execution = [&](auto&) { pulse.beat(); }}));
   }
   reports::ReplayResult result = results.front();
-  if (auto difference = reports::first_difference(name_of(runtimes.front()), transcript_of(result),
-                                                  name_of(runtimes.back()), transcript_of(results.back()))) {
+  if (auto difference = reports::first_difference(launch::name_of(runtimes.front()), transcript_of(result),
+                                                  launch::name_of(runtimes.back()), transcript_of(results.back()))) {
     result.verdict = Verdict::mismatch;
     result.reproduced = result.recorded == Verdict::mismatch;
     result.failure = {.verdict = result.verdict,

@@ -3,6 +3,7 @@
 #include <twinrun/application/scenarios.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::application {
 namespace {
@@ -88,11 +89,10 @@ reports::OutcomesResult outcomes_of(const oracle::Scenario& scenario, const orac
 
 checks::Hooks hooks_for(workers::Pulse& pulse) {
   return {.before_execution =
-              [&pulse](const checks::Activity& now) { pulse.begin(now.seed, name_of(now.runtime), now.workers); },
+              [&pulse](const checks::Activity& now) { pulse.begin(now.seed, launch::name_of(now.runtime), now.workers); },
           .heartbeat = [&pulse] { pulse.beat(); }};
 }
 
-std::string_view name_of(Runtime runtime) { return runtime == Runtime::p1 ? "p1" : "p2"; }
 
 std::vector<std::string> seeded_run_command(const reports::Failure& failure, const std::filesystem::path& file,
                                             const Context& context) {

@@ -3,7 +3,6 @@
 #include <twinrun/gate/baseline.hpp>
 #include <twinrun/application/files.hpp>
 #include <twinrun/gate/gate.hpp>
-#include <twinrun/gate/merge.hpp>
 
 #include "plan.hpp"
 
@@ -11,9 +10,9 @@ namespace twinrun::gate {
 namespace {
 
 /// Rewrites the reports as results arrive, but spends at most a twentieth of the time on it.
-class application::ReportKeeper {
+class ReportKeeper {
  public:
-  explicit application::ReportKeeper(const GateOptions& options) : options_(options) {}
+  explicit ReportKeeper(const GateOptions& options) : options_(options) {}
 
   void write_unfinished(const reports::Report& report) {
     const auto now = std::chrono::steady_clock::now();
@@ -58,7 +57,7 @@ application::Campaign run_gate(const GateOptions& options, application::Context 
   report.plan = plan.digest;
   report.planned = (total + options.shard.count - options.shard.index) / options.shard.count;
 
-  application::ReportKeeper keeper(options);
+  ReportKeeper keeper(options);
   keeper.write_unfinished(report);
   application::Campaign campaign =
       application::run_pieces(std::move(report), share, context, [&](const reports::Report& so_far, const std::string& current) {

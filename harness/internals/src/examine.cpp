@@ -10,6 +10,7 @@
 #include "auditor.hpp"
 #include "machine/bounded_search.hpp"
 #include "machine/sampler.hpp"
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::internals {
 namespace {
@@ -110,7 +111,7 @@ class Examination {
     failure.source = subject_.source;
     failure.searched.runs = result_.runs;
     failure.seed = seed;
-    failure.runtime = setup.runtime == Runtime::p1 ? "p1" : "p2";
+    failure.runtime = launch::name_of(setup.runtime);
     failure.workers = setup.runtime == Runtime::p1 ? 0 : setup.workers;
     failure.command = {subject_.name, "--seed", std::to_string(seed)};
     result_.status = Status::failed;

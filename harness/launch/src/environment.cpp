@@ -8,6 +8,7 @@
 #include <twinrun/launch/environment.hpp>
 #include <twinrun/platform/cpus.hpp>
 #include <twinrun/core/settings.hpp>
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::launch {
 namespace {
@@ -47,15 +48,14 @@ std::optional<Number> number_from(const char* name, Number least, Number most) {
 
 Runtime runtime_from_environment() {
   const std::string_view text = variable("TWINRUN_RUNTIME");
-  if (text == "p1") return Runtime::p1;
-  if (text != "p2" && !text.empty()) refuse("TWINRUN_RUNTIME", text, "p1 or p2");
-  return Runtime::p2;
+  if (text.empty()) return Runtime::p2;
+  if (const std::optional<Runtime> runtime = find_runtime(text)) return *runtime;
+  std::string known;
+  for (const std::string& name : runtime_names()) known += (known.empty() ? "" : " or ") + name;
+  refuse("TWINRUN_RUNTIME", text, known);
 }
 
-unsigned cpu_count() {
-  const cpu_set_t cpus = detail::allowed_cpus();
-  return std::clamp<unsigned>(CPU_COUNT(&cpus), 1, most_workers);
-}
+unsigned cpu_count() { return std::clamp(detail::CpuSet::allowed().count(), 1U, most_workers); }
 
 }  // namespace
 

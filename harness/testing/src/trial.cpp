@@ -1,7 +1,6 @@
 #include "trial.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -12,7 +11,9 @@
 #include <twinrun/reports/terminal.hpp>
 
 #include "crash_notice.hpp"
-#include "debugger_stop.hpp"
+#include "verdict_watch.hpp"
+#include <twinrun/platform/process.hpp>
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::detail {
 namespace {
@@ -22,8 +23,7 @@ constexpr unsigned repeats_of_a_failure = 8;
 
 std::vector<std::string> command_of(const TestBody& body) {
   std::vector<std::string> words;
-  std::ifstream arguments("/proc/self/cmdline");
-  for (std::string word; std::getline(arguments, word, '\0');) {
+  for (const std::string& word : command_line()) {
     if (body.filter.empty() || !word.starts_with("--gtest_")) words.push_back(word);
   }
   if (!body.filter.empty()) words.emplace_back(body.filter);
@@ -175,7 +175,7 @@ reports::Failure Trial::failure_of(trace::Execution execution) const {
   reports::Failure failure{.verdict = verdict,
                            .scenario = std::string(body_.filter.empty() ? "" : body_.name),
                            .execution = std::move(execution),
-                           .runtime = runtime_ == Runtime::p1 ? "p1" : ""};
+                           .runtime = std::string(runtime_ == Runtime::p2 ? "" : launch::name_of(runtime_))};
   if (failure.verdict == Verdict::livelock) {
     failure.message =
         "still running after " + std::to_string(conditions_.step_limit) + " steps, though scheduled fairly";
@@ -204,7 +204,7 @@ Finding Trial::finding_of(reports::Failure failure, const search::Schedule& sche
   failure.replay_token = search::to_token(header, schedule);
   failure.command = command_;
   failure.command.insert(failure.command.begin(), "TWINRUN_REPLAY=" + failure.replay_token);
-  if (failure.runtime == "p1") failure.command.insert(failure.command.begin(), "TWINRUN_RUNTIME=p1");
+  if (!failure.runtime.empty()) failure.command.insert(failure.command.begin(), "TWINRUN_RUNTIME=" + failure.runtime);
   return {failure.verdict, failure.searched.runs, reports::to_text(failure), failure.replay_token};
 }
 

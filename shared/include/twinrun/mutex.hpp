@@ -17,6 +17,7 @@ namespace twinrun {
 namespace detail {
 class Call;
 class LazyCell;
+struct MutexWaiter;
 }  // namespace detail
 
 /// A mutex that guards no value of its own. It belongs to a task, is not reentrant and is never poisoned. Waiters get
@@ -68,7 +69,7 @@ class RawMutex : detail::Object {
 
   detail::sync::Atomic<std::uint64_t> word_ = 0;  ///< The owner's serial, and in the low bit whether tasks wait.
   detail::sync::Lock lock_;
-  detail::WaitQueue waiters_;
+  detail::QueueOf<detail::MutexWaiter> waiters_;
 };
 
 /// A value that one task at a time may use.

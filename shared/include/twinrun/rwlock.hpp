@@ -13,6 +13,11 @@
 
 namespace twinrun {
 
+namespace detail {
+struct RwLockWaiter;
+struct TaskRecord;
+}
+
 /// A read-write lock that guards no value of its own. It serves in arrival order, neighbouring readers together, so a
 /// reader that comes after a waiting writer waits too.
 class RawRwLock : detail::Object {
@@ -40,7 +45,7 @@ class RawRwLock : detail::Object {
   detail::sync::Lock lock_;
   std::uint64_t writer_ = 0;  ///< The serial of the task that holds it exclusively.
   std::size_t readers_ = 0;
-  detail::WaitQueue waiters_;
+  detail::QueueOf<detail::RwLockWaiter> waiters_;
 };
 
 /// A value that many tasks may read, or one may change.

@@ -10,6 +10,10 @@
 
 namespace twinrun {
 
+namespace detail {
+struct SemaphoreWaiter;
+}
+
 /// A count of permits, given out in arrival order. Any task may release.
 class Semaphore : detail::Object {
  public:
@@ -24,7 +28,7 @@ class Semaphore : detail::Object {
 
   detail::sync::Lock lock_;
   std::size_t permits_;
-  detail::WaitQueue waiters_;
+  detail::QueueOf<detail::SemaphoreWaiter> waiters_;
 };
 
 }  // namespace twinrun

@@ -12,11 +12,9 @@
 #include <twinrun/detail/returned.hpp>
 #include <twinrun/error.hpp>
 #include <twinrun/location.hpp>
+#include <twinrun/priority.hpp>
 
 namespace twinrun {
-
-/// A hint to P2's scheduler. It never changes which outcomes are allowed.
-enum class Priority : unsigned char { high, normal, low };
 
 struct TaskOptions {
   std::string name{};  ///< For reports.

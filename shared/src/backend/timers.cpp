@@ -1,41 +1,9 @@
 #include <mutex>
 
-#include <twinrun/core/run.hpp>
 #include <twinrun/backend/timers.hpp>
-#include <twinrun/core/waiting.hpp>
+#include <utility>
 
 namespace twinrun::detail {
-namespace {
-
-sync::Instant deadline_after(sync::Instant now, std::chrono::nanoseconds delay) {
-  constexpr sync::Instant latest = sync::Instant::max() - std::chrono::nanoseconds(1);
-  return delay < latest - now ? now + delay : latest;
-}
-
-}  // namespace
-
-Timer::Timer(TaskRecord& owner, std::chrono::nanoseconds delay, Location at, CancelNode* block)
-    : task(owner),
-      deadline(deadline_after(owner.backend->now(), delay)),
-      where(at),
-      nesting(owner.open_timeouts),
-      block_(block) {
-  task.backend->arm(*this);
-}
-
-bool Timer::disarm() noexcept {
-  if (std::exchange(armed_, false)) task.backend->disarm(*this);
-  return fired_;
-}
-
-void Timer::fire() noexcept {
-  fired_ = true;
-  if (block_) {
-    task.run->cancel_tree().cancel(*block_);
-  } else if (decide(task, Decision::timed_out)) {
-    wake(task);
-  }
-}
 
 bool TimerQueue::add(Timer& timer) {
   const std::lock_guard held(lock_);

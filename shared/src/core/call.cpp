@@ -12,14 +12,14 @@ namespace {
 constexpr std::uint8_t turns_of_grace = 16;
 
 void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
-  if (task.extras && task.extras->deferred_panic) {
-    task.stack_alarm = task.stack_limit;
-    throw Panic(std::exchange(task.extras->deferred_panic, nullptr));
+  if (task.own.extras && task.own.extras->deferred_panic) {
+    task.stack_alarm = task.own.stack_limit;
+    throw Panic(std::exchange(task.own.extras->deferred_panic, nullptr));
   }
-  if (frame < task.stack_limit) {
+  if (frame < task.own.stack_limit) {
     throw Panic("task " + label_of(task) + " is past its stack limit of " + std::to_string(task.stack_size) + " bytes");
   }
-  if (task.run->over() && task.turns_after_verdict == turns_of_grace && task.foreign_callbacks == 0) throw Unwind();
+  if (task.run->over() && task.own.turns_after_verdict == turns_of_grace && task.foreign_callbacks == 0) throw Unwind();
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
 }
 
 [[gnu::noinline]] void attend(TaskRecord& task, std::uintptr_t frame) {
-  const bool something_due = frame < task.stack_alarm || task.turns_after_verdict == turns_of_grace;
+  const bool something_due = frame < task.stack_alarm || task.own.turns_after_verdict == turns_of_grace;
   // During unwinding the caller is a destructor, and a second exception would end the process.
   if (something_due && std::uncaught_exceptions() == 0) deliver_panics(task, frame);
   if (task.budget > 0) return;
@@ -41,12 +41,12 @@ void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
     return;
   }
   task.backend->yield(task, TurnEnd::budget_spent);
-  if (task.run->over() && task.turns_after_verdict < turns_of_grace) ++task.turns_after_verdict;
+  if (task.run->over() && task.own.turns_after_verdict < turns_of_grace) ++task.own.turns_after_verdict;
 }
 
 std::size_t draw(TaskRecord& task, std::size_t bound) {
-  if (task.draws == 0) task.draws = scramble(sync::entropy(task.serial));
-  return Random(++task.draws).below(bound);
+  if (task.own.draws == 0) task.own.draws = scramble(sync::entropy(task.serial));
+  return Random(++task.own.draws).below(bound);
 }
 
 bool Call::stand(Gate gate) { return task.controller->stand_before(*this, gate); }
@@ -58,9 +58,9 @@ Decision Call::park() {
       !planted(Fault::cancel_before_waiter) && decide(task, Decision::cancelled)) {
     return Decision::cancelled;
   }
-  task.blocked = this;
+  task.own.blocked = this;
   task.backend->park(task, Signal::wake);
-  task.blocked = nullptr;
+  task.own.blocked = nullptr;
   return static_cast<Decision>(task.wait.load());
 }
 
@@ -108,14 +108,14 @@ bool Call::unlock_misused(Unlocker who, const char* what) const {
   if (task.run->over()) return false;
   if (who == Unlocker::call) misuse(what);
   record(Status::panicked);
-  task.extra().deferred_panic = what;
+  task.own.extra().deferred_panic = what;
   task.stack_alarm = UINTPTR_MAX;
   return true;
 }
 
 }  // namespace twinrun::detail
 
-twinrun::ForeignCallback::ForeignCallback() noexcept : task_(detail::sync::current_task()) {
+twinrun::ForeignCallback::ForeignCallback() noexcept : task_(detail::current_task()) {
   if (task_) ++task_->foreign_callbacks;
 }
 

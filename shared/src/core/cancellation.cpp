@@ -2,7 +2,7 @@
 
 #include <twinrun/cancellation.hpp>
 #include <twinrun/core/call.hpp>
-#include <twinrun/backend/timers.hpp>
+#include <twinrun/core/task_timer.hpp>
 
 #include "block.hpp"
 
@@ -17,16 +17,16 @@ bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> bo
   TaskRecord& task = this_record();
   charge(task, Manner::immediate);
   Block block(task);
-  Timer timer(task, duration, where, &block.node);
+  TaskTimer timer(task, duration, where, &block.node);
 
   std::exception_ptr error;
-  ++task.open_timeouts;
+  ++task.own.open_timeouts;
   try {
     body();
   } catch (...) {
     error = std::current_exception();
   }
-  --task.open_timeouts;
+  --task.own.open_timeouts;
 
   Call ending(task, Op::end_timeout, nullptr, where, Manner::quiet);
   ending.step();

@@ -40,7 +40,7 @@ class WaitRecorder {
 
   void record() {
     for (const TaskRecord* task : tasks_) {
-      if (task->blocked) execution_.waiting.push_back(describe(*task->blocked));
+      if (task->own.blocked) execution_.waiting.push_back(describe(*task->own.blocked));
     }
   }
 
@@ -49,9 +49,9 @@ class WaitRecorder {
     std::string name(trace::first_task);
     if (controller_) {
       name = controller_->task_name(task.id);
-    } else if (task.scope) {
-      const std::string& owner = name_of(*task.scope->node.owner);
-      name = task.ordinal ? trace::child_name(owner, task.ordinal) : owner + ".+" + std::to_string(tasks_.size());
+    } else if (task.origin.scope) {
+      const std::string& owner = name_of(*task.origin.scope->node.owner);
+      name = task.origin.ordinal ? trace::child_name(owner, task.origin.ordinal) : owner + ".+" + std::to_string(tasks_.size());
     }
     execution_.labels.try_emplace(name, label_of(task));
     names_.emplace(&task.identity, std::move(name));

@@ -17,8 +17,8 @@ namespace {
 class NearestHandler {
  public:
   NearestHandler(TaskRecord& task, const HandlerFrame* frame)
-      : task_(task), before_(std::exchange(task.handlers, frame)) {}
-  ~NearestHandler() { task_.handlers = before_; }
+      : task_(task), before_(std::exchange(task.own.handlers, frame)) {}
+  ~NearestHandler() { task_.own.handlers = before_; }
   NearestHandler(const NearestHandler&) = delete;
   NearestHandler& operator=(const NearestHandler&) = delete;
 
@@ -80,7 +80,7 @@ class Service {
 
 void run_handled(const void* type_key, Handler handler, FunctionRef<void()> body) {
   TaskRecord& task = this_record();
-  const HandlerFrame frame{type_key, handler, task.handlers};
+  const HandlerFrame frame{type_key, handler, task.own.handlers};
   const NearestHandler installed(task, &frame);
   body();
 }

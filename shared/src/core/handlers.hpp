@@ -13,7 +13,7 @@ struct HandlerFrame {
 };
 
 inline const HandlerFrame* nearest_handler(const TaskRecord& task, const void* type_key) {
-  const HandlerFrame* frame = task.handlers;
+  const HandlerFrame* frame = task.own.handlers;
   while (frame && frame->type_key != type_key) frame = frame->outer;
   return frame;
 }
@@ -21,7 +21,7 @@ inline const HandlerFrame* nearest_handler(const TaskRecord& task, const void* t
 /// For a built-in effect. With no handler installed this is one load and one branch.
 template <class E>
 bool is_handled(const TaskRecord& task) {
-  return task.handlers && nearest_handler(task, &Request<E>::type_key);
+  return task.own.handlers && nearest_handler(task, &Request<E>::type_key);
 }
 
 /// Runs the nearest handler of a built-in effect, given that there is one.

@@ -14,20 +14,34 @@ namespace twinrun::detail {
 
 Run& this_run() { return *this_record().run; }
 
-Ending Run::execute(Stepper& stepper, FunctionRef<void()> body) {
-  Controller controller(*this, stepper, execution_);
-  controller_ = &controller;
-  return execute(controller, body);
+Ending Run::execute_on(const RuntimeEntry& runtime) {
+  (settings_.seeded.strategy ? runtime.run_seeded : runtime.run_free)(*this);
+  return {std::move(execution_), std::move(failure_)};
 }
 
-Ending Run::execute(Backend& backend, FunctionRef<void()> body) {
-  if (!controller_) cpus_ = allowed_cpus();
-  if (sync::current_task()) throw Panic("run was called inside a task");
+RuntimeSettings Run::runtime_settings() const {
+  return {.workers = settings_.workers,
+          .domains = settings_.domains,
+          .stacks = {settings_.stack_size, settings_.fixed_stacks},
+          .migration_seed = settings_.seeded.migration_seed,
+          .pinned = settings_.seeded.pinned};
+}
+
+void Run::execute(Stepper& stepper) {
+  Controller controller(*this, stepper, execution_);
+  controller_ = &controller;
+  execute(controller);
+}
+
+void Run::execute(Backend& backend) {
+  if (!controller_) cpus_ = CpuSet::allowed();
+  if (current_task()) throw Panic("run was called inside a task");
   backend_ = &backend;
   using FirstJob = BoundJob<FunctionRef<void()>>;
-  const auto construct = [&](void* storage) -> Job* { return new (storage) FirstJob(FunctionRef(body)); };
+  const auto construct = [&](void* storage) -> Job* { return new (storage) FirstJob(FunctionRef(body_)); };
   TaskRecord& first = make_task(*this, {sizeof(FirstJob), alignof(FirstJob), construct});
-  first.name = trace::first_task;
+  first.is_first = true;
+  first.origin.name = trace::first_task;
   cancel_tree_.attach(first.root, cancel_tree_.top());
   try {
     backend.run(first);
@@ -37,15 +51,12 @@ Ending Run::execute(Backend& backend, FunctionRef<void()> body) {
   }
 
   const TaskHandle handle(first);
-  Ending ending;
-  if (declare(first.failure ? Verdict::panic : Verdict::pass) && first.failure) {
-    ending.failure = first.failure->error;
-    execution_.message = describe_failure(ending.failure).message;
-    for (const TaskPanic& other : first.failure->others) execution_.other_failures.push_back(other.message);
+  if (declare(first.shared.failure ? Verdict::panic : Verdict::pass) && first.shared.failure) {
+    failure_ = first.shared.failure->error;
+    execution_.message = describe_failure(failure_).message;
+    for (const TaskPanic& other : first.shared.failure->others) execution_.other_failures.push_back(other.message);
   }
-  keep_other_failures(ending.failure ? first.failure->others : std::vector<TaskPanic>());
-  ending.execution = std::move(execution_);
-  return ending;
+  keep_other_failures(failure_ ? first.shared.failure->others : std::vector<TaskPanic>());
 }
 
 bool Run::declare(Verdict verdict) {
@@ -75,8 +86,8 @@ void Run::unwind_blocked_tasks() {
   std::vector<TaskRecord*> suspended;
   std::vector<TaskRecord*> waiting;
   cancel_tree_.for_each_task([&](TaskRecord& task) {
-    if (!task.blocked || task.blocked->manner == Manner::quiet) return;
-    (task.blocked->op == Op::suspend ? suspended : waiting).push_back(&task);
+    if (!task.own.blocked || task.own.blocked->manner == Manner::quiet) return;
+    (task.own.blocked->op == Op::suspend ? suspended : waiting).push_back(&task);
   });
   if (suspended.empty()) {
     std::erase_if(waiting, [](TaskRecord* task) { return !decide(*task, Decision::unwound); });
@@ -84,8 +95,8 @@ void Run::unwind_blocked_tasks() {
     return;
   }
   for (TaskRecord* task : suspended) {
-    task->references.fetch_add(1);
-    task->unwinding.store(true);
+    task->counts.references.fetch_add(1);
+    task->inbox.unwinding.store(true);
   }
   for (TaskRecord* task : suspended) {
     if (const Pin pin(*task); pin) backend_->unpark(*task, Signal::resume);

@@ -6,6 +6,7 @@
 #include <twinrun/seeded/controller.hpp>
 
 #include "handlers.hpp"
+#include <twinrun/core/task_timer.hpp>
 
 namespace twinrun {
 
@@ -74,7 +75,7 @@ Result<> detail::sleep_for(std::chrono::nanoseconds duration, Location where) {
   call.record(Status::blocked);
   // The wait is opened first: a timer that fired before that would find nothing to end.
   if (!planted(Fault::timer_before_waiter)) call.open();
-  const Timer timer(task, duration, where);
+  const TaskTimer timer(task, duration, where);
   if (planted(Fault::timer_before_waiter)) call.open();
   return call.finish(call.park());
 }

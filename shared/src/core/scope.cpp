@@ -21,7 +21,7 @@ void check_options(const TaskOptions& options, const Settings& settings) {
 }
 
 void apply_options(const TaskOptions& options, TaskRecord& task) {
-  task.name = options.name;
+  task.origin.name = options.name;
   task.priority = options.priority;
   task.domain = static_cast<std::uint16_t>(options.domain.value_or(task.domain));
   task.stack_size = options.stack_size.value_or(task.stack_size);
@@ -54,7 +54,7 @@ std::exception_ptr choose_failure(ScopeState& scope) {
     others.insert(others.end(), failure->others.begin(), failure->others.end());
   }
   if (earliest) {
-    TaskExtras& extras = scope.node.owner->extra();
+    TaskExtras& extras = scope.node.owner->own.extra();
     extras.scope_failure = earliest;
     extras.other_failures = std::move(others);
   }
@@ -65,7 +65,7 @@ std::exception_ptr choose_failure(ScopeState& scope) {
 
 std::shared_ptr<Failure> make_failure(TaskRecord& task, std::exception_ptr error) {
   auto failure = std::make_shared<Failure>(std::move(error));
-  if (task.extras && task.extras->scope_failure == failure->error) failure->others = task.extras->other_failures;
+  if (task.own.extras && task.own.extras->scope_failure == failure->error) failure->others = task.own.extras->other_failures;
   return failure;
 }
 
@@ -100,11 +100,11 @@ TaskRecord& spawn_job(ScopeState& scope, const TaskOptions* options, const JobLa
   call.step();
 
   TaskRecord& task = make_task(run, layout);
-  task.scope = &scope;
-  task.handlers = scope.handlers;
+  task.origin.scope = &scope;
+  task.own.handlers = scope.handlers;
   task.domain = spawner.domain;
-  task.spawned = where;
-  task.ordinal = scope.node.owner == &spawner ? ++spawner.children : 0;
+  task.origin.spawned = where;
+  task.origin.ordinal = scope.node.owner == &spawner ? ++spawner.own.children : 0;
   run.cancel_tree().attach(task.root, scope.node);
   try {
     if (options) apply_options(*options, task);
@@ -116,7 +116,7 @@ TaskRecord& spawn_job(ScopeState& scope, const TaskOptions* options, const JobLa
     throw;
   }
   call.object = &task.identity;
-  call.record(Status::ok, [&] { return task.name; });
+  call.record(Status::ok, [&] { return task.origin.name; });
   return task;
 }
 

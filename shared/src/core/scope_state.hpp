@@ -10,7 +10,7 @@ namespace twinrun::detail {
 
 /// A scope's children are those of its cancel node, whose lock also guards the fields here.
 struct ScopeState : Block {
-  explicit ScopeState(TaskRecord& owner) noexcept : Block(owner), handlers(owner.handlers) {}
+  explicit ScopeState(TaskRecord& owner) noexcept : Block(owner), handlers(owner.own.handlers) {}
   ~ScopeState() {
     while (!made.empty()) made.pop_back();
   }

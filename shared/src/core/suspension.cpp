@@ -16,15 +16,15 @@ namespace {
 
 template <class Change>
 void update_hold(TaskRecord& task, Change change) {
-  const auto holds = [&] { return task.suspended && task.wakers > 0; };
-  const std::lock_guard held(task.lock);
+  const auto holds = [&] { return task.shared.suspended && task.shared.wakers > 0; };
+  const std::lock_guard held(task.shared.lock);
   const bool before = holds();
   change();
   if (holds() != before) before ? task.backend->drop_hold() : task.backend->hold();
 }
 
 void drop_waker(TaskRecord* task) {
-  update_hold(*task, [&] { --task->wakers; });
+  update_hold(*task, [&] { --task->shared.wakers; });
   release(*task);
 }
 
@@ -52,12 +52,12 @@ void suspend(Location where) {
   call.step();
   const bool blocks = task.controller && !task.controller->remembers_resume(task);
   if (blocks) call.record(Status::blocked);
-  task.blocked = &call;
-  detail::update_hold(task, [&] { task.suspended = true; });
+  task.own.blocked = &call;
+  detail::update_hold(task, [&] { task.shared.suspended = true; });
   task.backend->park(task, Signal::resume);
-  detail::update_hold(task, [&] { task.suspended = false; });
-  task.blocked = nullptr;
-  if (task.unwinding.load()) throw detail::Unwind();
+  detail::update_hold(task, [&] { task.shared.suspended = false; });
+  task.own.blocked = nullptr;
+  if (task.inbox.unwinding.load()) throw detail::Unwind();
   if (blocks) call.op = Op::wake;
   call.record(Status::ok);
 }
@@ -74,8 +74,8 @@ Waker::Waker() : Waker(this_task()) {}
 
 Waker::Waker(const TaskHandle& task) {
   TaskRecord& target = detail::record_of(task);
-  target.references.fetch_add(1);
-  detail::update_hold(target, [&] { ++target.wakers; });
+  target.counts.references.fetch_add(1);
+  detail::update_hold(target, [&] { ++target.shared.wakers; });
   task_ = {&target, detail::drop_waker};
 }
 

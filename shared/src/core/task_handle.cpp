@@ -41,10 +41,10 @@ using trace::Op;
 using trace::Status;
 
 TaskHandle::TaskHandle(const TaskHandle& other) noexcept : record_(other.record_) {
-  if (record_) record_->handles.fetch_add(1);
+  if (record_) record_->counts.handles.fetch_add(1);
 }
 
-detail::Job& TaskHandle::job() const { return *record_->job; }
+detail::Job& TaskHandle::job() const { return *record_->origin.job; }
 
 void TaskHandle::cancel(Location where) const {
   TaskRecord& target = detail::record_of(*this);
@@ -58,33 +58,33 @@ void TaskHandle::cancel(Location where) const {
 std::optional<TaskPanic> TaskHandle::wait(Location where) const {
   TaskRecord& target = detail::record_of(*this);
   Call call(Op::join, &target.identity, where, Manner::blocking);
-  call.step([&] { return target.ended.load(); });
-  if (!target.ended.load()) {
-    std::unique_lock held(target.lock);
+  call.step([&] { return target.shared.ended.load(); });
+  if (!target.shared.ended.load()) {
+    std::unique_lock held(target.shared.lock);
     detail::Waiter waiter(call.task);
-    if (!target.ended.load()) std::ignore = call.conclude(call.wait_in(target.joiners, waiter, held));
+    if (!target.shared.ended.load()) std::ignore = call.conclude(call.wait_in(target.shared.joiners, waiter, held));
   }
-  call.record(target.failure ? Status::panicked : Status::ok);
-  if (!target.failure) return std::nullopt;
+  call.record(target.shared.failure ? Status::panicked : Status::ok);
+  if (!target.shared.failure) return std::nullopt;
 
-  target.failure->reported.store(true);
+  target.shared.failure->reported.store(true);
   if (call.task.controller) call.task.controller->touch_everything();
-  detail::TaskExtras& extras = call.task.extra();
-  extras.scope_failure = target.failure->error;
-  extras.other_failures = target.failure->others;
-  return detail::describe_failure(target.failure->error);
+  detail::TaskExtras& extras = call.task.own.extra();
+  extras.scope_failure = target.shared.failure->error;
+  extras.other_failures = target.shared.failure->others;
+  return detail::describe_failure(target.shared.failure->error);
 }
 
 TaskHandle this_task() {
   TaskRecord& task = detail::this_record();
-  task.handles.fetch_add(1);
+  task.counts.handles.fetch_add(1);
   return TaskHandle(task);
 }
 
 std::vector<TaskPanic> other_failures() {
-  const TaskRecord* task = detail::sync::current_task();
+  const TaskRecord* task = detail::current_task();
   if (!task) return detail::failures_of_latest_run();
-  return task->extras ? task->extras->other_failures : std::vector<TaskPanic>();
+  return task->own.extras ? task->own.extras->other_failures : std::vector<TaskPanic>();
 }
 
 }  // namespace twinrun

@@ -27,45 +27,45 @@ namespace {
 bool was_last(sync::Atomic<std::uint32_t>& count) noexcept { return count.load() == 1 || count.fetch_sub(1) == 1; }
 
 void drop_handle(TaskRecord& task) noexcept {
-  if (!was_last(task.handles)) return;
-  std::destroy_at(task.job);
+  if (!was_last(task.counts.handles)) return;
+  std::destroy_at(task.origin.job);
   release(task);
 }
 
 void destroy_locals(TaskRecord& task) {
   // One at a time, since a destructor may use another.
-  while (task.extras && !task.extras->locals.empty()) {
-    const std::shared_ptr<void> latest = std::move(task.extras->locals.back().second);
-    task.extras->locals.pop_back();
+  while (task.own.extras && !task.own.extras->locals.empty()) {
+    const std::shared_ptr<void> latest = std::move(task.own.extras->locals.back().second);
+    task.own.extras->locals.pop_back();
   }
 }
 
 void wake_joiners(TaskRecord& task) noexcept {
   WaitQueue joiners;
   {
-    const std::lock_guard held(task.lock);
+    const std::lock_guard held(task.shared.lock);
     // Pairs with the load in `TaskHandle::wait`, which then reads the result.
-    task.ended.store(true, std::memory_order_release);
-    serve_all(task.joiners, joiners);
+    task.shared.ended.store(true, std::memory_order_release);
+    serve_all(task.shared.joiners, joiners);
   }
   wake_all(joiners);
 }
 
 void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
   // These run the user's destructors, which may take steps, so they come before the last one.
-  task.job->discard_body();
+  task.origin.job->discard_body();
   destroy_locals(task);
   drop_handle(task);
-  if (!error && task.extras && task.extras->deferred_panic) {
-    error = std::make_exception_ptr(Panic(task.extras->deferred_panic));
+  if (!error && task.own.extras && task.own.extras->deferred_panic) {
+    error = std::make_exception_ptr(Panic(task.own.extras->deferred_panic));
   }
 
-  Call call(task, Op::end, nullptr, task.spawned, Manner::quiet);
+  Call call(task, Op::end, nullptr, task.origin.spawned, Manner::quiet);
   call.step();
   call.record(error ? Status::panicked : Status::ok);
   if (error) {
-    task.failure = make_failure(task, std::move(error));
-    if (task.scope) task.scope->fail(task.failure);
+    task.shared.failure = make_failure(task, std::move(error));
+    if (task.origin.scope) task.origin.scope->fail(task.shared.failure);
   }
   Pin::retire(task);
   task.run->return_stack();
@@ -81,13 +81,13 @@ TaskRecord& make_task(Run& run, const JobLayout& layout) {
   try {
     task = new (allocate_record(block_size)) TaskRecord;
     void* storage = task + 1;
-    task->job = layout.construct(std::align(layout.alignment, layout.size, storage, room));
+    task->origin.job = layout.construct(std::align(layout.alignment, layout.size, storage, room));
   } catch (...) {
     if (task) free_record(task, block_size);
     run.return_stack();
     throw;
   }
-  task->block_size = block_size;
+  task->origin.block_size = block_size;
   task->run = &run;
   task->backend = &run.backend();
   task->controller = run.controller();
@@ -95,48 +95,57 @@ TaskRecord& make_task(Run& run, const JobLayout& layout) {
   task->serial = new_serial();
   task->root.owner = task;
   task->stack_size = run.settings().stack_size;
-  task->rounding_mode = std::fegetround();
+  task->origin.rounding_mode = std::fegetround();
   return *task;
 }
 
 void unmake_task(TaskRecord& task) noexcept {
   task.run->return_stack();
-  std::destroy_at(task.job);
-  task.references.store(1);
+  std::destroy_at(task.origin.job);
+  task.counts.references.store(1);
   release(task);
 }
 
-void run_task(TaskRecord& task, const Stack& stack) noexcept {
+void run_task(Schedulable& running, const Stack& stack) noexcept {
+  TaskRecord& task = record_of(running);
   // Measured from here, so that the limit is the same on both runtimes.
-  task.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - task.stack_size;
-  task.stack_alarm = task.stack_limit;
-  task.stack_guard = stack.memory.data() - stack_guard_size;
-  if (std::fegetround() != task.rounding_mode) std::fesetround(task.rounding_mode);
+  task.own.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - task.stack_size;
+  task.stack_alarm = task.own.stack_limit;
+  task.own.stack_guard = stack.memory.data() - stack_guard_size;
+  if (std::fegetround() != task.origin.rounding_mode) std::fesetround(task.origin.rounding_mode);
 
   std::exception_ptr error;
   try {
-    task.job->run();
+    task.origin.job->run();
   } catch (...) {
     error = std::current_exception();
   }
   end_task(task, std::move(error));
 }
 
-void announce_end(TaskRecord& task) noexcept {
+void announce_end(Schedulable& ended) noexcept {
+  TaskRecord& task = record_of(ended);
   wake_joiners(task);
-  task.scope ? task.scope->remove_child(task) : CancelTree::detach(task.root);
+  task.origin.scope ? task.origin.scope->remove_child(task) : CancelTree::detach(task.root);
 }
 
-void abandon_task(TaskRecord& task, std::exception_ptr error) noexcept {
+void abandon_task(Schedulable& abandoned, std::exception_ptr error) noexcept {
+  TaskRecord& task = record_of(abandoned);
   // With no stack of its own it cannot be switched away from, just as in a callback.
   ++task.foreign_callbacks;
   end_task(task, std::move(error));
   announce_end(task);
 }
 
-void release(TaskRecord& task) noexcept {
-  if (!was_last(task.references)) return;
-  const std::size_t block_size = task.block_size;
+const char* name_for_debugger(const Schedulable& named) noexcept {
+  const TaskRecord& task = record_of(named);
+  return task.traced && !task.origin.name.empty() ? task.origin.name.c_str() : nullptr;
+}
+
+void release(Schedulable& released) noexcept {
+  TaskRecord& task = record_of(released);
+  if (!was_last(task.counts.references)) return;
+  const std::size_t block_size = task.origin.block_size;
   std::destroy_at(&task);
   free_record(&task, block_size);
 }

@@ -1,11 +1,10 @@
-#include <arpa/inet.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <ostream>
 
 #include <twinrun/net/address.hpp>
+#include "../platform/net/system.hpp"
 
 namespace twinrun::net {
 namespace {
@@ -26,8 +25,8 @@ std::optional<Address> Address::parse(std::string_view host, std::uint16_t port)
     if (error != std::errc() || end != digits.end()) return std::nullopt;
   }
   Bytes bytes = Address().bytes();
-  const bool parsed = bracketed || text.contains(':') ? inet_pton(AF_INET6, text.c_str(), bytes.data()) == 1
-                                                      : inet_pton(AF_INET, text.c_str(), &bytes[ipv4_offset]) == 1;
+  const bool is_ipv6 = bracketed || text.contains(':');
+  const bool parsed = detail::io::parse_ip(text, std::span(bytes).subspan(is_ipv6 ? 0 : ipv4_offset));
   return parsed ? std::optional(Address(bytes, port, zone)) : std::nullopt;
 }
 
@@ -39,9 +38,7 @@ bool Address::is_ipv4() const {
 bool Address::is_wildcard() const { return bytes_ == Bytes() || bytes_ == Address().bytes_; }
 
 std::string Address::host() const {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  inet_ntop(is_ipv4() ? AF_INET : AF_INET6, &bytes_[is_ipv4() ? ipv4_offset : 0], text.data(), text.size());
-  return text.data() + (zone_ == 0 ? std::string() : '%' + std::to_string(zone_));
+  return detail::io::ip_text(std::span(bytes_).subspan(is_ipv4() ? ipv4_offset : 0)) + (zone_ == 0 ? std::string() : '%' + std::to_string(zone_));
 }
 
 std::string Address::to_string() const {

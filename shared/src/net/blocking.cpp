@@ -20,9 +20,9 @@ bool run_blocking(std::function<void()> work, bool abandonable, Location where) 
   call.record(Status::ok);
   struct Restore {
     TaskRecord& task;
-    ~Restore() { sync::set_current_task(&task); }
+    ~Restore() { set_current_task(&task); }
   } const restore{call.task};
-  sync::set_current_task(nullptr);
+  set_current_task(nullptr);
   work();
   return true;
 }

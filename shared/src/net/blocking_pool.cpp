@@ -43,7 +43,7 @@ struct Errand {
 /// Starts a thread whenever none is idle. It ends with its run, so between runs there is no thread for a fork to lose.
 class BlockingPool {
  public:
-  explicit BlockingPool(const cpu_set_t& cpus) : cpus_(cpus) { idle_.reserve(most_threads); }
+  explicit BlockingPool(const CpuSet& cpus) : cpus_(cpus) { idle_.reserve(most_threads); }
 
   ~BlockingPool() {
     closing_.store(true);
@@ -86,7 +86,7 @@ class BlockingPool {
   }
 
   void serve(Hand& hand) {
-    confine_thread_to(cpus_);
+    cpus_.confine_thread();
     while (!closing_.load()) {
       if (const std::shared_ptr<Errand> errand = next_for(hand)) {
         errand->run();
@@ -110,7 +110,7 @@ class BlockingPool {
     return errand;
   }
 
-  cpu_set_t cpus_;
+  CpuSet cpus_;
   sync::Atomic<bool> closing_ = false;
   sync::Lock lock_;
   std::list<Hand> hands_;

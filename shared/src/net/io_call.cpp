@@ -1,9 +1,9 @@
 #include "io_call.hpp"
 
-#include <cstring>
 #include <utility>
 
-#include <twinrun/backend/timers.hpp>
+#include <twinrun/core/task_timer.hpp>
+#include "../platform/net/system.hpp"
 
 namespace twinrun::detail::io {
 
@@ -19,7 +19,7 @@ bool IoCall::wait(WaitQueue& queue, std::optional<std::chrono::nanoseconds> limi
   if (!std::exchange(has_waited_, true)) record(Status::blocked);
   Waiter waiter(task);
   open();
-  std::optional<Timer> timer;
+  std::optional<TaskTimer> timer;
   if (limit) timer.emplace(task, *limit, where);
   queue.push_back(waiter);
   const Decision decision = park();
@@ -37,7 +37,7 @@ void IoCall::write_result(std::error_code error, const std::string& value) {
   if (has_waited_) op = Op::wake;
   if (!error || error == Error::closed) return record(error ? Status::closed : Status::ok, [&] { return value; });
   // The system's message would depend on the locale.
-  const char* name = error.category() == std::generic_category() ? strerrorname_np(error.value()) : nullptr;
+  const char* name = error.category() == std::generic_category() ? error_name(error.value()) : nullptr;
   record(Status::failed, [&] { return name ? std::string(name) : trace::quote(error.message()); });
 }
 

@@ -18,7 +18,7 @@ void Socket::close(Location where) const {
   // A waiter that this wakes may destroy the handle.
   const std::shared_ptr<io::Socket> closing = socket_;
   if (!closing) return;
-  TaskRecord* task = sync::current_task();
+  TaskRecord* task = current_task();
   if (!task || !closing->is_usable_by(*task)) return closing->close();
   Call call(*task, Op::close, closing->identity(), where, Manner::quiet);
   call.step();

@@ -1,10 +1,7 @@
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
-
 #include <twinrun/net/tcp.hpp>
 
 #include "facade.hpp"
+#include "../platform/net/system.hpp"
 
 namespace twinrun::net {
 
@@ -26,8 +23,8 @@ IoResult<TcpStream> TcpStream::connect(const Address& address, Location where) {
   return io::connect_to<TcpStream>(address, where);
 }
 
-IoResult<> TcpStream::set_nodelay(bool on) const { return set_flag(IPPROTO_TCP, TCP_NODELAY, on); }
-IoResult<> TcpStream::set_keepalive(bool on) const { return set_flag(SOL_SOCKET, SO_KEEPALIVE, on); }
+IoResult<> TcpStream::set_nodelay(bool on) const { return set_flag(io::no_delay.level, io::no_delay.option, on); }
+IoResult<> TcpStream::set_keepalive(bool on) const { return set_flag(io::keep_alive.level, io::keep_alive.option, on); }
 
 IoResult<TcpListener> TcpListener::bind(std::string_view host, std::uint16_t port, Location where) {
   const IoResult<Address> address = io::address_to_bind(host, port, where);

@@ -1,8 +1,7 @@
-#include <sys/un.h>
-
 #include <twinrun/net/unix_socket.hpp>
 
 #include "facade.hpp"
+#include "../platform/net/system.hpp"
 
 namespace twinrun::net {
 
@@ -14,7 +13,7 @@ IoResult<io::Path> checked_path(std::string_view text) {
   io::Path path{std::string(text)};
   if (text.starts_with('@')) path.text.front() = '\0';
   if (text.empty() || (!path.is_abstract() && text.contains('\0'))) return io::fail(std::errc::invalid_argument);
-  if (text.size() >= sizeof(sockaddr_un::sun_path)) return io::fail(std::errc::filename_too_long);
+  if (text.size() > io::longest_socket_path) return io::fail(std::errc::filename_too_long);
   return path;
 }
 

@@ -21,12 +21,12 @@ std::exception_ptr attempt_piece(const Batch& batch, std::size_t piece) {
 
 }  // namespace
 
-ForkJoinPool::ForkJoinPool(unsigned threads, const cpu_set_t& cpus) : deques_(threads + 1) {
+ForkJoinPool::ForkJoinPool(unsigned threads, const CpuSet& cpus) : deques_(threads + 1) {
   threads_.reserve(threads);
   try {
     for (std::size_t self = 0; self < threads; ++self) {
       threads_.emplace_back([this, self, cpus] {
-        confine_thread_to(cpus);
+        cpus.confine_thread();
         serve(self);
       });
     }

@@ -34,7 +34,7 @@ struct Batch {
 class ForkJoinPool {
  public:
   /// Throws std::system_error if not even one thread can start.
-  ForkJoinPool(unsigned threads, const cpu_set_t& cpus);
+  ForkJoinPool(unsigned threads, const CpuSet& cpus);
   ~ForkJoinPool();
 
   /// From outside the pool. `batch.finished` is the pool's last use of the batch.

@@ -15,14 +15,14 @@ thread_local bool working_in_place = false;
 /// For seeded mode, in which nothing may run beside the task. The work sees no task, as it would on the pool.
 [[gnu::noinline]] void work_in_place(std::size_t count, FunctionRef<void(std::size_t)> work) {
   struct Restore {
-    TaskRecord* task = sync::current_task();
+    TaskRecord* task = current_task();
     bool before = std::exchange(working_in_place, true);
     ~Restore() {
       working_in_place = before;
-      sync::set_current_task(task);
+      set_current_task(task);
     }
   } const restore;
-  sync::set_current_task(nullptr);
+  set_current_task(nullptr);
   for (std::size_t piece = 0; piece < count; ++piece) work(piece);
 }
 
@@ -53,7 +53,7 @@ void wait_for_pool(Call& call, Batch& batch) {
 void for_each_piece(std::size_t count, FunctionRef<void(std::size_t)> work, Location where) {
   if (is_working_in_place()) return work_in_place(count, work);
   Batch batch(count, work);
-  const bool nested = !sync::current_task() && ForkJoinPool::run_nested(batch);
+  const bool nested = !current_task() && ForkJoinPool::run_nested(batch);
   if (!nested) {
     Call call(Op::join, nullptr, where, Manner::blocking, 3);
     if (call.task.controller || count == 0) return work_in_place(count, work);

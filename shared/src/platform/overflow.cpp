@@ -1,10 +1,7 @@
 // A fault in a guard is only reported. Throwing from a signal handler is unsound in optimised code, which is why the
 // stack limit is checked by each operation instead.
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <csignal>
 #include <cstdlib>
@@ -14,37 +11,30 @@
 
 #include <twinrun/platform/stacks.hpp>
 #include <twinrun/core/task_record.hpp>
+#include <twinrun/platform/process.hpp>
 
 namespace twinrun::detail {
 namespace {
 
 struct sigaction earlier_action;
 
-void write_error(std::initializer_list<std::string_view> pieces) {
-  for (std::string_view piece : pieces) {
-    while (!piece.empty()) {
-      const ssize_t written = TEMP_FAILURE_RETRY(write(STDERR_FILENO, piece.data(), piece.size()));
-      if (written <= 0) return;
-      piece.remove_prefix(written);
-    }
-  }
-}
+void write_pieces(std::initializer_list<std::string_view> pieces) { std::ranges::for_each(pieces, write_error); }
 
 [[noreturn]] void report_overflow(const TaskRecord& task) {
-  write_error({"twinrun: stack overflow in task ", task.name.empty() ? "(unnamed)" : std::string_view(task.name)});
-  if (task.spawned.line != 0) {
+  write_pieces({"twinrun: stack overflow in task ", task.origin.name.empty() ? "(unnamed)" : std::string_view(task.origin.name)});
+  if (task.origin.spawned.line != 0) {
     std::array<char, 16> digits{};
-    const std::string_view line(digits.data(), std::to_chars(digits.begin(), digits.end(), task.spawned.line).ptr);
-    write_error({", spawned at ", task.spawned.file, ":", line});
+    const std::string_view line(digits.data(), std::to_chars(digits.begin(), digits.end(), task.origin.spawned.line).ptr);
+    write_pieces({", spawned at ", task.origin.spawned.file, ":", line});
   }
-  write_error({"; see Config::stack_size\n"});
+  write_pieces({"; see Config::stack_size\n"});
   std::abort();
 }
 
 void on_fault(int signal, siginfo_t* info, void* context) {
-  const TaskRecord* task = sync::current_task();
+  const TaskRecord* task = current_task();
   const auto* address = static_cast<const std::byte*>(info->si_addr);
-  if (task && task->stack_guard && address >= task->stack_guard && address < task->stack_guard + stack_guard_size) {
+  if (task && task->own.stack_guard && address >= task->own.stack_guard && address < task->own.stack_guard + stack_guard_size) {
     report_overflow(*task);
   }
   const bool runs_once = (earlier_action.sa_flags & SA_RESETHAND) != 0;  // which only the kernel can see to

@@ -185,7 +185,7 @@ class StackPool {
   std::size_t most_idle_slabs_ = slabs_worth_keeping();
 };
 
-Stacks::Stacks(const Settings& settings, std::size_t overhead, std::size_t spares)
+Stacks::Stacks(const StackSettings& settings, std::size_t overhead, std::size_t spares)
     : overhead_(overhead), usual_size_(settings.stack_size) {
   const std::size_t bytes = bytes_for(usual_size_, overhead_);
   if (settings.fixed_stacks) fixed_ = std::make_unique<StackPool>(bytes, *settings.fixed_stacks + spares);

@@ -33,7 +33,7 @@ Error error_for(Status status) {
 
 inline Channel::Attempt Channel::attempt_send(void* value) {
   if (closed_) return {Status::closed};
-  if (const Waiter* receiver = serve_first(receivers_)) {
+  if (const ChannelWaiter* receiver = serve_first(receivers_)) {
     type.move_to_receiver(receiver->slot, value);
     return {Status::ok, receiver->task};
   }
@@ -43,7 +43,7 @@ inline Channel::Attempt Channel::attempt_send(void* value) {
 }
 
 inline Channel::Attempt Channel::attempt_receive(void* receiver) {
-  const Waiter* sender = serve_first(senders_);
+  const ChannelWaiter* sender = serve_first(senders_);
   if (buffer_.size() > 0) {
     type.move_to_receiver(receiver, buffer_.front());
     buffer_.pop();
@@ -63,7 +63,7 @@ Channel::Attempt Channel::attempt(Side side, void* slot) {
 template <Side side>
 inline Error Channel::transfer(void* slot, Patience patience, Location where) {
   if (patience != Patience::wait || !unhindered_task()) return transfer_in_full<side>(slot, patience, where);
-  return transfer_unhindered<side>(*sync::current_task(), slot, where);
+  return transfer_unhindered<side>(*current_task(), slot, where);
 }
 
 template <Side side>
@@ -92,7 +92,7 @@ template <Side side>
 }
 
 inline Status Channel::await_peer(Call& call, Side side, void* slot, std::unique_lock<sync::Lock>& held) {
-  Waiter waiter(call.task, slot);
+  ChannelWaiter waiter(call.task, slot);
   if (!call.conclude(call.wait_in(queue(side), waiter, held))) return Status::cancelled;
   if (planted(Fault::value_lost_on_cancel) && side == Side::receiver && interrupted(call.task)) {
     return Status::cancelled;
@@ -161,13 +161,13 @@ void Channel::shut() noexcept {
     serve_all(receivers_, served);
     serve_all(senders_, served);
   }
-  for (Waiter* waiter = served.front(); waiter; waiter = waiter->next) waiter->closed = true;
+  for (Waiter* waiter = served.front(); waiter; waiter = waiter->next) static_cast<ChannelWaiter*>(waiter)->closed = true;
   wake_all(served);
 }
 
 void Channel::abandon(Side side) noexcept {
   // If the other side is gone too, nobody could tell.
-  if (ends[side == Side::sender].load() > 0) sync::current_task() ? close(made) : shut();
+  if (ends[side == Side::sender].load() > 0) current_task() ? close(made) : shut();
   if (side == Side::sender) return;
   // Nobody can receive these now, and one may hold the end of a channel on which its sender awaits a reply.
   RingBuffer unwanted(type);
@@ -185,7 +185,7 @@ ChannelEnd::ChannelEnd(const ChannelEnd& other) noexcept : channel_(other.channe
 }
 
 void ChannelEnd::drop() noexcept {
-  if (const TaskRecord* task = sync::current_task(); task && task->controller) task->controller->touch(*channel_);
+  if (const TaskRecord* task = current_task(); task && task->controller) task->controller->touch(*channel_);
   if (channel_->ends[static_cast<std::size_t>(side_)].fetch_sub(1) != 1) return;
   channel_->abandon(side_);
   if (channel_->sides_left.fetch_sub(1) == 1) delete channel_;

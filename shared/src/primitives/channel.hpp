@@ -10,6 +10,13 @@
 
 namespace twinrun::detail {
 
+struct ChannelWaiter : Waiter {
+  ChannelWaiter(TaskRecord& waiting, void* offered) : Waiter(waiting), slot(offered) {}
+
+  void* slot;           ///< A sender's value, or a receiver's place for one.
+  bool closed = false;  ///< It was served by a close.
+};
+
 /// Invariants, counting only waiters whose wait is still open: receivers wait only while the buffer is empty, senders
 /// only while it is full, and nobody once the channel is closed.
 class Channel : public Object {
@@ -38,7 +45,7 @@ class Channel : public Object {
                                             : !senders_.empty() || buffer_.size() > 0);
   }
   Attempt attempt(Side side, void* slot);
-  WaitQueue& queue(Side side) { return side == Side::sender ? senders_ : receivers_; }
+  QueueOf<ChannelWaiter>& queue(Side side) { return side == Side::sender ? senders_ : receivers_; }
 
   sync::Lock lock;
   const ElementType& type;
@@ -61,8 +68,8 @@ class Channel : public Object {
   bool closed_ = false;
   const std::size_t capacity_;
   RingBuffer buffer_;
-  WaitQueue senders_;
-  WaitQueue receivers_;
+  QueueOf<ChannelWaiter> senders_;
+  QueueOf<ChannelWaiter> receivers_;
 };
 
 }  // namespace twinrun::detail

@@ -15,6 +15,11 @@ using detail::TaskRecord;
 using trace::Op;
 using trace::Status;
 
+struct detail::MutexWaiter : Waiter {
+  using Waiter::Waiter;
+  std::size_t losses = 0;  ///< How often it was woken, and a newcomer took the mutex first.
+};
+
 namespace {
 
 constexpr std::uint64_t tasks_wait = 1;
@@ -39,14 +44,14 @@ bool RawMutex::try_take(const TaskRecord& task) {
 }
 
 [[gnu::noinline]] bool RawMutex::take_slowly(Call& call) {
-  detail::Waiter waiter(call.task);
-  for (;; ++waiter.amount) {
+  detail::MutexWaiter waiter(call.task);
+  for (;; ++waiter.losses) {
     {
       const std::lock_guard held(lock_);
       word_.fetch_or(tasks_wait);
       if (try_take(call.task)) return true;
       call.open();
-      waiter.amount == 0 ? waiters_.push_back(waiter) : waiters_.push_front(waiter);
+      waiter.losses == 0 ? waiters_.push_back(waiter) : waiters_.push_front(waiter);
     }
     const detail::Decision decision = call.park_in(waiters_, waiter, lock_);
     if (decision != detail::Decision::served) return call.conclude(decision);
@@ -60,7 +65,7 @@ void RawMutex::hand_on() {
     if (word_.compare_exchange_strong(word, 0)) return;
 
     std::unique_lock held(lock_);
-    const detail::Waiter* next = serve_first(waiters_);
+    const detail::MutexWaiter* next = serve_first(waiters_);
     if (!next) {
       // It is freed only after `lock_` is, since the next owner may destroy it.
       word_.fetch_and(~tasks_wait);
@@ -68,7 +73,7 @@ void RawMutex::hand_on() {
     }
     TaskRecord& heir = *next->task;
     const bool more_wait = !waiters_.empty() && !planted(detail::Fault::mutex_forgets_waiters);
-    word_.store((next->amount >= losses_before_handover ? owned_by(heir) : 0) | (more_wait ? tasks_wait : 0));
+    word_.store((next->losses >= losses_before_handover ? owned_by(heir) : 0) | (more_wait ? tasks_wait : 0));
     held.unlock();
     return wake(heir);
   }
@@ -108,7 +113,7 @@ void RawMutex::relock(Location where) {
 }
 
 [[gnu::flatten]] void RawMutex::release_in_full(detail::Unlocker who, Location where) {
-  TaskRecord* task = detail::sync::current_task();
+  TaskRecord* task = detail::current_task();
   if (!task) [[unlikely]] {
     return who == detail::Unlocker::destructor ? hand_on() : detail::throw_outside_task();
   }

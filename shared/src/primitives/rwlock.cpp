@@ -6,14 +6,20 @@
 
 namespace twinrun {
 namespace detail {
+
+struct RwLockWaiter : Waiter {
+  RwLockWaiter(TaskRecord& waiting, bool reads) : Waiter(waiting), shared(reads) {}
+  bool shared;
+};
+
 namespace {
 
 bool reads(const TaskRecord& task, const Object& lock) {
-  return task.extras && std::ranges::count(task.extras->read_locks, &lock) > 0;
+  return task.own.extras && std::ranges::count(task.own.extras->read_locks, &lock) > 0;
 }
 
 bool forget_read(TaskRecord& task, const Object& lock) {
-  auto& locks = task.extra().read_locks;
+  auto& locks = task.own.extra().read_locks;
   const auto found = std::find(locks.rbegin(), locks.rend(), &lock);
   if (found == locks.rend()) return false;
   locks.erase(std::next(found).base());
@@ -34,9 +40,9 @@ void RawRwLock::occupy(bool shared, const detail::TaskRecord& task) {
 /// Serves waiters from the front for as long as there is room, then unlocks and wakes them.
 void RawRwLock::admit(std::unique_lock<detail::sync::Lock>& held) {
   detail::WaitQueue admitted;
-  while (!waiters_.empty() && has_room(waiters_.front()->amount != 0)) {
-    if (detail::Waiter* waiter = serve_front(waiters_)) {
-      occupy(waiter->amount != 0, *waiter->task);
+  while (!waiters_.empty() && has_room(waiters_.front()->shared)) {
+    if (detail::RwLockWaiter* waiter = serve_front(waiters_)) {
+      occupy(waiter->shared, *waiter->task);
       admitted.push_back(*waiter);
     }
   }
@@ -59,7 +65,7 @@ Result<> RawRwLock::acquire(bool shared, Location where) {
     held.unlock();
   } else {
     call.record(Status::blocked);
-    Waiter waiter(call.task, nullptr, shared ? 1 : 0);
+    RwLockWaiter waiter(call.task, shared);
     const Decision decision = call.wait_in(waiters_, waiter, held);
     if (decision != Decision::served) {
       held.lock();
@@ -67,7 +73,7 @@ Result<> RawRwLock::acquire(bool shared, Location where) {
     }
     if (!call.conclude(decision)) return std::unexpected(Error::cancelled);
   }
-  if (shared) call.task.extra().read_locks.push_back(this);
+  if (shared) call.task.own.extra().read_locks.push_back(this);
   call.record(Status::ok);
   return {};
 }
@@ -75,7 +81,7 @@ Result<> RawRwLock::acquire(bool shared, Location where) {
 void RawRwLock::vacate(bool shared, detail::Unlocker who, Location where) {
   using namespace detail;
   std::unique_lock held(lock_, std::defer_lock);
-  if (sync::current_task() || who == Unlocker::call) {
+  if (current_task() || who == Unlocker::call) {
     Call call(shared ? Op::read_unlock : Op::unlock, this, where, Manner::quiet);
     call.step();
     held.lock();

@@ -8,6 +8,7 @@
 #include <twinrun/select.hpp>
 
 #include "channel.hpp"
+#include <twinrun/core/task_timer.hpp>
 
 namespace twinrun::detail {
 namespace {
@@ -95,7 +96,7 @@ class Selection {
   }
 
   Result<Selected> wait(std::unique_lock<ChannelLocks>& held) {
-    FewOf<Waiter> waiters;
+    FewOf<ChannelWaiter> waiters;
     for (const Arm& arm : arms_) waiters.emplace_back(call_.task, arm.slot);
     const auto for_each_queue = [&](auto act) {
       for (std::size_t index = 0; index < arms_.size(); ++index) {
@@ -107,7 +108,7 @@ class Selection {
     call_.open();
     for_each_queue([](WaitQueue& queue, Waiter& waiter) { queue.push_back(waiter); });
     held.unlock();
-    std::optional<Timer> timer;
+    std::optional<TaskTimer> timer;
     if (fallback_) timer.emplace(call_.task, arms_[*fallback_].delay, call_.where);
     const Decision decision = call_.park();
     timer.reset();

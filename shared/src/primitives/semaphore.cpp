@@ -5,6 +5,12 @@
 #include <twinrun/semaphore.hpp>
 
 namespace twinrun {
+
+struct detail::SemaphoreWaiter : Waiter {
+  SemaphoreWaiter(TaskRecord& waiting, std::size_t wanted) : Waiter(waiting), permits(wanted) {}
+  std::size_t permits;
+};
+
 namespace {
 
 auto count_text(std::size_t count) {
@@ -16,9 +22,9 @@ auto count_text(std::size_t count) {
 /// Serves waiters from the front for as long as the permits last, then unlocks and wakes them.
 void Semaphore::admit(std::unique_lock<detail::sync::Lock>& held) {
   detail::WaitQueue admitted;
-  while (!waiters_.empty() && waiters_.front()->amount <= permits_) {
-    if (detail::Waiter* waiter = serve_front(waiters_)) {
-      permits_ -= waiter->amount;
+  while (!waiters_.empty() && waiters_.front()->permits <= permits_) {
+    if (detail::SemaphoreWaiter* waiter = serve_front(waiters_)) {
+      permits_ -= waiter->permits;
       admitted.push_back(*waiter);
     }
   }
@@ -37,7 +43,7 @@ Result<> Semaphore::acquire(std::size_t count, Location where) {
     return {};
   }
   call.record(Status::blocked, count_text(count));
-  Waiter waiter(call.task, nullptr, count);
+  SemaphoreWaiter waiter(call.task, count);
   const Decision decision = call.wait_in(waiters_, waiter, held);
   if (decision != Decision::served) {
     held.lock();

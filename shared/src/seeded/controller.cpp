@@ -27,18 +27,19 @@ Controller::Controller(Run& run, Stepper& stepper, trace::Execution& execution)
 
 Controller::~Controller() { collect_triggers(); }
 
-void Controller::run(TaskRecord& first) {
+void Controller::run(Schedulable& first) {
   start(first);
   footprint_.started.clear();
   seeded_.strategy->begin(*this);
   stepper_.run(first);
 }
 
-void Controller::start(TaskRecord& task) {
+void Controller::start(Schedulable& started) {
+  TaskRecord& task = record_of(started);
   if (actors_.size() >= seeded_.task_limit) refuse_task();
   task.id = static_cast<TaskIndex>(actors_.size());
   stepper_.create(task);
-  registry_.add_task(actors_.empty() ? no_index : this_record().id, task.identity, task.spawned);
+  registry_.add_task(actors_.empty() ? no_index : this_record().id, task.identity, task.origin.spawned);
   actors_.push_back({&task});
   let_run(task.id);
   if (task.traced && !concluded_) execution_.labels.emplace(task_name(task.id), label_of(task));
@@ -55,10 +56,14 @@ TaskRecord* Controller::live(TaskRecord& task, const Stack& stack) noexcept {
   run_task(task, stack);
   announce_end(task);
   actors_[task.id].task = nullptr;
-  TaskRecord* next = task.scope ? next_task() : nullptr;
-  sync::set_current_task(nullptr);
+  TaskRecord* next = task.is_first ? nullptr : next_task();
+  set_current_task(nullptr);
   release(task);
   return next;
+}
+
+Schedulable* run_seeded_task(Schedulable& task, const Stack& stack) noexcept {
+  return record_of(task).controller->live(record_of(task), stack);
 }
 
 ObjectIndex Controller::object_of(const Call& call) {
@@ -85,20 +90,21 @@ ObjectIndex Controller::object_of(const Call& call) {
     if (gated_.size() <= standing.object) gated_.resize(registry_.objects().capacity());
     gated_[standing.object].push_back(standing);
   }
-  self.blocked = &call;
+  self.own.blocked = &call;
   stand(standing);
-  self.blocked = nullptr;
+  self.own.blocked = nullptr;
   if (gate) gated_[standing.object].remove(standing);
 
   return may_pass && is_cancelled() && !concluded_ && (!gate || gate()) && choose({Choice::Kind::entered, 2}) == 1;
 }
 
-[[gnu::flatten]] void Controller::park(TaskRecord& self, Signal signal) {
+[[gnu::flatten]] void Controller::park(Schedulable& parked, Signal signal) {
+  TaskRecord& self = record_of(parked);
   if (Actor& actor = actors_[self.id]; actor.remembers(signal)) {
     actor.signals &= ~Actor::bit(signal);
     return;
   }
-  const Call& call = *self.blocked;
+  const Call& call = *self.own.blocked;
   Standing standing(call, object_of(call), {}, signal);
   stand(standing);
   // It was either woken, and its wait is decided, or picked to give up. Either way it now leaves its queues.
@@ -163,9 +169,9 @@ void Controller::touch_objects_of(const Step& step) {
   for (const ObjectIndex object : step.more) touch(object, true);
 }
 
-[[gnu::flatten]] void Controller::unpark(TaskRecord& task, Signal signal) noexcept {
-  const TaskRecord* caller = sync::current_task();
-  caller && caller->controller == this ? deliver(task, signal) : trigger(task, signal);
+[[gnu::flatten]] void Controller::unpark(Schedulable& task, Signal signal) noexcept {
+  const TaskRecord* caller = current_task();
+  caller && caller->controller == this ? deliver(record_of(task), signal) : trigger(task, signal);
 }
 
 void Controller::deliver(TaskRecord& task, Signal signal) {
@@ -213,7 +219,7 @@ TaskRecord* Controller::take_step(std::size_t position) {
   touch_objects_of(step);
   clock_.tick(step.op);
 
-  if (Timer* timer = offers_.timer_at(position)) {
+  if (TaskTimer* timer = offers_.timer_at(position)) {
     fire(*timer, step);
     return nullptr;
   }
@@ -222,7 +228,7 @@ TaskRecord* Controller::take_step(std::size_t position) {
   return actor.task;
 }
 
-[[gnu::noinline]] void Controller::fire(Timer& timer, const Step& step) {
+[[gnu::noinline]] void Controller::fire(TaskTimer& timer, const Step& step) {
   if (seeded_.traced && !concluded_) log_.add({step.task, no_index, Op::timer, Status::ok, step.timer, {}, step.where});
   touch(timer.task.identity);
   touch_clock();
@@ -266,12 +272,12 @@ std::vector<Step> Controller::held_back() const {
 
 void Controller::arm(Timer& timer) {
   touch_clock();
-  clock_.arm(timer);
+  clock_.arm(static_cast<TaskTimer&>(timer));
 }
 
 void Controller::disarm(Timer& timer) noexcept {
   touch_clock();
-  clock_.disarm(timer);
+  clock_.disarm(static_cast<TaskTimer&>(timer));
 }
 
 Poller& Controller::poller() { throw Panic("a real descriptor cannot be polled in seeded mode"); }

@@ -4,13 +4,14 @@
 
 namespace twinrun::detail {
 
-void Controller::trigger(TaskRecord& task, Signal signal) noexcept {
+void Controller::trigger(Schedulable& signalled, Signal signal) noexcept {
+  TaskRecord& task = record_of(signalled);
   // The first signal lists the task, and the list keeps the record alive.
-  if (task.triggered.fetch_or(Actor::bit(signal)) != 0) return;
-  task.references.fetch_add(1);
-  task.next_triggered = triggered_.load();
-  for (TaskRecord* head = task.next_triggered; !triggered_.compare_exchange_strong(head, &task);) {
-    task.next_triggered = head;
+  if (task.inbox.triggered.fetch_or(Actor::bit(signal)) != 0) return;
+  task.counts.references.fetch_add(1);
+  task.inbox.next_triggered = triggered_.load();
+  for (TaskRecord* head = task.inbox.next_triggered; !triggered_.compare_exchange_strong(head, &task);) {
+    task.inbox.next_triggered = head;
   }
   bell_.ring();
 }
@@ -18,8 +19,8 @@ void Controller::trigger(TaskRecord& task, Signal signal) noexcept {
 [[gnu::cold, gnu::noinline]] void Controller::collect_triggers() {
   for (TaskRecord* next = triggered_.exchange(nullptr); next;) {
     TaskRecord& task = *next;
-    next = task.next_triggered;
-    const std::uint8_t signals = task.triggered.exchange(0);
+    next = task.inbox.next_triggered;
+    const std::uint8_t signals = task.inbox.triggered.exchange(0);
     for (const Signal signal : {Signal::wake, Signal::resume}) {
       if (actors_[task.id].task && (signals & Actor::bit(signal)) != 0) deliver(task, signal);
     }

@@ -17,7 +17,7 @@ std::uint32_t new_run_number() {
 }  // namespace
 
 Object::Object(const char* kind, Location where) {
-  const TaskRecord* task = sync::current_task();
+  const TaskRecord* task = current_task();
   if (task && task->controller) task->controller->add_object(*this, *task, kind, where);
 }
 
@@ -30,7 +30,7 @@ std::string label_of(const char* kind, Location where) {
          ')';
 }
 
-std::string label_of(const TaskRecord& task) { return task.name.empty() ? label_of("task", task.spawned) : task.name; }
+std::string label_of(const TaskRecord& task) { return task.origin.name.empty() ? label_of("task", task.origin.spawned) : task.origin.name; }
 
 Registry::Registry() : run_(new_run_number()) {
   constexpr std::size_t usual_tasks = 8;

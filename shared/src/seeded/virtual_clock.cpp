@@ -5,27 +5,27 @@
 
 namespace twinrun::detail {
 
-void VirtualClock::arm(Timer& timer) {
+void VirtualClock::arm(TaskTimer& timer) {
   timers_.add(timer);
   if (seeded_.timers == Timers::any) offer(timer);
 }
 
-void VirtualClock::disarm(Timer& timer) noexcept {
+void VirtualClock::disarm(TaskTimer& timer) noexcept {
   withdraw(timer);
   timers_.remove(timer);
 }
 
-void VirtualClock::withdraw(Timer& timer) noexcept {
+void VirtualClock::withdraw(TaskTimer& timer) noexcept {
   offers_.withdraw(timer.offer);
   if (offered_ == &timer) offered_ = nullptr;
 }
 
-void VirtualClock::offer(Timer& timer) {
+void VirtualClock::offer(TaskTimer& timer) {
   offers_.add(timer.offer, &timer) = {timer.task.id, trace::Op::timer, true, no_index, {}, timer.nesting, timer.where};
 }
 
 [[gnu::noinline]] void VirtualClock::offer_earliest(std::uint64_t steps_taken) {
-  Timer& earliest = *timers_.front();
+  TaskTimer& earliest = static_cast<TaskTimer&>(*timers_.front());
   if (offered_ == &earliest) return;
   if (offered_) withdraw(*offered_);
 
@@ -46,7 +46,7 @@ void VirtualClock::tick(trace::Op op) {
   if (now_ < sync::Instant::max() - 20us) now_ += op == trace::Op::yield ? 10us : 100ns;
 }
 
-void VirtualClock::fire(Timer& timer) noexcept {
+void VirtualClock::fire(TaskTimer& timer) noexcept {
   now_ = std::max(now_, timer.deadline);
   withdraw(timer);
   timers_.fire(timer);

@@ -6,7 +6,7 @@
 namespace twinrun::detail {
 
 LazyCell::~LazyCell() {
-  if (const TaskRecord* task = sync::current_task(); task && task->controller) task->run->locals().take(this);
+  if (const TaskRecord* task = current_task(); task && task->controller) task->run->locals().take(this);
   delete free_state_.load();
 }
 

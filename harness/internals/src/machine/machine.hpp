@@ -19,6 +19,7 @@
 #include "store_buffers.hpp"
 #include "strand.hpp"
 #include "strategy.hpp"
+#include <array>
 
 namespace twinrun::internals {
 
@@ -41,10 +42,7 @@ enum class Wait : std::uint8_t {
   forever,  ///< It has ended.
 };
 
-struct PerThread {
-  detail::TaskRecord* task = nullptr;
-  void* worker = nullptr;
-};
+using PerThread = std::array<void*, static_cast<std::size_t>(detail::sync::Slot::count)>;
 
 struct SimulatedThread {
   ThreadId id = 0;

@@ -2,6 +2,7 @@
 #include <twinrun/platform/sync.hpp>
 
 #include "machine.hpp"
+#include <utility>
 
 namespace twinrun::internals {
 
@@ -79,9 +80,9 @@ void Thread::join() noexcept {
   Machine::active().join(id_);
 }
 
-TaskRecord* current_task() noexcept { return Machine::is_active() ? Machine::active().current().locals.task : nullptr; }
-void set_current_task(TaskRecord* task) noexcept { Machine::active().current().locals.task = task; }
-void* current_worker() noexcept { return Machine::active().current().locals.worker; }
-void set_current_worker(void* worker) noexcept { Machine::active().current().locals.worker = worker; }
+void* read_slot(Slot slot) noexcept {
+  return Machine::is_active() ? Machine::active().current().locals[std::to_underlying(slot)] : nullptr;
+}
+void write_slot(Slot slot, void* value) noexcept { Machine::active().current().locals[std::to_underlying(slot)] = value; }
 
 }  // namespace twinrun::detail::sync

@@ -6,6 +6,7 @@
 #include <twinrun/backend/random.hpp>
 
 #include "inquiry.hpp"
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::checks {
 namespace {
@@ -117,7 +118,7 @@ class FreeRuns {
     failure.execution = std::move(observed.execution);
     failure.history = last_observations(std::move(observed.log));
     failure.searched = searched();
-    failure.runtime = name_of(how.runtime);
+    failure.runtime = launch::name_of(how.runtime);
     failure.workers = how.runtime == Runtime::p2 ? how.workers : 0;
   }
 

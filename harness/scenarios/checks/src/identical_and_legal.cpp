@@ -5,6 +5,7 @@
 #include <twinrun/search/hunt.hpp>
 
 #include "inquiry.hpp"
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::checks {
 namespace {
@@ -90,7 +91,7 @@ class SeedCheck {
 
   void locate(reports::Failure& failure, const Side& side) const {
     failure.seed = side.activity.seed;
-    failure.runtime = name_of(side.activity.runtime);
+    failure.runtime = launch::name_of(side.activity.runtime);
     failure.workers = side.activity.workers;
     failure.searched.strategy = "random";
     failure.command = inquiry_.check_command(*failure.seed, 1);

@@ -54,7 +54,6 @@ void check_allowed(Inquiry& inquiry);
 void check_complete(Inquiry& inquiry);
 void check_expectations(Inquiry& inquiry);
 
-inline std::string_view name_of(Runtime runtime) { return runtime == Runtime::p1 ? "p1" : "p2"; }
 /// `panic, having printed "a", "b"`
 std::string describe(const trace::Outcome& outcome);
 

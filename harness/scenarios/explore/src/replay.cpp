@@ -4,6 +4,7 @@
 #include <twinrun/oracle/language.hpp>
 
 #include "judged_scenario.hpp"
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::exploring {
 namespace {
@@ -84,7 +85,7 @@ reports::ReplayResult replay(const Replay& saved, const ReplayOptions& options) 
     add_note(result, "this is the very run that a property objected to; the property itself was not run");
   }
   failure.check = reports::Check::replay;
-  failure.runtime = saved.verdict == Verdict::mismatch ? "" : options.runtime == Runtime::p1 ? "p1" : "p2";
+  failure.runtime = saved.verdict == Verdict::mismatch ? "" : launch::name_of(options.runtime);
   result.verdict = failure.verdict;
   result.reproduced = result.verdict == saved.verdict;
   result.execution = failure.execution;

@@ -11,6 +11,7 @@
 #include <twinrun/reports/shell.hpp>
 
 #include "commands/commands.hpp"
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::cli {
 namespace {
@@ -75,7 +76,7 @@ class Grammar {
   }
 
   CLI::Option* runtime(const std::string& help) {
-    return text("--runtime", arguments_.runtime, "", help)->check(CLI::IsMember({"p1", "p2"}))->option_text("p1|p2");
+    return text("--runtime", arguments_.runtime, "", help)->check(CLI::IsMember(launch::runtime_names()))->option_text("p1|p2");
   }
   CLI::Option* out(const std::string& help) { return text("--out", arguments_.out, "DIR", help + " (twinrun-out)"); }
   void trace() {

@@ -11,21 +11,15 @@
 #include <twinrun/reports/terminal.hpp>
 #include <twinrun/strategies/explorer.hpp>
 #include <twinrun/workers/pool.hpp>
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::python {
-namespace {
-
-Runtime runtime_called(const std::string& name) {
-  return name == application::name_of(Runtime::p1) ? Runtime::p1 : Runtime::p2;
-}
-
-}  // namespace
 
 std::string Work::run(const std::string& source, const std::string& file, const std::string& runtime,
                       std::optional<unsigned> workers, std::optional<std::uint64_t> seed, bool traced) {
   const oracle::Scenario scenario = oracle::parse(source, file, context_.limits);
   const auto execute = [&](workers::Pulse& pulse) {
-    const checks::RunOptions options{.runtime = runtime_called(runtime),
+    const checks::RunOptions options{.runtime = launch::find_runtime(runtime).value(),
                                      .workers = workers.value_or(seed ? 1 : workers::available_cores()),
                                      .seed = seed,
                                      .on_line = [&](std::string_view /*line*/) { pulse.beat(); },
@@ -86,7 +80,7 @@ std::string Work::explore(const std::string& source, const std::string& file, co
 std::string Work::replay(const std::string& path, const std::string& runtime, const Judge& judge) {
   const application::SavedReplay saved = application::SavedReplay::load(path, context_.limits);
   std::vector runtimes(application::both_runtimes.begin(), application::both_runtimes.end());
-  if (!runtime.empty()) runtimes = {runtime_called(runtime)};
+  if (!runtime.empty()) runtimes = {launch::find_runtime(runtime).value()};
   const auto follow = [&](workers::Pulse& pulse) {
     return reports::to_json(application::run_replay(saved, runtimes, context_, pulse, property_of(judge, pulse)));
   };

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <twinrun/core/run.hpp>
+#include <twinrun/backend/runtime.hpp>
 
 namespace twinrun::p1 {
 
-/// Runs `body` as the first task, with an OS thread for each task, in free or in seeded mode.
-detail::Ending execute(const detail::Settings& settings, detail::FunctionRef<void()> body);
+// The two functions of a RuntimeEntry, with an OS thread for each task.
+void run_free(detail::RunHandle& run);
+void run_seeded(detail::RunHandle& run);
 
 }  // namespace twinrun::p1

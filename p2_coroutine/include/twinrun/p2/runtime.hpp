@@ -1,10 +1,11 @@
 #pragma once
 
-#include <twinrun/core/run.hpp>
+#include <twinrun/backend/runtime.hpp>
 
 namespace twinrun::p2 {
 
-/// Runs `body` as the first task, with a coroutine for each task, in free or in seeded mode.
-detail::Ending execute(const detail::Settings& settings, detail::FunctionRef<void()> body);
+// The two functions of a RuntimeEntry, with coroutines on work-stealing workers.
+void run_free(detail::RunHandle& run);
+void run_seeded(detail::RunHandle& run);
 
 }  // namespace twinrun::p2

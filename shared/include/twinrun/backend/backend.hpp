@@ -1,8 +1,9 @@
-// The seam: all that the API needs from a runtime.
+// What a runtime implements: a Backend for free mode, and a Stepper for seeded mode.
 #pragma once
 
 #include <cstdint>
 
+#include <twinrun/backend/schedulable.hpp>
 #include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
@@ -19,26 +20,26 @@ enum class Signal : std::uint8_t {
 enum class TurnEnd : std::uint8_t { yielded, budget_spent };
 
 /// A backend makes each task current on some thread, calls `run_task`, `announce_end` and `release` on it, and calls
-/// `Run::stuck` when no task can move, no timer is armed and no hold is left.
+/// `RunHandle::stuck` when nothing can move.
 class Backend {
  public:
   virtual ~Backend() = default;
 
   /// Starts `first`, and returns when it has ended.
-  virtual void run(TaskRecord& first) = 0;
+  virtual void run(Schedulable& first) = 0;
   /// Throws std::system_error if the system has no room for the task.
-  virtual void start(TaskRecord& task) = 0;
+  virtual void start(Schedulable& task) = 0;
 
-  virtual void park(TaskRecord& self, Signal signal) = 0;
+  virtual void park(Schedulable& self, Signal signal) = 0;
   /// From any thread. The task must not be able to end during the call, other than by this signal.
-  virtual void unpark(TaskRecord& task, Signal signal) noexcept = 0;
+  virtual void unpark(Schedulable& task, Signal signal) noexcept = 0;
   /// The same, and safe in a signal handler.
-  virtual void trigger(TaskRecord& task, Signal signal) noexcept = 0;
+  virtual void trigger(Schedulable& task, Signal signal) noexcept = 0;
 
   /// Ends the turn, and gives the task a new budget.
-  virtual void yield(TaskRecord& self, TurnEnd why) = 0;
+  virtual void yield(Schedulable& self, TurnEnd why) = 0;
   /// Moves the task to `self.domain`.
-  virtual void roam(TaskRecord& self) = 0;
+  virtual void roam(Schedulable& self) = 0;
 
   virtual sync::Instant now() = 0;
   virtual void arm(Timer& timer) = 0;
@@ -58,12 +59,12 @@ class Stepper {
  public:
   virtual ~Stepper() = default;
 
-  /// Prepares a task. At its first turn it calls `Controller::live`, and passes the turn to the task that that returns.
-  virtual void create(TaskRecord& task) = 0;
-  /// Gives `first` the turn, and returns when `live` has named no successor.
-  virtual void run(TaskRecord& first) = 0;
+  /// Prepares a task. At its first turn it calls `run_seeded_task`, and passes the turn to the task that that returns.
+  virtual void create(Schedulable& task) = 0;
+  /// Gives `first` the turn, and returns when `run_seeded_task` has named no successor.
+  virtual void run(Schedulable& first) = 0;
   /// Gives `next` the turn, and returns when `self` has it again.
-  virtual void pass(TaskRecord& self, TaskRecord& next) = 0;
+  virtual void pass(Schedulable& self, Schedulable& next) = 0;
 };
 
 }  // namespace twinrun::detail

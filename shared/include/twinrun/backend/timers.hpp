@@ -1,43 +1,32 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include <twinrun/platform/sync.hpp>
-#include <twinrun/location.hpp>
 
 namespace twinrun::detail {
 
-struct CancelNode;
-
-/// Armed while it lives. When it fires it cancels `block`, or without one ends the task's open wait as `timed_out`.
+/// Something that a task wants done at a deadline.
 class Timer {
  public:
-  Timer(TaskRecord& owner, std::chrono::nanoseconds delay, Location at, CancelNode* block = nullptr);
-  ~Timer() { disarm(); }
+  explicit Timer(sync::Instant due) : deadline(due) {}
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
 
-  /// Returns whether it fired.
-  bool disarm() noexcept;
+  /// A backend calls this at most once, from any thread, and never after `Backend::disarm` has returned.
+  virtual void fire() noexcept = 0;
 
-  TaskRecord& task;
   const sync::Instant deadline;  ///< Always less than `Instant::max()`, which stands for "no timer".
-  const Location where;
-  const std::uint32_t nesting;       ///< Its `k` in a trace.
-  std::uint32_t offer = UINT32_MAX;  ///< The controller's: its place among the enabled steps.
+
+ protected:
+  ~Timer() = default;
 
  private:
   friend class TimerQueue;
   static constexpr std::size_t unqueued = SIZE_MAX;
-  void fire() noexcept;
-
-  CancelNode* block_;
   std::size_t position_ = unqueued;
-  bool armed_ = true;
-  bool fired_ = false;
 };
 
 /// The armed timers of a run, earliest first. Timers fire under its lock, so that `remove` waits for a firing.

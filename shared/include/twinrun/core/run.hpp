@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include <twinrun/detail/function_ref.hpp>
-#include <twinrun/backend/backend.hpp>
+#include <twinrun/backend/runtime.hpp>
 #include <twinrun/core/cancel_tree.hpp>
 #include <twinrun/platform/cpus.hpp>
 #include <twinrun/core/run_locals.hpp>
@@ -29,15 +29,19 @@ struct Ending {
 struct Unwind {};
 
 /// What the tasks of one execution share, and its verdict.
-class Run {
+class Run final : public RunHandle {
  public:
-  explicit Run(const Settings& settings) : settings_(settings) {}
+  Run(const Settings& settings, FunctionRef<void()> body) : settings_(settings), body_(body) {}
 
-  Ending execute(Backend& backend, FunctionRef<void()> body);
-  Ending execute(Stepper& stepper, FunctionRef<void()> body);
+  /// Runs the body as the first task, in the mode that the settings ask for.
+  Ending execute_on(const RuntimeEntry& runtime);
+
+  RuntimeSettings runtime_settings() const override;
+  void execute(Backend& backend) override;
+  void execute(Stepper& stepper) override;
 
   /// Nothing can move. The first time, that is the verdict `deadlock`; after it, those still blocked are unwound.
-  void stuck();
+  void stuck() override;
   /// Gives the verdict, if there is none yet, and cancels everything, shields included. A task may call this.
   void stop(Verdict verdict);
   /// Whether there is a verdict. What happens from then on is only cleaning up.
@@ -53,7 +57,7 @@ class Run {
   Controller* controller() const { return controller_; }  ///< Null in free mode.
   CancelTree& cancel_tree() { return cancel_tree_; }
   /// Of a free run, for its helper threads. They would inherit those of a task, which on P1 has only its domain's.
-  const cpu_set_t& cpus() const { return cpus_; }
+  const CpuSet& cpus() const { return cpus_; }
   RunLocals& locals() { return locals_; }
 
  private:
@@ -61,6 +65,7 @@ class Run {
   void unwind_blocked_tasks();
 
   const Settings& settings_;
+  FunctionRef<void()> body_;
   Backend* backend_ = nullptr;
   Controller* controller_ = nullptr;
   CancelTree cancel_tree_;
@@ -68,7 +73,8 @@ class Run {
   sync::Atomic<std::size_t> stacks_reserved_ = 0;
   std::mutex output_mutex_;
   trace::Execution execution_;
-  cpu_set_t cpus_{};
+  std::exception_ptr failure_;
+  CpuSet cpus_{};
   RunLocals locals_;
 };
 

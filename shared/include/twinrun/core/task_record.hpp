@@ -14,13 +14,12 @@
 #include <twinrun/backend/backend.hpp>
 #include <twinrun/core/cancel_tree.hpp>
 #include <twinrun/backend/faults.hpp>
+#include <twinrun/backend/task_life.hpp>
 
 namespace twinrun::detail {
 
 class Call;
-class Run;
 struct HandlerFrame;
-struct Stack;
 
 struct Failure {
   explicit Failure(std::exception_ptr thrown) : error(std::move(thrown)) {}
@@ -39,74 +38,87 @@ struct TaskExtras {
   const char* deferred_panic = nullptr;
 };
 
-/// A task, as every runtime knows it. It lives until the task has ended and its last handle and Waker are gone.
-struct TaskRecord : TaskFront {
-  TaskRecord() { context = &root; }
-
-  // Fixed before the task starts.
-  Run* run = nullptr;
-  Backend* backend = nullptr;
-  std::uint32_t id = 0;  ///< Its index in P2's table, or the controller's.
-  bool traced = false;
-
-  // Written by the task itself.
-  Priority priority = Priority::normal;
-  std::uint16_t domain = 0;
-  int turn_budget = full_budget;  ///< What this turn has been given in all.
-  const HandlerFrame* handlers = nullptr;
-  const Call* blocked = nullptr;  ///< What it waits for. Others read this only while nothing can move.
-  void* carrier = nullptr;        ///< The runtime's own: a thread or a strand.
-  std::uint32_t open_timeouts = 0;
-
-  /// Decides each wait. See waiting.hpp.
-  sync::Atomic<std::uintptr_t> wait = 0;
-
-  CancelNode root;
+/// What the spawner writes before the task starts. Nothing changes it afterwards, so any thread may read it.
+struct TaskOrigin {
   ScopeState* scope = nullptr;  ///< Null for the first task.
   Job* job = nullptr;
-  sync::Atomic<std::uint32_t> handles = 2;     ///< Keep `job` alive: the spawner's, and the task's own.
-  sync::Atomic<std::uint32_t> references = 2;  ///< Keep the record alive: all handles together, and the runtime's.
-  sync::Atomic<std::uint32_t> pins = 0;        ///< See `Pin`.
-
-  sync::Lock lock;  ///< Guards the rest of this group.
-  sync::Atomic<bool> ended = false;
-  bool suspended = false;
-  std::uint32_t wakers = 0;
-  WaitQueue joiners;
-  std::shared_ptr<Failure> failure;
-
-  // Signals from other threads, on their way to the controller.
-  sync::Atomic<std::uint8_t> triggered = 0;
-  TaskRecord* next_triggered = nullptr;
-
-  // Seldom used.
-  std::uint8_t turns_after_verdict = 0;
-  sync::Atomic<bool> unwinding = false;  ///< It was suspended after the verdict, and must not be again.
-  int rounding_mode = 0;                 ///< The spawner's, as a new thread would have it.
-  std::uint32_t ordinal = 0;             ///< Among its spawner's children, if that owns its scope; otherwise 0.
-  std::uint32_t children = 0;
-  std::uint64_t draws = 0;
-  std::size_t block_size = 0;  ///< Of its allocation, with the job.
-  std::size_t stack_size = 0;
-  std::uintptr_t stack_limit = 0;
-  const std::byte* stack_guard = nullptr;
-  Object identity;
+  std::size_t block_size = 0;  ///< Of the record's allocation, with the job.
+  std::uint32_t ordinal = 0;   ///< Among its spawner's children, if that owns its scope; otherwise 0.
+  int rounding_mode = 0;       ///< The spawner's, as a new thread would have it.
   Location spawned{"", 0};
   std::string name;
+};
+
+/// What only the task itself writes. Others read it only while nothing in the run can move.
+struct TaskOwned {
+  const HandlerFrame* handlers = nullptr;
+  const Call* blocked = nullptr;  ///< What it waits for.
+  std::uint32_t open_timeouts = 0;
+  std::uint32_t children = 0;
+  std::uint64_t draws = 0;
+  std::uintptr_t stack_limit = 0;
+  const std::byte* stack_guard = nullptr;
   std::unique_ptr<TaskExtras> extras;
+  std::uint8_t turns_after_verdict = 0;
 
   TaskExtras& extra() {
     if (!extras) extras = std::make_unique<TaskExtras>();
     return *extras;
   }
-  void begin_turn(int units) { budget = turn_budget = units; }
 };
+
+/// What keeps the task's parts alive. Any thread changes these.
+struct TaskCounts {
+  sync::Atomic<std::uint32_t> handles = 2;     ///< Keep the job alive: the spawner's, and the task's own.
+  sync::Atomic<std::uint32_t> references = 2;  ///< Keep the record alive: all handles together, and the runtime's.
+  sync::Atomic<std::uint32_t> pins = 0;        ///< See `Pin`.
+};
+
+/// What the task shares with those who join or resume it. They all write it under `lock`.
+struct TaskShared {
+  sync::Lock lock;
+  sync::Atomic<bool> ended = false;
+  bool suspended = false;
+  std::uint32_t wakers = 0;
+  WaitQueue joiners;
+  std::shared_ptr<Failure> failure;  ///< Written before `ended`, and read after it, with no lock.
+};
+
+/// What threads outside the run, and the run's cleaning up, tell the task.
+struct TaskInbox {
+  TaskRecord* next_triggered = nullptr;      ///< In the controller's list of tasks that have signals.
+  sync::Atomic<std::uint8_t> triggered = 0;  ///< The signals that are on their way to the controller.
+  sync::Atomic<bool> unwinding = false;      ///< It was suspended after the verdict, and must not be again.
+};
+
+/// A task. It lives until the task has ended and its last handle and Waker are gone.
+struct TaskRecord : TaskFront {
+  TaskRecord() { context = &root; }
+
+  /// Decides each wait. See waiting.hpp.
+  sync::Atomic<std::uintptr_t> wait = 0;
+  TaskOwned own;
+  CancelNode root;
+  TaskCounts counts;
+  Object identity;
+  TaskShared shared;
+  TaskInbox inbox;
+  TaskOrigin origin;
+};
+
+inline TaskRecord& record_of(Schedulable& task) { return static_cast<TaskRecord&>(task); }
+inline const TaskRecord& record_of(const Schedulable& task) { return static_cast<const TaskRecord&>(task); }
+
+/// The task that the calling thread runs, or null.
+[[gnu::always_inline]] inline TaskRecord* current_task() noexcept {
+  return static_cast<TaskRecord*>(current_schedulable());
+}
 
 /// Keeps a task from ending, and with it the run, while another thread signals it. Safe in a signal handler.
 class Pin {
  public:
-  explicit Pin(TaskRecord& task) noexcept : task_(task), holds_((task.pins.fetch_add(one) & retired) == 0) {}
-  ~Pin() { task_.pins.fetch_sub(one); }
+  explicit Pin(TaskRecord& task) noexcept : task_(task), holds_((task.counts.pins.fetch_add(one) & retired) == 0) {}
+  ~Pin() { task_.counts.pins.fetch_sub(one); }
   Pin(const Pin&) = delete;
   Pin& operator=(const Pin&) = delete;
 
@@ -115,8 +127,8 @@ class Pin {
 
   /// For the task's end: no later Pin holds, and the present ones are waited for.
   static void retire(TaskRecord& task) noexcept {
-    if (task.pins.fetch_add(retired) == 0) return;
-    for (sync::Backoff backoff; task.pins.load() != retired;) backoff.pause();
+    if (task.counts.pins.fetch_add(retired) == 0) return;
+    for (sync::Backoff backoff; task.counts.pins.load() != retired;) backoff.pause();
   }
 
  private:
@@ -131,7 +143,7 @@ class Pin {
 
 /// The task that calls this. Throws Panic on a thread that is no task.
 inline TaskRecord& this_record() {
-  TaskRecord* task = sync::current_task();
+  TaskRecord* task = current_task();
   if (!task) [[unlikely]]
     throw_outside_task();
   return *task;
@@ -141,14 +153,6 @@ inline TaskRecord& this_record() {
 TaskRecord& make_task(Run& run, const JobLayout& layout);
 /// Destroys a task that never started.
 void unmake_task(TaskRecord& task) noexcept;
-/// Runs the current task, on `stack`, through its last step. `announce_end` must follow.
-void run_task(TaskRecord& task, const Stack& stack) noexcept;
-/// Lets the joiners and the scope of the current task go on.
-void announce_end(TaskRecord& task) noexcept;
-/// Ends the current task with `error` and without running it, because no stack could be had.
-void abandon_task(TaskRecord& task, std::exception_ptr error) noexcept;
-/// Drops one of `references`.
-void release(TaskRecord& task) noexcept;
 
 /// What reports call a task or an object: `worker`, `task (pool.cpp:30)`, `mutex (pool.cpp:12)`.
 std::string label_of(const TaskRecord& task);

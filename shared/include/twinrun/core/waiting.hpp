@@ -33,7 +33,7 @@ inline std::uintptr_t open_wait_under(const CancelNode& node) { return reinterpr
 
 /// Safe on any thread, but not in a signal handler.
 inline void wake(TaskRecord& task) noexcept {
-  const TaskRecord* waker = sync::current_task();
+  const TaskRecord* waker = current_task();
   if (waker && waker->run == task.run) [[likely]] {
     task.backend->unpark(task, Signal::wake);
   } else {
@@ -44,28 +44,26 @@ inline void wake(TaskRecord& task) noexcept {
 
 /// A task's place in an object's queue. It lives on that task's stack, and the object's lock guards it.
 struct Waiter : Link<Waiter> {
-  explicit Waiter(TaskRecord& waiting, void* offered = nullptr, std::size_t wanted = 0)
-      : task(&waiting), slot(offered), amount(wanted) {}
+  explicit Waiter(TaskRecord& waiting) : task(&waiting) {}
 
   TaskRecord* task;
-  void* slot;          ///< A channel's value, or the place for one.
-  std::size_t amount;  ///< What the object needs to know to serve it, such as a number of permits.
   bool served = false;
-  bool closed = false;  ///< It was served by a close.
 };
 
-/// Takes the first waiter out, and serves it unless its wait was decided otherwise.
-inline Waiter* serve_front(WaitQueue& queue) noexcept {
-  Waiter* waiter = queue.pop_front();
+/// Takes the first waiter out, and serves it unless its wait was decided otherwise. Then the result is null.
+template <class Queue>
+auto serve_front(Queue& queue) noexcept -> decltype(queue.front()) {
+  auto* waiter = queue.pop_front();
   if (!decide(*waiter->task, Decision::served)) return nullptr;
   waiter->served = true;
   return waiter;
 }
 
 /// Serves the first waiter that can be. The caller wakes it, after unlocking.
-inline Waiter* serve_first(WaitQueue& queue) noexcept {
+template <class Queue>
+auto serve_first(Queue& queue) noexcept -> decltype(queue.front()) {
   while (!queue.empty()) {
-    if (Waiter* waiter = serve_front(queue)) return waiter;
+    if (auto* waiter = serve_front(queue)) return waiter;
   }
   return nullptr;
 }

@@ -8,6 +8,8 @@
 
 namespace twinrun::detail {
 
+struct TaskRecord;
+
 /// A task, scope, timeout or shield, as a node of the tree that core/cancel_tree.hpp describes.
 struct CancelNode : Link<CancelNode> {
   enum class State : std::uint8_t { clear, marked, cancelled };

@@ -47,4 +47,11 @@ class List {
 struct Waiter;
 using WaitQueue = List<Waiter>;
 
+/// A queue whose waiters are all of the kind `W`, which adds to Waiter what its object needs in order to serve it.
+template <class W>
+struct QueueOf : WaitQueue {
+  W* front() const { return static_cast<W*>(WaitQueue::front()); }
+  W* pop_front() { return static_cast<W*>(WaitQueue::pop_front()); }
+};
+
 }  // namespace twinrun::detail

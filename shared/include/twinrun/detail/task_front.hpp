@@ -4,40 +4,30 @@
 #include <cstdint>
 
 #include <twinrun/detail/cancel_node.hpp>
+#include <twinrun/backend/schedulable.hpp>
+#include <twinrun/platform/stack_pointer.hpp>
 
 namespace twinrun::detail {
 
 class Controller;
+class Run;
 
-/// The units of an uncut turn.
-inline constexpr int full_budget = 64;
-
-/// TaskRecord's only base, and so at the same address.
-struct TaskFront {
-  // Fixed before the task starts.
+struct TaskFront : Schedulable {
+  // The spawner writes these before the task starts.
+  Run* run = nullptr;
   Controller* controller = nullptr;  ///< Null in free mode.
   std::uint64_t serial = 0;          ///< Never 0, and never reused in this process.
+  bool traced = false;
 
-  // Written by the task itself.
-  int budget = full_budget;  ///< What is left of this turn.
+  // The task writes these.
   std::uint32_t foreign_callbacks = 0;
   std::uintptr_t stack_alarm = 0;  ///< An operation whose frame lies below this calls `attend`.
   CancelNode* context = nullptr;   ///< Its innermost scope, timeout or shield.
 };
 
-[[gnu::always_inline]] inline std::uintptr_t stack_pointer() noexcept {
-#ifdef __x86_64__
-  std::uintptr_t pointer = 0;
-  asm volatile("mov %%rsp, %0" : "=r"(pointer));
-  return pointer;
-#else
-  return []() __attribute__((noinline)) { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }();
-#endif
-}
-
 /// The calling task, if it runs in free mode.
 [[gnu::always_inline]] inline TaskFront* free_task() noexcept {
-  auto* task = reinterpret_cast<TaskFront*>(sync::current_task());
+  auto* task = static_cast<TaskFront*>(current_schedulable());
   return __builtin_expect(task && !task->controller, true) ? task : nullptr;
 }
 

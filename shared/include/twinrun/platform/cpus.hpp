@@ -2,33 +2,39 @@
 
 #include <sched.h>
 
+#include <vector>
+
 namespace twinrun::detail {
 
-/// The CPUs on which the calling thread may run.
-inline cpu_set_t allowed_cpus() {
-  cpu_set_t cpus{};
-  sched_getaffinity(0, sizeof cpus, &cpus);
-  return cpus;
-}
+/// Some of the machine's CPUs.
+class CpuSet {
+ public:
+  /// Those on which the calling thread may run.
+  static CpuSet allowed();
+  /// The one on which it runs now.
+  static CpuSet present();
 
-/// Placement is a hint, so a refusal, as in some containers, is no error.
-inline void confine_thread_to(const cpu_set_t& cpus) { sched_setaffinity(0, sizeof cpus, &cpus); }
+  unsigned count() const;
+  /// Deals the CPUs out to `parts` sets. With too few, sets share them.
+  std::vector<CpuSet> split(unsigned parts) const;
+  /// Keeps the calling thread on these. Placement is a hint, so a refusal, as in some containers, is no error.
+  void confine_thread() const;
+
+ private:
+  cpu_set_t cpus_{};
+};
 
 /// While this lives, the calling thread and the threads that it starts stay on its present CPU. Handing a turn to a
 /// thread on another CPU, which has to be woken first, takes up to ten times as long.
 class OneCpu {
  public:
-  OneCpu() {
-    cpu_set_t only{};
-    if (const int present = sched_getcpu(); present >= 0) CPU_SET(present, &only);
-    confine_thread_to(only);
-  }
-  ~OneCpu() { confine_thread_to(before_); }
+  OneCpu() { CpuSet::present().confine_thread(); }
+  ~OneCpu() { before_.confine_thread(); }
   OneCpu(const OneCpu&) = delete;
   OneCpu& operator=(const OneCpu&) = delete;
 
  private:
-  cpu_set_t before_ = allowed_cpus();
+  CpuSet before_ = CpuSet::allowed();
 };
 
 }  // namespace twinrun::detail

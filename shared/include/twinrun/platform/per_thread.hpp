@@ -4,10 +4,6 @@
 
 #include <cstddef>
 
-namespace twinrun::detail {
-struct TaskRecord;
-}
-
 namespace twinrun::detail::sync {
 
 enum class Slot : std::size_t { task, worker, count };
@@ -43,10 +39,5 @@ void set_per_thread(void* value) noexcept {
   write_slot(slot, value);
 }
 #endif
-
-inline TaskRecord* current_task() noexcept { return static_cast<TaskRecord*>(per_thread<Slot::task>()); }
-inline void set_current_task(TaskRecord* task) noexcept { set_per_thread<Slot::task>(task); }
-inline void* current_worker() noexcept { return per_thread<Slot::worker>(); }
-inline void set_current_worker(void* worker) noexcept { set_per_thread<Slot::worker>(worker); }
 
 }  // namespace twinrun::detail::sync

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <mutex>
 #include <system_error>
 
 #include <twinrun/platform/sync.hpp>
@@ -36,27 +34,6 @@ class Poller {
   std::uint64_t serial_ = 0;
   int epoll_ = -1;
   int interruption_ = -1;
-};
-
-/// A run that waits for no descriptor opens none.
-class LazyPoller {
- public:
-  Poller* get() const { return made_.load(); }
-
-  /// Returns whether this call made it.
-  bool make() {
-    if (get()) return false;
-    const std::lock_guard held(lock_);
-    if (poller_) return false;
-    poller_ = std::make_unique<Poller>();
-    made_.store(poller_.get());
-    return true;
-  }
-
- private:
-  sync::Lock lock_;
-  std::unique_ptr<Poller> poller_;
-  sync::Atomic<Poller*> made_ = nullptr;
 };
 
 }  // namespace twinrun::detail

@@ -6,14 +6,18 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
-
-#include <twinrun/core/settings.hpp>
 
 namespace twinrun::detail {
 
 inline constexpr std::size_t stack_reserve = std::size_t{64} << 10;
 inline constexpr std::size_t stack_guard_size = std::size_t{16} << 10;
+
+struct StackSettings {
+  std::size_t stack_size = 0;                 ///< What a task may use, unless it asks for another size.
+  std::optional<std::size_t> fixed_stacks{};  ///< Set: the bare profile, with this many stacks.
+};
 
 class StackPool;
 struct Slab;
@@ -27,7 +31,7 @@ struct Stack {
 class Stacks {
  public:
   /// A runtime needs `overhead` bytes of each stack for itself, and may sit on `spares` stacks that no task uses.
-  Stacks(const Settings& settings, std::size_t overhead, std::size_t spares = 0);
+  Stacks(const StackSettings& settings, std::size_t overhead, std::size_t spares = 0);
   ~Stacks();
 
   /// Throws std::system_error if the system has no more.

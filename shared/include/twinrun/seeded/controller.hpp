@@ -22,7 +22,7 @@ class Controller final : public Backend, public World {
   Controller(Run& run, Stepper& stepper, trace::Execution& execution);
   ~Controller() override;
 
-  /// A task's whole life, for the Stepper. Returns the task that is next, or null when the run has ended.
+  /// A task's whole life. Returns the task that is next, or null when the run has ended.
   TaskRecord* live(TaskRecord& task, const Stack& stack) noexcept;
 
   /// Returns when the strategy has picked this step, and says whether it passed its entry check before a cancellation.
@@ -42,13 +42,13 @@ class Controller final : public Backend, public World {
   /// There is a verdict: from now on the strategy is not asked, nothing is traced, and every gate is open.
   void conclude();
 
-  void run(TaskRecord& first) override;
-  void start(TaskRecord& task) override;
-  void park(TaskRecord& self, Signal signal) override;
-  void unpark(TaskRecord& task, Signal signal) noexcept override;
-  void trigger(TaskRecord& task, Signal signal) noexcept override;
-  void yield(TaskRecord& self, TurnEnd) override { self.begin_turn(full_budget); }
-  void roam(TaskRecord&) override {}
+  void run(Schedulable& first) override;
+  void start(Schedulable& task) override;
+  void park(Schedulable& self, Signal signal) override;
+  void unpark(Schedulable& task, Signal signal) noexcept override;
+  void trigger(Schedulable& task, Signal signal) noexcept override;
+  void yield(Schedulable& self, TurnEnd) override { self.begin_turn(full_budget); }
+  void roam(Schedulable&) override {}
   sync::Instant now() override { return clock_.now(); }
   void arm(Timer& timer) override;
   void disarm(Timer& timer) noexcept override;
@@ -111,7 +111,7 @@ class Controller final : public Backend, public World {
   [[noreturn]] void refuse_task();
   /// Returns the task whose step it was, or null for a timer.
   TaskRecord* take_step(std::size_t position);
-  void fire(Timer& timer, const Step& step);
+  void fire(TaskTimer& timer, const Step& step);
 
   Run& run_;
   const Seeded& seeded_;

@@ -9,7 +9,7 @@
 
 namespace twinrun::detail {
 
-class Timer;
+class TaskTimer;
 
 /// The enabled steps, with constant-time changes. Whoever offers one keeps a ticket, which this class keeps equal to
 /// the step's position, or to `no_index` while it is not offered.
@@ -18,7 +18,7 @@ class Offers {
   Offers() { grow(); }
 
   /// The ticket must be `no_index`. The caller fills the step in.
-  Step& add(std::uint32_t& ticket, Timer* timer = nullptr) {
+  Step& add(std::uint32_t& ticket, TaskTimer* timer = nullptr) {
     if (count_ == room_) [[unlikely]]
       grow();
     const std::size_t position = count_++;
@@ -39,12 +39,12 @@ class Offers {
 
   std::span<const Step> steps() const { return {steps_.data(), count_}; }
   /// Null if that step is a task's.
-  Timer* timer_at(std::size_t position) const { return sources_[position].timer; }
+  TaskTimer* timer_at(std::size_t position) const { return sources_[position].timer; }
 
  private:
   struct Source {
     std::uint32_t* ticket;
-    Timer* timer;
+    TaskTimer* timer;
   };
 
   [[gnu::noinline]] void grow() {

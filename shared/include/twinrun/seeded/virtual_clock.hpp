@@ -4,7 +4,7 @@
 
 #include <twinrun/seeded/offers.hpp>
 #include <twinrun/core/settings.hpp>
-#include <twinrun/backend/timers.hpp>
+#include <twinrun/core/task_timer.hpp>
 
 namespace twinrun::detail {
 
@@ -14,25 +14,25 @@ class VirtualClock {
   VirtualClock(const Seeded& seeded, Offers& offers) : seeded_(seeded), offers_(offers) {}
 
   sync::Instant now() const { return now_; }
-  void arm(Timer& timer);
-  void disarm(Timer& timer) noexcept;
+  void arm(TaskTimer& timer);
+  void disarm(TaskTimer& timer) noexcept;
 
   /// Before each step, once the tasks' steps are on offer.
   void offer_due(std::uint64_t steps_taken) {
     if (timers_.front() && seeded_.timers != Timers::any) offer_earliest(steps_taken);
   }
   void tick(trace::Op op);
-  void fire(Timer& timer) noexcept;
+  void fire(TaskTimer& timer) noexcept;
 
  private:
   void offer_earliest(std::uint64_t steps_taken);
-  void offer(Timer& timer);
-  void withdraw(Timer& timer) noexcept;
+  void offer(TaskTimer& timer);
+  void withdraw(TaskTimer& timer) noexcept;
 
   const Seeded& seeded_;
   Offers& offers_;
   TimerQueue timers_;
-  Timer* offered_ = nullptr;
+  TaskTimer* offered_ = nullptr;
   sync::Instant now_{};
 };
 

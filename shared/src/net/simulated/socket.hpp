@@ -13,7 +13,7 @@ namespace twinrun::detail::io {
 class SimulatedNetwork;
 
 inline void touch(const Object& object, bool writes = true) {
-  if (const TaskRecord* task = sync::current_task(); task && task->controller) task->controller->touch(object, writes);
+  if (const TaskRecord* task = current_task(); task && task->controller) task->controller->touch(object, writes);
 }
 
 inline void wake_waiters(WaitQueue& queue) noexcept {

@@ -20,7 +20,6 @@ reports::OutcomesResult outcomes_of(const oracle::Scenario& scenario, const orac
 /// Hooks that tell the watchdog of each execution.
 checks::Hooks hooks_for(workers::Pulse& pulse);
 
-std::string_view name_of(Runtime runtime);
 
 /// The `twinrun run` that a crashed or hung worker was in the middle of. Empty unless a plain seed drove it.
 std::vector<std::string> seeded_run_command(const reports::Failure& failure, const std::filesystem::path& file,

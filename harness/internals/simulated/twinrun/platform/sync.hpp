@@ -9,10 +9,6 @@
 #include <cstring>
 #include <span>
 
-namespace twinrun::detail {
-struct TaskRecord;
-}
-
 namespace twinrun::internals {
 
 /// Names an atomic or a lock by when it was made, since addresses differ from run to run.
@@ -143,10 +139,19 @@ class Thread {
   unsigned id_ = 0;
 };
 
-TaskRecord* current_task() noexcept;
-void set_current_task(TaskRecord* task) noexcept;
-void* current_worker() noexcept;
-void set_current_worker(void* worker) noexcept;
+enum class Slot : std::size_t { task, worker, count };
+void* read_slot(Slot slot) noexcept;
+void write_slot(Slot slot, void* value) noexcept;
+
+template <Slot slot>
+void* per_thread() noexcept {
+  return read_slot(slot);
+}
+
+template <Slot slot>
+void set_per_thread(void* value) noexcept {
+  write_slot(slot, value);
+}
 
 [[noreturn]] void invariant_broken(const char* what) noexcept;
 

@@ -4,6 +4,7 @@
 
 #include "../work.hpp"
 #include "commands.hpp"
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::cli {
 namespace {
@@ -24,7 +25,7 @@ int replay_command(const Arguments& arguments, Console& console) {
   const application::SavedReplay saved = load_with_hint(arguments);
   const application::Context context = context_of(arguments);
   std::vector runtimes(application::both_runtimes.begin(), application::both_runtimes.end());
-  if (!arguments.runtime.empty()) runtimes = {arguments.runtime == "p1" ? Runtime::p1 : Runtime::p2};
+  if (!arguments.runtime.empty()) runtimes = {launch::find_runtime(arguments.runtime).value()};
   const auto ended = application::isolated(
       [&](workers::Pulse& pulse) { return reports::pack(application::run_replay(saved, runtimes, context, pulse)); },
       application::name_of(arguments.file), context);

@@ -8,6 +8,7 @@
 
 #include "../work.hpp"
 #include "commands.hpp"
+#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::cli {
 namespace {
@@ -47,7 +48,7 @@ int run_command(const Arguments& arguments, Console& console) {
   const oracle::Scenario scenario = oracle::load(arguments.file, arguments.limits);
   const application::Context context = context_of(arguments);
   const checks::RunOptions options{
-      .runtime = arguments.runtime == "p1" ? Runtime::p1 : Runtime::p2,
+      .runtime = launch::find_runtime(arguments.runtime).value_or(Runtime::p2),
       .workers = arguments.workers.value_or(arguments.seed ? 1 : workers::available_cores()),
       .seed = arguments.seed,
       .limits = arguments.limits,
@@ -73,7 +74,7 @@ int run_command(const Arguments& arguments, Console& console) {
   if (failure.verdict == Verdict::pass) return all_held;
 
   failure.source = scenario.source;
-  failure.runtime = application::name_of(options.runtime);
+  failure.runtime = launch::name_of(options.runtime);
   failure.workers = arguments.workers.value_or(failure.workers);
   const ExitStatus status = exit_status_of(failure.verdict);
   make_repeatable(failure, scenario, context, console);

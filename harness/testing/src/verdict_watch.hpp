@@ -7,9 +7,6 @@
 
 namespace twinrun::detail {
 
-/// A debugger takes this for a breakpoint. Without one it does nothing.
-void stop_in_debugger();
-
 /// Steers as `source` does, and calls `at_verdict` while every task still stands where the verdict found it.
 class VerdictWatch final : public Strategy {
  public:

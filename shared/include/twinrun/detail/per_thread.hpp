@@ -1,0 +1,4 @@
+// Release 0.1.0 installed this path.
+#pragma once
+
+#include <twinrun/platform/per_thread.hpp>

@@ -1,0 +1,56 @@
+// Switching stacks. This uses Boost.Context's bare switch. Its `fiber` class would unwind stacks by itself, and from
+// Boost 1.88 would swap the exception state a second time.
+#pragma once
+
+#include <boost/context/detail/fcontext.hpp>
+#include <cxxabi.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include <twinrun/platform/sanitizers.hpp>
+
+namespace twinrun::detail::context {
+
+/// What a switch brings: in `fctx` the context that was left, and in `data` its message.
+using Transfer = boost::context::detail::transfer_t;
+
+/// A context that calls `entry` at the first switch to it, on the `size` bytes below `top`.
+inline void* make(void* top, std::size_t size, void (*entry)(Transfer)) {
+  return boost::context::detail::make_fcontext(top, size, entry);
+}
+
+/// `jump_fcontext` is entered by a call but leaves by a jump, after which the processor would mispredict every return
+/// on the new stack. So it is entered by a jump too.
+[[gnu::always_inline]] inline Transfer jump(void* to, void* data) {
+#if defined(__x86_64__) && !defined(__AVX512F__) && !defined(__APX_F__) && !TWINRUN_ASAN && !TWINRUN_TSAN
+  Transfer from{};
+  auto* entry = &boost::context::detail::jump_fcontext;
+  // The red zone is stepped over. The clobbers are those of any call.
+  asm volatile("lea -128(%%rsp), %%rsp; lea 1f(%%rip), %%rax; push %%rax; jmp *%%rcx; 1: lea 128(%%rsp), %%rsp"
+               : "=a"(from.fctx), "=d"(from.data), "+D"(to), "+S"(data), "+c"(entry)
+               :
+               : "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
+                 "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)", "st(3)", "st(4)",
+                 "st(5)", "st(6)", "st(7)", "cc", "memory");
+  return from;
+#else
+  return boost::context::detail::jump_fcontext(to, data);
+#endif
+}
+
+/// Switches to `to`, and runs `first` on its stack. What that returns is what `to` is brought.
+[[gnu::always_inline]] inline Transfer jump_and_call(void* to, void* data, Transfer (*first)(Transfer)) {
+  return boost::context::detail::ontop_fcontext(to, data, first);
+}
+
+/// The C++ runtime's record of the exceptions in flight on a thread, as the Itanium ABI lays it out.
+struct ExceptionState {
+  static ExceptionState* of_thread() { return reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals()); }
+  bool any() const { return (reinterpret_cast<std::uintptr_t>(caught) | uncaught) != 0; }
+
+  void* caught = nullptr;
+  unsigned uncaught = 0;
+};
+
+}  // namespace twinrun::detail::context
