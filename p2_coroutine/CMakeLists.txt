@@ -1,5 +1,2 @@
 twinrun_library(p2 PRIVATE twinrun_backend)
 twinrun_tests(p2 twinrun_test_support)
-if(TWINRUN_TESTS)
-  add_subdirectory(tests/pitfalls)
-endif()

@@ -6,7 +6,8 @@
 #include <twinrun/platform/threads.hpp>
 
 namespace twinrun::p1 {
-TaskThreads::TaskThreads(const RuntimeSettings& settings, Life life) : life_(life), stacks_(settings.stacks, thread_overhead(), 1) {}
+TaskThreads::TaskThreads(const RuntimeSettings& settings, Life life)
+    : life_(life), stacks_(settings.stacks, thread_overhead(), 1) {}
 
 void TaskThreads::start(Schedulable& task) {
   for (sync::Backoff backoff;; backoff.pause()) {

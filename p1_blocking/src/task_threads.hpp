@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <twinrun/backend/baton.hpp>
-#include <twinrun/platform/stacks.hpp>
-#include <twinrun/backend/task_life.hpp>
+#include <twinrun/backend/handoff.hpp>
 #include <twinrun/backend/runtime.hpp>
+#include <twinrun/backend/task_life.hpp>
 #include <twinrun/detail/function_ref.hpp>
+#include <twinrun/platform/stacks.hpp>
 
 namespace twinrun::p1 {
 
@@ -25,7 +25,7 @@ struct TaskThread {
   sync::Thread thread{};
   sync::Atomic<bool> started = false;       ///< Its starter is done with it.
   sync::Atomic<std::uint32_t> signals = 0;  ///< For free mode.
-  Baton baton{};                            ///< For seeded mode.
+  Handoff handoff{};                        ///< For seeded mode.
 };
 
 /// Starts a thread for each task and joins them all. Each thread that ends joins the one that ended before it, so at

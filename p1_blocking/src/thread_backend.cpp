@@ -1,7 +1,7 @@
 #include "thread_backend.hpp"
 
-#include <twinrun/platform/cpus.hpp>
 #include <twinrun/backend/faults.hpp>
+#include <twinrun/platform/cpus.hpp>
 
 namespace twinrun::p1 {
 namespace {
@@ -64,7 +64,7 @@ void ThreadBackend::operator()(TaskThread& thread) {
   if (!is_first) return drop_hold();
   // The first task stays counted, so that its end is not taken for a deadlock.
   finished_.store(true);
-  supervisor_.ring();
+  supervisor_.notify();
 }
 
 void ThreadBackend::park(Schedulable& self, Signal signal) {
@@ -93,15 +93,15 @@ void ThreadBackend::roam(Schedulable& self) {
 }
 
 void ThreadBackend::arm(Timer& timer) {
-  if (timers_.add(timer)) supervisor_.ring();
+  if (timers_.add(timer)) supervisor_.notify();
 }
 
 void ThreadBackend::drop_hold() noexcept {
-  if (active_.fetch_sub(1) == 1) supervisor_.ring();
+  if (active_.fetch_sub(1) == 1) supervisor_.notify();
 }
 
 Poller& ThreadBackend::poller() {
-  if (poller_.make()) supervisor_.ring();
+  if (poller_.make()) supervisor_.notify();
   return *poller_.get();
 }
 

@@ -3,13 +3,13 @@
 #include <cstddef>
 #include <vector>
 
-#include <twinrun/backend/bell.hpp>
+#include <twinrun/backend/lazy_poller.hpp>
 #include <twinrun/backend/runtime.hpp>
+#include <twinrun/backend/thread_event.hpp>
 #include <twinrun/backend/timers.hpp>
+#include <twinrun/platform/cpus.hpp>
 
 #include "task_threads.hpp"
-#include <twinrun/platform/cpus.hpp>
-#include <twinrun/backend/lazy_poller.hpp>
 
 namespace twinrun::p1 {
 
@@ -41,7 +41,7 @@ class ThreadBackend final : public Backend {
   std::vector<CpuSet> domains_;  ///< Empty if there is only one.
   TimerQueue timers_;
   LazyPoller poller_;
-  Bell supervisor_;
+  ThreadEvent supervisor_;
   /// The tasks that are not parked, plus the holds. A waker counts the task in before it lets it go, so this is never 0
   /// while anything but a timer can still happen.
   sync::Atomic<std::size_t> active_ = 0;

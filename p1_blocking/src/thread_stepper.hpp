@@ -1,13 +1,13 @@
 #pragma once
 
 #include <twinrun/backend/runtime.hpp>
+#include <twinrun/platform/threads.hpp>
 
 #include "task_threads.hpp"
-#include <twinrun/platform/threads.hpp>
 
 namespace twinrun::p1 {
 
-/// Seeded mode: each task still has its own thread, and the turn is a baton that they pass on.
+/// Seeded mode: each task still has its own thread, and each hands the turn to the next.
 class ThreadStepper final : public Stepper {
  public:
   explicit ThreadStepper(const RuntimeSettings& settings) : threads_(settings, *this) {}
@@ -15,28 +15,28 @@ class ThreadStepper final : public Stepper {
   void create(Schedulable& task) override { threads_.start(task); }
 
   void run(Schedulable& first) override {
-    TaskThread::of(first).baton.give();
+    TaskThread::of(first).handoff.give();
     caller_.await();
     threads_.join_all();
   }
 
   void pass(Schedulable& self, Schedulable& next) override {
-    Baton& own = TaskThread::of(self).baton;
-    TaskThread::of(next).baton.give();
+    Handoff& own = TaskThread::of(self).handoff;
+    TaskThread::of(next).handoff.give();
     own.await();
   }
 
   /// A task's life on its thread.
   void operator()(TaskThread& thread) {
-    thread.baton.await();
+    thread.handoff.await();
     if (const char* name = name_for_debugger(thread.task)) name_thread(name);
     const Schedulable* next = run_seeded_task(thread.task, thread.stack);
     threads_.note_ending();
-    (next ? TaskThread::of(*next).baton : caller_).give();
+    (next ? TaskThread::of(*next).handoff : caller_).give();
   }
 
  private:
-  Baton caller_;
+  Handoff caller_;
   TaskThreads threads_;
 };
 

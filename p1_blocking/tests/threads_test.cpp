@@ -1,8 +1,8 @@
+#include "support/threads.hpp"
+
 #include <sched.h>
 
 #include <algorithm>
-
-#include "support/threads.hpp"
 
 namespace twinrun::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <twinrun/backend/schedulable.hpp>
 #include <twinrun/backend/faults.hpp>
+#include <twinrun/backend/schedulable.hpp>
 
 namespace twinrun::p2 {
 

@@ -44,7 +44,7 @@ void CoroutineStepper::run(Schedulable& first) {
   if (!settings_.migration_seed) return stay();
   carry(caller_);
   for (const auto& helper : helpers_) {
-    helper->baton.give();
+    helper->handoff.give();
     helper->thread.join();
   }
 }
@@ -63,8 +63,8 @@ void CoroutineStepper::carry(Carrier& self) {
     set_current_task(nullptr);
     Carrier& heir = next_ ? pick_carrier(self) : caller_;
     if (&heir == &self) continue;
-    heir.baton.give();
-    self.baton.await();
+    heir.handoff.give();
+    self.handoff.await();
   }
 }
 
@@ -86,7 +86,7 @@ CoroutineStepper::Carrier& CoroutineStepper::pick_carrier(Carrier& self) {
   Carrier& helper = *helpers_.emplace_back(new Carrier{this});
   const auto begin = [](void* erased) {
     auto& carrier = *static_cast<Carrier*>(erased);
-    carrier.baton.await();
+    carrier.handoff.await();
     carrier.stepper->carry(carrier);
   };
   try {

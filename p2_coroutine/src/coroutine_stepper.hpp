@@ -5,13 +5,13 @@
 #include <optional>
 #include <vector>
 
-#include <twinrun/backend/baton.hpp>
+#include <twinrun/backend/handoff.hpp>
+#include <twinrun/backend/random.hpp>
 #include <twinrun/backend/runtime.hpp>
+#include <twinrun/backend/task_life.hpp>
 #include <twinrun/platform/cpus.hpp>
 
 #include "strand.hpp"
-#include <twinrun/backend/random.hpp>
-#include <twinrun/backend/task_life.hpp>
 
 namespace twinrun::p2 {
 
@@ -28,7 +28,7 @@ class CoroutineStepper final : public Stepper {
  private:
   struct Carrier {
     CoroutineStepper* stepper;
-    Baton baton{};
+    Handoff handoff{};
     sync::Thread thread{};
   };
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "coroutine.hpp"
-#include <utility>
 
 namespace twinrun::p2 {
 

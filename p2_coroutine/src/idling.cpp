@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <mutex>
+#include <tuple>
 
 #include "worker.hpp"
-#include <tuple>
 
 namespace twinrun::p2 {
 
@@ -25,7 +25,7 @@ bool Idling::stir(Idler& idler, Domain& domain) noexcept {
 [[gnu::noinline]] bool Idling::rouse(Domain& domain) noexcept {
   return std::ranges::any_of(domain.workers, [&](Worker* worker) {
     if (!stir(worker->idler(), domain)) return false;
-    worker->idler().bell.ring();
+    worker->idler().wake_up.notify();
     return true;
   });
 }
@@ -33,14 +33,14 @@ bool Idling::stir(Idler& idler, Domain& domain) noexcept {
 void Idling::alert(Domain& domain) noexcept {
   if (rouse(domain)) return;
   for (Worker* worker : domain.workers) {
-    if (worker->idler().resting.load()) return worker->idler().bell.ring();
+    if (worker->idler().resting.load()) return worker->idler().wake_up.notify();
   }
 }
 
 void Idling::alert_keeper(sync::Instant deadline) noexcept {
   Idler* keeper = keeper_.load();
   if (!keeper) return appoint_keeper();
-  if (deadline < keeper_deadline_.load() && !planted(Fault::keeper_not_alerted)) keeper->bell.ring();
+  if (deadline < keeper_deadline_.load() && !planted(Fault::keeper_not_alerted)) keeper->wake_up.notify();
 }
 
 /// A watcher will do, since it either rests, and becomes the keeper, or finds work and comes here again.
@@ -73,7 +73,7 @@ Idling::Rest Idling::rest(Idler& idler, Domain& domain, sync::Instant until) {
   } else if (is_last_of_stuck()) {
     result = Rest::all_stuck;
   } else {
-    wait_for_bell(idler, until);
+    sleep_until_notified(idler, until);
     const std::lock_guard held(awake_lock_);
     ++awake_;
   }
@@ -94,13 +94,13 @@ bool Idling::is_last_of_stuck() {
   return false;
 }
 
-void Idling::wait_for_bell(Idler& idler, sync::Instant until) {
+void Idling::sleep_until_notified(Idler& idler, sync::Instant until) {
   Idler* vacant = nullptr;
-  if (!keeper_.compare_exchange_strong(vacant, &idler)) return idler.bell.sleep(until);
-  // Until the deadline is published it reads as "never", so whoever arms a timer meanwhile rings.
+  if (!keeper_.compare_exchange_strong(vacant, &idler)) return idler.wake_up.sleep(until);
+  // Until the deadline is published it reads as "never", so whoever arms a timer meanwhile notifies.
   const sync::Instant deadline = std::min(until, timers_.earliest());
   keeper_deadline_.store(deadline);
-  idler.bell.sleep(deadline, poller_.get());
+  idler.wake_up.sleep(deadline, poller_.get());
   keeper_deadline_.store(sync::Instant::max());
   keeper_.store(nullptr);
 }
@@ -113,7 +113,7 @@ void Idling::drop_hold(bool by_worker) noexcept {
 void Idling::finish() noexcept {
   finished_.store(true);
   for (const Domain& domain : domains_) {
-    for (Worker* worker : domain.workers) worker->idler().bell.ring();
+    for (Worker* worker : domain.workers) worker->idler().wake_up.notify();
   }
 }
 

@@ -16,17 +16,17 @@
 #include <cstddef>
 #include <span>
 
-#include <twinrun/backend/bell.hpp>
+#include <twinrun/backend/lazy_poller.hpp>
+#include <twinrun/backend/thread_event.hpp>
 #include <twinrun/backend/timers.hpp>
 
 #include "domain.hpp"
-#include <twinrun/backend/lazy_poller.hpp>
 
 namespace twinrun::p2 {
 
 /// A worker's part in this.
 struct alignas(64) Idler {
-  Bell bell;
+  ThreadEvent wake_up;
   sync::Atomic<bool> resting = false;  ///< Dozing or asleep.
   sync::Atomic<bool> asleep = false;   ///< Whoever clears this makes it a watcher again.
 };
@@ -64,7 +64,7 @@ class Idling {
   void appoint_keeper() noexcept;
   /// Counts the caller as no longer awake, unless it is the last and nothing can happen any more.
   bool is_last_of_stuck();
-  void wait_for_bell(Idler& idler, sync::Instant until);
+  void sleep_until_notified(Idler& idler, sync::Instant until);
 
   std::span<Domain> domains_;
   const TimerQueue& timers_;

@@ -3,10 +3,10 @@
 #include <new>
 #include <utility>
 
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/backend/faults.hpp>
 #include <twinrun/backend/random.hpp>
 #include <twinrun/platform/sanitizers.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::p2 {
 

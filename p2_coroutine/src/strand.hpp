@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <twinrun/platform/stacks.hpp>
 #include <twinrun/platform/context.hpp>
+#include <twinrun/platform/stacks.hpp>
 
 namespace twinrun::p2 {
 

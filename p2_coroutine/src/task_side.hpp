@@ -3,10 +3,10 @@
 #include <bit>
 #include <cstdint>
 
+#include <twinrun/backend/task_life.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 
 #include "coroutine.hpp"
-#include <twinrun/backend/task_life.hpp>
 
 namespace twinrun::p2 {
 

@@ -16,9 +16,9 @@
 
 #include <cstdint>
 
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/backend/backend.hpp>
 #include <twinrun/backend/faults.hpp>
+#include <twinrun/platform/sync.hpp>
 
 #include "probes.hpp"
 

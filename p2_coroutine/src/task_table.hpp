@@ -4,12 +4,12 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <twinrun/platform/sanitizers.hpp>
 
 #include "coroutine.hpp"
-#include <utility>
 
 namespace twinrun::p2 {
 

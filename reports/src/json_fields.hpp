@@ -38,7 +38,7 @@ TWINRUN_FIELDS(CheckResult, FIELD(check), FIELD(status), FIELD(executions), FIEL
 TWINRUN_FIELDS(ScenarioResult, FIELD(name), FIELD(path), field.derived("status", value.status()), FIELD(proved),
                FIELD(checks), FIELD(outcomes_seen), FIELD(outcomes_allowed), FIELD(not_reached), FIELD(digest),
                FIELD(failures), FIELD(seconds));
-TWINRUN_FIELDS(ChecksResult, field.derived("ok", value.status() == Status::passed),
+TWINRUN_FIELDS(ChecksResult, field.derived("ok", value.status() == CheckStatus::passed),
                field.derived("scenarios", value.results.size()), field.derived("executions", value.executions()),
                FIELD(complete), FIELD(results));
 TWINRUN_FIELDS(OutcomesResult, FIELD(complete), FIELD(outcomes), FIELD(note));
@@ -51,7 +51,7 @@ TWINRUN_FIELDS(ReplayResult, FIELD(verdict), FIELD(reproduced), FIELD(recorded),
 TWINRUN_FIELDS(FuzzResult, field.derived("ok", value.failures.empty()), FIELD(cases), FIELD(proved),
                FIELD(inconclusive), FIELD(executions), FIELD(internals_runs), FIELD(digest), FIELD(operations),
                FIELD(verdicts), FIELD(failures));
-TWINRUN_FIELDS(Transition, FIELD(from), FIELD(to), FIELD(count));
+TWINRUN_FIELDS(StateTransition, FIELD(from), FIELD(to), FIELD(count));
 TWINRUN_FIELDS(InternalsResult, FIELD(name), FIELD(status), FIELD(runs), FIELD(exhausted), FIELD(transitions),
                FIELD(failures), FIELD(seconds));
 TWINRUN_FIELDS(MutantResult, FIELD(name), FIELD(killed), FIELD(by), FIELD(runs), FIELD(description), FIELD(failure),
@@ -61,7 +61,7 @@ TWINRUN_FIELDS(ProgramResult, FIELD(name), FIELD(status), FIELD(executions), FIE
 
 TWINRUN_FIELDS(Shard, FIELD(index), FIELD(count));
 TWINRUN_FIELDS(Changes, FIELD(baseline_wave), FIELD(new_failures), FIELD(fixed), FIELD(vanished), FIELD(lost_coverage));
-TWINRUN_FIELDS(Report, const Decision decision = decide(value); field.derived("ok", decision.answer == Answer::pass),
+TWINRUN_FIELDS(Report, const GateDecision decision = decide(value); field.derived("ok", decision.answer == Conclusion::pass),
                field.derived("verdict", std::string(to_string(decision.answer))),
                field.derived("reasons", decision.reasons),
                field.derived("complete", value.incomplete.empty() && value.finished == value.planned),

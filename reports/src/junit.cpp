@@ -10,10 +10,10 @@ namespace twinrun::reports {
 namespace {
 
 std::string junit_problem(const Entry& entry) {
-  if (entry.status == Status::not_applicable) return "<skipped/>";
-  if (entry.status == Status::passed) return "";
+  if (entry.status == CheckStatus::not_applicable) return "<skipped/>";
+  if (entry.status == CheckStatus::passed) return "";
   // Not <skipped>, which CI servers show as green.
-  if (entry.status == Status::inconclusive) {
+  if (entry.status == CheckStatus::inconclusive) {
     return fmt::format(R"(<error type="inconclusive" message="{}"/>)", markup(entry.note));
   }
   if (entry.failures.empty()) return fmt::format(R"(<failure type="failed" message="{}"/>)", markup(entry.note));
@@ -28,9 +28,10 @@ std::string junit_problem(const Entry& entry) {
 
 std::string to_junit(const Report& report) {
   std::vector<Stage> stages = stages_of(report);
-  const Decision decision = decide(report);
-  if (decision.answer == Answer::incomplete || !report.incomplete.empty() || stages.empty()) {
-    const Entry whole{.name = "ran to its end", .status = Status::inconclusive, .note = joined(decision.reasons, "; ")};
+  const GateDecision decision = decide(report);
+  if (decision.answer == Conclusion::incomplete || !report.incomplete.empty() || stages.empty()) {
+    const Entry whole{
+        .name = "ran to its end", .status = CheckStatus::inconclusive, .note = joined(decision.reasons, "; ")};
     stages.push_back({.name = "gate", .entries = {whole}});
   }
 
@@ -48,14 +49,14 @@ std::string to_junit(const Report& report) {
     suites += fmt::format(
         "  <testsuite name=\"twinrun.{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\">\n"
         "{}  </testsuite>\n",
-        stage.name, stage.entries.size(), stage.count(Status::failed), stage.count(Status::inconclusive),
-        stage.count(Status::not_applicable), seconds, cases);
+        stage.name, stage.entries.size(), stage.count(CheckStatus::failed), stage.count(CheckStatus::inconclusive),
+        stage.count(CheckStatus::not_applicable), seconds, cases);
   }
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       "<testsuites name=\"twinrun gate {}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n"
       "{}</testsuites>\n",
-      markup(report.wave), all.entries.size(), all.count(Status::failed), all.count(Status::inconclusive),
+      markup(report.wave), all.entries.size(), all.count(CheckStatus::failed), all.count(CheckStatus::inconclusive),
       report.seconds, suites);
 }
 

@@ -31,7 +31,7 @@ std::string code_span(std::string_view text) {
                      shown);
 }
 
-std::string_view emoji_of(Status status) {
+std::string_view emoji_of(CheckStatus status) {
   constexpr auto emoji = std::to_array<std::string_view>({"➖", "✅", "⚠️", "❌"});
   return emoji.at(static_cast<std::size_t>(status));
 }
@@ -49,7 +49,7 @@ std::string bullets(std::string_view title, const std::vector<std::string>& item
 }  // namespace
 
 std::string to_markdown(const Report& report) {
-  const Decision decision = decide(report);
+  const GateDecision decision = decide(report);
   std::string text = fmt::format("## {} twinrun: {}\n\n{}\n", emoji_of(status_of(decision.answer)),
                                  headline_of(decision.answer), code_span(joined(facts_of(report))));
   text += bullets("Why", decision.reasons);
@@ -60,7 +60,8 @@ std::string to_markdown(const Report& report) {
     text += fmt::format("| {} | {} | {} | {} |\n", emoji_of(stage.status()), stage.name, stage.summary,
                         grouped(stage.executions()));
     for (const Entry& entry : stage.entries) {
-      if (entry.status > Status::passed) troubled.push_back(entry.name + (entry.note.empty() ? "" : ": ") + entry.note);
+      if (entry.status > CheckStatus::passed)
+        troubled.push_back(entry.name + (entry.note.empty() ? "" : ": ") + entry.note);
     }
   }
   text += bullets("Not passed", troubled);

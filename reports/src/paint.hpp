@@ -18,9 +18,9 @@ struct Paint {
   }
   std::string bold(std::string_view text) const { return (*this)(fmt::emphasis::bold, text); }
   std::string faint(std::string_view text) const { return (*this)(fmt::emphasis::faint, text); }
-  std::string as(Status status, std::string_view text) const {
+  std::string as(CheckStatus status, std::string_view text) const {
     using enum fmt::terminal_color;
-    const auto colour = status == Status::failed ? red : status == Status::passed ? green : yellow;
+    const auto colour = status == CheckStatus::failed ? red : status == CheckStatus::passed ? green : yellow;
     return (*this)(fmt::fg(colour) | fmt::emphasis::bold, text);
   }
 };

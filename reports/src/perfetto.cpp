@@ -30,19 +30,19 @@ std::string to_perfetto(const trace::Execution& execution) {
     add(task, "thread_name", fmt::format(R"("ph":"M","args":{{"name":{}}})", json_quote(story.tasks[task])));
     add(task, "thread_sort_index", fmt::format(R"("ph":"M","args":{{"sort_index":{}}})", task));
   }
-  for (const Step& step : story.steps) {
+  for (const StoryStep& step : story.steps) {
     add_slice(step.task, step.text, step.number * line_time, slice_time, step.place);
     if (!step.cause) continue;
-    const Step& cause = story.steps[*step.cause];
-    const auto flow = [&](const Step& end, std::string_view phase) {
-      add(end.task, step.kind == Step::Kind::wakes ? "wake" : "spawn",
+    const StoryStep& cause = story.steps[*step.cause];
+    const auto flow = [&](const StoryStep& end, std::string_view phase) {
+      add(end.task, step.kind == StoryStep::Kind::wakes ? "wake" : "spawn",
           fmt::format(R"({},"cat":"flow","id":{},"ts":{})", phase, step.number, end.number * line_time + 1));
     };
     flow(cause, R"("ph":"s")");
     flow(step, R"("ph":"f","bp":"e")");
   }
   const std::uint64_t end = (execution.events.size() + 1) * line_time;
-  for (const Wait& wait : story.waits) add_slice(wait.lane, wait.sentence, end, 4 * line_time, wait.place);
+  for (const StoryWait& wait : story.waits) add_slice(wait.lane, wait.sentence, end, 4 * line_time, wait.place);
   return fmt::format("{{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n{}\n]}}\n", joined(events, ",\n"));
 }
 

@@ -7,34 +7,35 @@
 
 namespace twinrun::reports {
 
-std::string_view to_string(Answer answer) {
+std::string_view to_string(Conclusion answer) {
   constexpr auto names = std::to_array<std::string_view>({"pass", "fail", "inconclusive", "incomplete"});
   return names.at(static_cast<std::size_t>(answer));
 }
 
-Decision decide(const Report& report) {
-  Decision decision;
-  const auto object = [&](Answer answer, std::string reason) {
-    if (decision.answer == Answer::pass) decision.answer = answer;
+GateDecision decide(const Report& report) {
+  GateDecision decision;
+  const auto object = [&](Conclusion answer, std::string reason) {
+    if (decision.answer == Conclusion::pass) decision.answer = answer;
     decision.reasons.push_back(std::move(reason));
   };
   const std::vector<Stage> stages = stages_of(report);
   for (const Stage& stage : stages) {
-    if (const auto failed = stage.count(Status::failed)) {
-      object(Answer::fail, fmt::format("{} {}", counted(failed, stage.noun), stage.failing));
+    if (const auto failed = stage.count(CheckStatus::failed)) {
+      object(Conclusion::fail, fmt::format("{} {}", counted(failed, stage.noun), stage.failing));
     }
   }
   if (!report.incomplete.empty() || report.finished < report.planned) {
-    object(Answer::incomplete, fmt::format("{} of {} pieces of work are done{}{}", report.finished, report.planned,
-                                           report.incomplete.empty() ? "" : ": ", report.incomplete));
+    object(Conclusion::incomplete, fmt::format("{} of {} pieces of work are done{}{}", report.finished, report.planned,
+                                               report.incomplete.empty() ? "" : ": ", report.incomplete));
   }
-  for (const std::string& error : report.errors) object(Answer::incomplete, error);
+  for (const std::string& error : report.errors) object(Conclusion::incomplete, error);
   for (const Stage& stage : stages) {
-    if (const auto open = stage.count(Status::inconclusive)) {
-      object(Answer::inconclusive, counted(open, stage.noun) + " inconclusive");
+    if (const auto open = stage.count(CheckStatus::inconclusive)) {
+      object(Conclusion::inconclusive, counted(open, stage.noun) + " inconclusive");
     }
   }
-  if (decision.answer == Answer::pass && executions_of(report) == 0) object(Answer::inconclusive, "nothing was run");
+  if (decision.answer == Conclusion::pass && executions_of(report) == 0)
+    object(Conclusion::inconclusive, "nothing was run");
   return decision;
 }
 

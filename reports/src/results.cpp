@@ -12,11 +12,13 @@ constexpr auto status_names = std::to_array<std::string_view>({"not_applicable",
 
 }  // namespace
 
-std::string_view to_string(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
-std::optional<Status> parse_status(std::string_view name) { return enumerator_called<Status>(status_names, name); }
+std::string_view to_string(CheckStatus status) { return status_names.at(static_cast<std::size_t>(status)); }
+std::optional<CheckStatus> parse_status(std::string_view name) {
+  return enumerator_called<CheckStatus>(status_names, name);
+}
 
-Status ScenarioResult::status() const {
-  Status worst = failures.empty() ? Status::not_applicable : Status::failed;
+CheckStatus ScenarioResult::status() const {
+  CheckStatus worst = failures.empty() ? CheckStatus::not_applicable : CheckStatus::failed;
   for (const CheckResult& result : checks) worst = std::max(worst, result.status);
   return worst;
 }
@@ -32,8 +34,8 @@ const CheckResult* ScenarioResult::find(Check check) const {
   return found == checks.end() ? nullptr : &*found;
 }
 
-Status ChecksResult::status() const {
-  Status worst = complete ? Status::not_applicable : Status::inconclusive;
+CheckStatus ChecksResult::status() const {
+  CheckStatus worst = complete ? CheckStatus::not_applicable : CheckStatus::inconclusive;
   for (const ScenarioResult& result : results) worst = std::max(worst, result.status());
   return worst;
 }
@@ -57,9 +59,9 @@ void FuzzResult::add(FuzzResult more) {
 }
 
 void add_transitions(Transitions& total, const Transitions& more) {
-  for (const Transition& edge : more) {
+  for (const StateTransition& edge : more) {
     const auto same = std::ranges::find_if(
-        total, [&](const Transition& known) { return known.from == edge.from && known.to == edge.to; });
+        total, [&](const StateTransition& known) { return known.from == edge.from && known.to == edge.to; });
     if (same == total.end()) {
       total.push_back(edge);
     } else {

@@ -10,7 +10,7 @@ namespace {
 
 std::string tally(const Stage& stage) {
   std::vector<std::string> parts;
-  for (const Status status : {Status::failed, Status::inconclusive, Status::passed}) {
+  for (const CheckStatus status : {CheckStatus::failed, CheckStatus::inconclusive, CheckStatus::passed}) {
     if (const auto count = stage.count(status)) parts.push_back(fmt::format("{} {}", count, to_string(status)));
   }
   return joined(parts);
@@ -20,7 +20,7 @@ Stage scenario_stage(Stage stage, const std::vector<ScenarioResult>& results) {
   for (const ScenarioResult& result : results) stage.entries.push_back(entry_of(result));
   stage.summary = tally(stage);
   const auto proved = std::ranges::count_if(
-      results, [](const ScenarioResult& result) { return result.proved && result.status() == Status::passed; });
+      results, [](const ScenarioResult& result) { return result.proved && result.status() == CheckStatus::passed; });
   if (proved != 0) stage.summary += fmt::format(", {} of them proved", proved);
   return stage;
 }
@@ -38,7 +38,7 @@ Stage program_stage(const std::vector<ProgramResult>& results) {
 Stage fuzz_stage(const FuzzResult& fuzz) {
   Stage stage{.name = "fuzzing", .noun = "generated scenario"};
   for (const Failure& failure : fuzz.failures) {
-    stage.entries.push_back({.name = failure.scenario, .status = Status::failed, .failures = {&failure, 1}});
+    stage.entries.push_back({.name = failure.scenario, .status = CheckStatus::failed, .failures = {&failure, 1}});
   }
   if (!fuzz.failures.empty()) stage.summary = fmt::format("{} failed", fuzz.failures.size());
   if (fuzz.cases == 0) return stage;
@@ -52,7 +52,7 @@ Stage fuzz_stage(const FuzzResult& fuzz) {
 Stage internals_stage(const std::vector<InternalsResult>& results) {
   Stage stage{.name = "internals", .noun = "internals case"};
   for (const InternalsResult& result : results) {
-    stage.entries.push_back({result.name, result.failures.empty() ? result.status : Status::failed, result.runs,
+    stage.entries.push_back({result.name, result.failures.empty() ? result.status : CheckStatus::failed, result.runs,
                              result.seconds, result.exhausted ? "exhausted" : "sampled", result.failures});
   }
   stage.summary = tally(stage);
@@ -62,7 +62,7 @@ Stage internals_stage(const std::vector<InternalsResult>& results) {
 Stage baseline_stage(const std::vector<Failure>& failures) {
   Stage stage{.name = "unmutated", .noun = "unmutated case"};
   for (const Failure& failure : failures) {
-    stage.entries.push_back({.name = failure.scenario, .status = Status::failed, .failures = {&failure, 1}});
+    stage.entries.push_back({.name = failure.scenario, .status = CheckStatus::failed, .failures = {&failure, 1}});
   }
   stage.summary = tally(stage);
   return stage;
@@ -72,16 +72,16 @@ Stage mutant_stage(const std::vector<MutantResult>& results) {
   Stage stage{.name = "mutants", .noun = "mutant", .failing = "survived"};
   for (const MutantResult& result : results) {
     const std::string fate = result.killed ? "caught by " + result.by : "survived";
-    stage.entries.push_back({result.name, result.killed ? Status::passed : Status::failed, result.runs, result.seconds,
-                             fmt::format("{} after {}", fate, counted(result.runs, "run"))});
+    stage.entries.push_back({result.name, result.killed ? CheckStatus::passed : CheckStatus::failed, result.runs,
+                             result.seconds, fmt::format("{} after {}", fate, counted(result.runs, "run"))});
   }
-  stage.summary = fmt::format("{} of {} caught", stage.count(Status::passed), results.size());
+  stage.summary = fmt::format("{} of {} caught", stage.count(CheckStatus::passed), results.size());
   return stage;
 }
 
 }  // namespace
 
-std::uint64_t Stage::count(Status wanted) const { return std::ranges::count(entries, wanted, &Entry::status); }
+std::uint64_t Stage::count(CheckStatus wanted) const { return std::ranges::count(entries, wanted, &Entry::status); }
 
 std::uint64_t Stage::executions() const {
   std::uint64_t total = 0;
@@ -89,8 +89,8 @@ std::uint64_t Stage::executions() const {
   return total;
 }
 
-Status Stage::status() const {
-  return entries.empty() ? Status::not_applicable : std::ranges::max(entries, {}, &Entry::status).status;
+CheckStatus Stage::status() const {
+  return entries.empty() ? CheckStatus::not_applicable : std::ranges::max(entries, {}, &Entry::status).status;
 }
 
 Entry entry_of(const ScenarioResult& result) {
@@ -99,7 +99,7 @@ Entry entry_of(const ScenarioResult& result) {
     notes.push_back(fmt::format("{} ({})", name_of(failure), to_string(failure.check)));
   }
   for (const CheckResult& check : result.checks) {
-    if (check.status == Status::inconclusive)
+    if (check.status == CheckStatus::inconclusive)
       notes.push_back(fmt::format("{}: {}", to_string(check.check), check.note));
   }
   if (notes.empty()) {

@@ -15,9 +15,9 @@ namespace {
 using trace::Op;
 
 /// Tasks or objects that share a label are told apart as worker[1] and worker[2].
-class Names {
+class DisplayNames {
  public:
-  explicit Names(const trace::Execution& execution) : labels_(execution.labels) {
+  explicit DisplayNames(const trace::Execution& execution) : labels_(execution.labels) {
     for (const trace::Event& event : execution.events) {
       if (event.op == Op::spawn && !event.value.empty()) labels_.emplace(event.object, event.value);
     }
@@ -57,7 +57,7 @@ bool value_is_argument(Op op) {
   return std::ranges::find(given, op) != given.end();
 }
 
-std::string action_of(const trace::Event& event, const Names& name) {
+std::string action_of(const trace::Event& event, const DisplayNames& name) {
   const std::string object = name(event.object);
   const std::string value = name(event.value);
   switch (event.op) {
@@ -93,16 +93,16 @@ std::string action_of(const trace::Event& event, const Names& name) {
   return text + (event.op == Op::add || event.op == Op::exchange ? ", was " : " -> ") + value;
 }
 
-Step step_of(const trace::Event& event, const Names& name) {
-  Step step{.text = action_of(event, name), .place = event.place};
+StoryStep step_of(const trace::Event& event, const DisplayNames& name) {
+  StoryStep step{.text = action_of(event, name), .place = event.place};
   if (event.status == trace::Status::blocked) {
     step.text += " blocks";
-    step.kind = Step::Kind::blocks;
+    step.kind = StoryStep::Kind::blocks;
   } else if (event.status != trace::Status::ok) {
     step.text += fmt::format(": {}", to_string(event.status));
   }
-  if (event.op == Op::wake) step.kind = Step::Kind::wakes;
-  if (event.op == Op::fail || event.status == trace::Status::panicked) step.kind = Step::Kind::fails;
+  if (event.op == Op::wake) step.kind = StoryStep::Kind::wakes;
+  if (event.op == Op::fail || event.status == trace::Status::panicked) step.kind = StoryStep::Kind::fails;
   return step;
 }
 
@@ -140,7 +140,7 @@ std::vector<std::pair<std::size_t, std::size_t>> events_to_show(const Failure& f
   return shown;
 }
 
-void add_steps(Story& story, const Failure& failure, const Names& name, std::size_t most) {
+void add_steps(Story& story, const Failure& failure, const DisplayNames& name, std::size_t most) {
   std::map<std::string, std::size_t> lanes;
   std::map<std::string, std::size_t> spawned_by;
   std::optional<std::size_t> last_step;
@@ -150,7 +150,7 @@ void add_steps(Story& story, const Failure& failure, const Names& name, std::siz
     if (is_new) story.tasks.push_back(name(event.task));
     if (skipped != 0) last_step.reset();
 
-    Step step = step_of(event, name);
+    StoryStep step = step_of(event, name);
     step.number = failure.dropped_events + at + 1;
     step.task = lane->second;
     step.rejected = at == failure.rejected_event;
@@ -166,11 +166,11 @@ void add_steps(Story& story, const Failure& failure, const Names& name, std::siz
   }
 }
 
-Wait wait_of(const trace::Waiting& waiting, const Names& name) {
-  Wait wait{.task = name(waiting.task),
-            .objects = name(waiting.objects),
-            .holders = name(waiting.holders),
-            .place = waiting.place};
+StoryWait wait_of(const trace::Waiting& waiting, const DisplayNames& name) {
+  StoryWait wait{.task = name(waiting.task),
+                 .objects = name(waiting.objects),
+                 .holders = name(waiting.holders),
+                 .place = waiting.place};
   if (waiting.op == Op::end_scope || waiting.op == Op::join) {
     if (wait.holders.empty()) wait.holders = wait.objects;
     wait.objects.clear();
@@ -264,7 +264,7 @@ std::string_view name_of(const Failure& failure) {
 bool is_harmless(const Failure& failure) { return failure.verdict == Verdict::pass && failure.check != Check::expect; }
 
 Story story_of(const Failure& failure, std::size_t most_steps) {
-  const Names name(failure.execution);
+  const DisplayNames name(failure.execution);
   Story story{.context = context_of(failure),
               .place = place_of(failure),
               .steps_heading = "Steps",
@@ -276,7 +276,7 @@ Story story_of(const Failure& failure, std::size_t most_steps) {
     story.steps_heading += ", shrunk from " + grouped(failure.searched.steps_before_shrinking);
   }
   for (const trace::Waiting& waiting : failure.execution.waiting) {
-    Wait& wait = story.waits.emplace_back(wait_of(waiting, name));
+    StoryWait& wait = story.waits.emplace_back(wait_of(waiting, name));
     wait.lane = std::ranges::find(story.tasks, wait.task) - story.tasks.begin();
     if (wait.lane == story.tasks.size()) story.tasks.push_back(wait.task);
   }

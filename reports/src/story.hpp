@@ -11,7 +11,7 @@
 
 namespace twinrun::reports {
 
-struct Step {
+struct StoryStep {
   enum class Kind : std::uint8_t { plain, blocks, wakes, fails };
 
   std::uint64_t number = 0;  ///< Its line in the whole trace.
@@ -24,7 +24,7 @@ struct Step {
   std::uint64_t skipped_before = 0;  ///< How many steps were left out just before it.
 };
 
-struct Wait {
+struct StoryWait {
   std::string task;
   std::size_t lane = 0;  ///< Its index in Story::tasks.
   std::string action;    ///< Such as "lock".
@@ -41,8 +41,8 @@ struct Story {
   trace::Place place;
   std::vector<std::string> tasks;
   std::string steps_heading;
-  std::vector<Step> steps;
-  std::vector<Wait> waits;
+  std::vector<StoryStep> steps;
+  std::vector<StoryWait> waits;
   std::string searched;
   std::string command;
 };

@@ -6,15 +6,15 @@
 
 namespace twinrun::reports {
 
-std::string_view headline_of(Answer answer) {
+std::string_view headline_of(Conclusion answer) {
   constexpr auto headlines =
       std::to_array<std::string_view>({"Gate passed", "Gate failed", "Gate inconclusive", "Gate incomplete"});
   return headlines.at(static_cast<std::size_t>(answer));
 }
 
-Status status_of(Answer answer) {
-  if (answer == Answer::pass) return Status::passed;
-  return answer == Answer::fail ? Status::failed : Status::inconclusive;
+CheckStatus status_of(Conclusion answer) {
+  if (answer == Conclusion::pass) return CheckStatus::passed;
+  return answer == Conclusion::fail ? CheckStatus::failed : CheckStatus::inconclusive;
 }
 
 std::vector<std::string> facts_of(const Report& report) {
@@ -25,10 +25,10 @@ std::vector<std::string> facts_of(const Report& report) {
 }
 
 std::vector<ChangeList> lists_of(const Changes& changes) {
-  std::vector<ChangeList> lists = {{"New failures", Status::failed, changes.new_failures},
-                                   {"Fixed", Status::passed, changes.fixed},
-                                   {"Vanished", Status::inconclusive, changes.vanished},
-                                   {"Lost coverage", Status::inconclusive, changes.lost_coverage}};
+  std::vector<ChangeList> lists = {{"New failures", CheckStatus::failed, changes.new_failures},
+                                   {"Fixed", CheckStatus::passed, changes.fixed},
+                                   {"Vanished", CheckStatus::inconclusive, changes.vanished},
+                                   {"Lost coverage", CheckStatus::inconclusive, changes.lost_coverage}};
   std::erase_if(lists, [](const ChangeList& list) { return list.names.empty(); });
   for (ChangeList& list : lists) std::ranges::transform(list.names, list.names.begin(), printable);
   return lists;

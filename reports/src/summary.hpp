@@ -10,14 +10,14 @@
 namespace twinrun::reports {
 
 /// "Gate passed"
-std::string_view headline_of(Answer answer);
-Status status_of(Answer answer);
+std::string_view headline_of(Conclusion answer);
+CheckStatus status_of(Conclusion answer);
 /// The wave, the profile, the shard, and how much ran in what time.
 std::vector<std::string> facts_of(const Report& report);
 
 struct ChangeList {
   std::string_view title;
-  Status status = Status::passed;
+  CheckStatus status = CheckStatus::passed;
   std::vector<std::string> names;
 };
 /// Those that are not empty.

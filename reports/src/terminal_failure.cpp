@@ -74,7 +74,7 @@ class FailureText {
   }
 
   void headline() {
-    line(paint_.as(is_harmless(failure_) ? Status::passed : Status::failed, story_.title));
+    line(paint_.as(is_harmless(failure_) ? CheckStatus::passed : CheckStatus::failed, story_.title));
     for (const std::string& detail : story_.details) line("  " + detail);
     if (!story_.context.empty()) line("  in " + story_.context);
     if (story_.place.line == 0) return;
@@ -90,16 +90,16 @@ class FailureText {
     std::size_t task_width = 0;
     std::size_t text_width = 0;
     for (const std::string& task : story_.tasks) task_width = std::max(task_width, width_of(task));
-    for (const Step& step : story_.steps) text_width = std::max(text_width, width_of(step.text));
+    for (const StoryStep& step : story_.steps) text_width = std::max(text_width, width_of(step.text));
     const std::size_t place_width = margin_width(story_.steps);
     const std::size_t number_width = fmt::formatted_size("{}", story_.steps.back().number);
-    for (const Step& step : story_.steps) {
+    for (const StoryStep& step : story_.steps) {
       if (step.skipped_before != 0) line(paint_.faint("  ... " + counted(step.skipped_before, "more step") + " ..."));
       const std::string row = fmt::format("{} {:>{}}  {:<{}}  {:<{}}", step.rejected ? '>' : ' ', step.number,
                                           number_width, story_.tasks[step.task], std::min(task_width, widest_column),
                                           clipped(step.text, 2 * widest_column), std::min(text_width, widest_column));
-      const bool stands_out = step.rejected || step.kind == Step::Kind::fails;
-      line((stands_out ? paint_.as(Status::failed, row) : row) + " " + margin(step.place, place_width));
+      const bool stands_out = step.rejected || step.kind == StoryStep::Kind::fails;
+      line((stands_out ? paint_.as(CheckStatus::failed, row) : row) + " " + margin(step.place, place_width));
     }
   }
 
@@ -107,11 +107,13 @@ class FailureText {
     if (story_.waits.empty()) return;
     heading("Who waits for what");
     const auto shown = std::span(story_.waits).first(std::min(story_.waits.size(), most_terminal_waits));
-    const auto sentence = [](const Wait& wait) { return clipped(wait.task + " " + wait.sentence, 3 * widest_column); };
+    const auto sentence = [](const StoryWait& wait) {
+      return clipped(wait.task + " " + wait.sentence, 3 * widest_column);
+    };
     std::size_t width = 0;
-    for (const Wait& wait : shown) width = std::max(width, std::min(width_of(sentence(wait)), widest_column));
+    for (const StoryWait& wait : shown) width = std::max(width, std::min(width_of(sentence(wait)), widest_column));
     const std::size_t place_width = margin_width(shown);
-    for (const Wait& wait : shown)
+    for (const StoryWait& wait : shown)
       line(fmt::format("  {:<{}} {}", sentence(wait), width, margin(wait.place, place_width)));
     if (shown.size() < story_.waits.size()) line("  and " + counted(story_.waits.size() - shown.size(), "more task"));
   }
@@ -127,7 +129,7 @@ class FailureText {
     for (const DifferenceRow& row : rows) {
       const bool is_first = row.line == difference.line;
       const std::string text = fmt::format("  {} {:<{}} | {}", is_first ? '>' : ' ', row.left, width, row.right);
-      line(is_first ? paint_.as(Status::failed, text) : text);
+      line(is_first ? paint_.as(CheckStatus::failed, text) : text);
     }
   }
 

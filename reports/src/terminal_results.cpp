@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_gate_failures = 5;
 
-std::string badge(Status status, Paint paint) {
+std::string badge(CheckStatus status, Paint paint) {
   constexpr auto words = std::to_array<std::string_view>({"-   ", "ok  ", "?   ", "FAIL"});
   return paint.as(status, words.at(static_cast<std::size_t>(status)));
 }
@@ -55,7 +55,7 @@ std::string count_rows(std::string_view title, const Counts& counts) {
 
 std::string transition_rows(const Transitions& transitions) {
   std::string text = transitions.empty() ? "" : "State transitions:\n";
-  for (const Transition& edge : transitions) {
+  for (const StateTransition& edge : transitions) {
     text += fmt::format("  {:<9} -> {:<9} {:>11}\n", printable(edge.from), printable(edge.to), grouped(edge.count));
   }
   return text;
@@ -79,7 +79,8 @@ std::string to_text(const OutcomesResult& result, Style style) {
   for (const trace::Outcome& outcome : result.outcomes) text += to_string(outcome) + "\n";
   const std::string count = counted(result.outcomes.size(), "outcome");
   if (result.complete) return text + paint.faint(count + ", and there are no others.") + "\n";
-  return text + paint.as(Status::inconclusive, count + " so far; there may be more: " + printable(result.note)) + "\n";
+  return text + paint.as(CheckStatus::inconclusive, count + " so far; there may be more: " + printable(result.note)) +
+         "\n";
 }
 
 std::string to_text(const ChecksResult& result, Style style) {
@@ -105,7 +106,7 @@ std::string to_text(const std::vector<InternalsResult>& results, Style style) {
 
 std::string to_text(const ExploreResult& result, Style style) {
   if (result.failure) return to_text(*result.failure, style);
-  const Status status = result.verdict == Verdict::pass ? Status::passed : Status::inconclusive;
+  const CheckStatus status = result.verdict == Verdict::pass ? CheckStatus::passed : CheckStatus::inconclusive;
   return fmt::format("{}: no failure in {}{}.\n", Paint{style}.as(status, to_string(result.verdict)),
                      counted(result.runs, "run"), result.exhausted ? ", which are all the schedules there are" : "");
 }
@@ -143,17 +144,17 @@ std::string to_text(const Report& report, Style style) {
   }
   for (Stage& stage : stages_of(report)) {
     text += fmt::format("{}  {:<12} {}\n", badge(stage.status(), paint), stage.name, stage.summary);
-    std::erase_if(stage.entries, [](const Entry& entry) { return entry.status <= Status::passed; });
+    std::erase_if(stage.entries, [](const Entry& entry) { return entry.status <= CheckStatus::passed; });
     const std::string rows = entry_rows(stage.entries, paint);
     for (const std::string_view row : split_lines(rows)) text += fmt::format("      {}\n", row);
   }
   if (!report.transitions.empty()) {
-    const std::size_t unreached = std::ranges::count(report.transitions, 0U, &Transition::count);
+    const std::size_t unreached = std::ranges::count(report.transitions, 0U, &StateTransition::count);
     text += fmt::format("      {:<12} {} of {} reached\n", "transitions", report.transitions.size() - unreached,
                         report.transitions.size());
   }
   if (report.changes) text += change_rows(*report.changes, paint);
-  const Decision decision = decide(report);
+  const GateDecision decision = decide(report);
   text += fmt::format("\n{}{}{} ({})\n", paint.as(status_of(decision.answer), headline_of(decision.answer)),
                       decision.reasons.empty() ? "" : ": ", printable(joined(decision.reasons, "; ")),
                       joined(facts_of(report)));

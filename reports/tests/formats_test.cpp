@@ -51,7 +51,7 @@ TEST(Markdown, UsersTextIsOnlyEverInCodeThatItCannotClose) {
 
 TEST(Markdown, FitsInAComment) {
   Report report;
-  report.scenarios.resize(300, sample_scenario("bank", Status::failed));
+  report.scenarios.resize(300, sample_scenario("bank", CheckStatus::failed));
   EXPECT_LT(to_markdown(report).size(), 65'536U);
 }
 

@@ -37,9 +37,9 @@ inline Failure sample_deadlock() {
   return failure;
 }
 
-inline ScenarioResult sample_scenario(std::string name, Status status) {
+inline ScenarioResult sample_scenario(std::string name, CheckStatus status) {
   ScenarioResult result{.name = std::move(name), .checks = {{Check::identical, status, 100}}, .proved = true};
-  if (status == Status::failed) result.failures = {sample_deadlock()};
+  if (status == CheckStatus::failed) result.failures = {sample_deadlock()};
   return result;
 }
 
@@ -49,7 +49,7 @@ inline Report green_report() {
           .profile = "quick",
           .planned = 3,
           .finished = 3,
-          .scenarios = {sample_scenario("pipeline", Status::passed)},
+          .scenarios = {sample_scenario("pipeline", CheckStatus::passed)},
           .fuzz = {.cases = 4, .proved = 2, .executions = 40, .operations = {{"send", 9}}, .verdicts = {{"pass", 4}}},
           .mutants = {.mutants = {{.name = "split_task", .killed = true, .by = "internals", .runs = 31}}},
           .transitions = {{"idle", "ready", 5}, {"ready", "running", 0}}};
@@ -69,7 +69,7 @@ inline Report red_report(const std::string& text) {
   Report report = green_report();
   report.wave = report.profile = report.release = text;
   report.scenarios.push_back({.name = text, .not_reached = {{Verdict::pass, {text}}}, .failures = {failure}});
-  report.regressions.push_back({.name = text, .checks = {{Check::replay, Status::inconclusive, 1, text}}});
+  report.regressions.push_back({.name = text, .checks = {{Check::replay, CheckStatus::inconclusive, 1, text}}});
   report.mutants.mutants.push_back({.name = text, .description = text, .by = text});
   report.fuzz.operations[text] = 1;
   report.transitions.push_back({text, "dead", 1});

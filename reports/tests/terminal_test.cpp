@@ -74,7 +74,7 @@ TEST(ReportText, OnlyItsOwnColoursReachTheTerminal) {
   EXPECT_THAT(to_text(green_report(), {.colour = true}), HasSubstr("\x1b[32mGate passed"));
 }
 
-TEST(Decision, OnlyAWholeGateThatRanSomethingPasses) {
+TEST(GateDecision, OnlyAWholeGateThatRanSomethingPasses) {
   const auto answer = [](void (*change)(Report&)) {
     Report report = green_report();
     change(report);
@@ -82,7 +82,7 @@ TEST(Decision, OnlyAWholeGateThatRanSomethingPasses) {
   };
   EXPECT_EQ(answer([](Report&) {}), "pass");
   EXPECT_EQ(answer([](Report& report) { report = {}; }), "inconclusive");
-  EXPECT_EQ(answer([](Report& report) { report.scenarios[0].checks[0].status = Status::inconclusive; }),
+  EXPECT_EQ(answer([](Report& report) { report.scenarios[0].checks[0].status = CheckStatus::inconclusive; }),
             "inconclusive");
   EXPECT_EQ(answer([](Report& report) { --report.finished; }), "incomplete");
   EXPECT_EQ(answer([](Report& report) { report.errors = {"no helper"}; }), "incomplete");

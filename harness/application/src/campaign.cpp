@@ -41,7 +41,8 @@ Campaign run_pieces(reports::Report report, const PieceSource& source, const Con
     const std::optional<Piece> piece = source(report);
     if (!piece) return false;
     current = piece->name;
-    pool.add({[work = piece->work](workers::Pulse& pulse) { return reports::pack(work(pulse)); }, context.patience},
+    pool.add({[work = piece->work](workers::Heartbeat& heartbeat) { return reports::pack(work(heartbeat)); },
+              context.patience},
              [&, piece](const workers::Ended& ended) {
                record(*piece, ended, report);
                start_next();

@@ -11,8 +11,8 @@ std::vector<std::string> Context::command(std::vector<std::string> words) const 
   return words;
 }
 
-oracle::Limits watched(oracle::Limits limits, workers::Pulse& pulse) {
-  limits.on_progress = [&pulse] { pulse.beat(); };
+oracle::Limits watched(oracle::Limits limits, workers::Heartbeat& heartbeat) {
+  limits.on_progress = [&heartbeat] { heartbeat.beat(); };
   return limits;
 }
 

@@ -19,11 +19,12 @@ reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const 
 }
 
 std::optional<reports::Failure> save_free_run(const oracle::Scenario& scenario, const trace::Execution& explained,
-                                              const std::string& name, const Context& context, workers::Pulse& pulse) {
+                                              const std::string& name, const Context& context,
+                                              workers::Heartbeat& heartbeat) {
   if (explained.events.empty()) return std::nullopt;
   std::optional<exploring::Repeatable> shrunk = exploring::shrink(
       exploring::make_replay(scenario, explained.events, explained.outcome.verdict, explained.message),
-      {.limits = watched(context.limits, pulse), .before_execution = [&](auto&) { pulse.beat(); }});
+      {.limits = watched(context.limits, heartbeat), .before_execution = [&](auto&) { heartbeat.beat(); }});
   if (!shrunk) return std::nullopt;
   shrunk->failure.scenario = name;
   save_replay(shrunk->replay, name, shrunk->failure, context);

@@ -14,16 +14,16 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::string_view no_mutant = "baseline";
-/// The helper has no pulse, so it gets the patience of one execution for each batch of this many runs.
+/// The helper has no heartbeat, so it gets the patience of one execution for each batch of this many runs.
 constexpr double runs_in_a_batch = 500;
 constexpr double batches_for_a_mutant = 10;
 
 /// What the helper printed, or its crash or hang.
 std::expected<workers::Ended, reports::Failure> call_helper(Words words, double batches, const std::string& name,
-                                                            const Context& context, workers::Pulse& pulse) {
+                                                            const Context& context, workers::Heartbeat& heartbeat) {
   using enum workers::Ended::How;
   words.insert(words.begin(), context.installation.helper());
-  workers::Ended ended = workers::run_command({std::move(words)}, context.patience * batches, pulse);
+  workers::Ended ended = workers::run_command({std::move(words)}, context.patience * batches, heartbeat);
   if (ended.how == threw) throw std::runtime_error(ended.cause);
   if (ended.how == killed) throw std::runtime_error("twinrun-internals " + ended.cause);
   if (ended.how != finished) return std::unexpected(failure_of(ended, name));
@@ -59,8 +59,8 @@ Piece mutant_piece(const std::string& name, std::uint64_t seed, const Context& c
     return reports::Report{
         .mutants = {.mutants = {{.name = name, .killed = true, .by = by, .runs = 1, .failure = std::move(failure)}}}};
   };
-  const auto work = [=](workers::Pulse& pulse) {
-    auto ended = call_helper(asking_for_json(words), batches_for_a_mutant, name, context, pulse);
+  const auto work = [=](workers::Heartbeat& heartbeat) {
+    auto ended = call_helper(asking_for_json(words), batches_for_a_mutant, name, context, heartbeat);
     if (!ended) return blame(std::move(ended.error()));
     auto result = answer_in<reports::MutantsResult>(*ended);
     for (reports::Failure& failure : result.baseline_failures) {
@@ -74,7 +74,7 @@ Piece mutant_piece(const std::string& name, std::uint64_t seed, const Context& c
 }  // namespace
 
 Catalogue catalogue(const Context& context) {
-  workers::Pulse unwatched;
+  workers::Heartbeat unwatched;
   const auto ended = call_helper({"list"}, 1, "", context, unwatched);
   Catalogue found;
   std::istringstream lines(ended ? ended->output : "");
@@ -85,12 +85,13 @@ Catalogue catalogue(const Context& context) {
   return found;
 }
 
-reports::InternalsResult run_internals(const InternalsRequest& request, const Context& context, workers::Pulse& pulse) {
+reports::InternalsResult run_internals(const InternalsRequest& request, const Context& context,
+                                       workers::Heartbeat& heartbeat) {
   auto ended = call_helper(asking_for_json(words_of(request, context)), 1 + request.runs / runs_in_a_batch,
-                           request.subject, context, pulse);
+                           request.subject, context, heartbeat);
   reports::InternalsResult result =
       ended ? answer_in<std::vector<reports::InternalsResult>>(*ended).at(0)
-            : reports::InternalsResult{.status = reports::Status::failed, .failures = {ended.error()}};
+            : reports::InternalsResult{.status = reports::CheckStatus::failed, .failures = {ended.error()}};
   for (reports::Failure& failure : result.failures) {
     if (failure.command.empty()) failure.command = command_for(request, context);
   }
@@ -109,10 +110,11 @@ Piece internals_piece(const std::string& name, const InternalsRequest& request, 
     for (reports::Failure& failure : result.failures) failure.scenario = name;
     return reports::Report{.internals = {result}, .transitions = result.transitions};
   };
-  return {"internals " + name, [=](workers::Pulse& pulse) { return shelved(run_internals(request, context, pulse)); },
+  return {"internals " + name,
+          [=](workers::Heartbeat& heartbeat) { return shelved(run_internals(request, context, heartbeat)); },
           [=](reports::Failure failure) {
             failure.command = command_for(request, context);
-            return shelved({.status = reports::Status::failed, .failures = {std::move(failure)}});
+            return shelved({.status = reports::CheckStatus::failed, .failures = {std::move(failure)}});
           }};
 }
 

@@ -10,13 +10,13 @@ namespace twinrun::application {
 
 using How = workers::Ended::How;
 
-std::expected<std::string, reports::Failure> isolated(const workers::Function& work, const std::string& name,
+std::expected<std::string, reports::Failure> isolated(const workers::ForkedCall& work, const std::string& name,
                                                       const Context& context) {
   constexpr char answer = 'a';
   constexpr char refusal = 'r';
-  const workers::Function tagged = [&](workers::Pulse& pulse) {
+  const workers::ForkedCall tagged = [&](workers::Heartbeat& heartbeat) {
     try {
-      return answer + work(pulse);
+      return answer + work(heartbeat);
     } catch (const oracle::LimitExceeded& limit) {
       return refusal + std::string(limit.what());
     }
@@ -28,7 +28,7 @@ std::expected<std::string, reports::Failure> isolated(const workers::Function& w
     pool.run();
     if (pool.interruption() != 0) throw Interrupted{pool.interruption()};
   } else {
-    workers::Pulse unwatched;
+    workers::Heartbeat unwatched;
     ended.output = tagged(unwatched);
   }
 

@@ -43,14 +43,14 @@ std::optional<reports::Failure> fault_in(workers::Ended ended, const std::string
 
 reports::ProgramResult compare_runs(const std::string& name, const std::vector<std::string>& words,
                                     const std::vector<std::vector<Activity>>& groups, workers::Seconds patience,
-                                    workers::Pulse& pulse) {
+                                    workers::Heartbeat& heartbeat) {
   reports::ProgramResult result{.name = name};
   for (const std::vector<Activity>& group : groups) {
     std::optional<std::string> expected;
     for (const Activity& run : group) {
-      workers::Command command{words, variables_of(run)};
+      workers::ChildProgram command{words, variables_of(run)};
       command.variables.insert(command.variables.begin(), {"TWINRUN_WORKERS", "TWINRUN_SEED"});
-      workers::Ended ended = workers::run_command(std::move(command), patience, pulse);
+      workers::Ended ended = workers::run_command(std::move(command), patience, heartbeat);
       ended.activity = run;
       ++result.executions;
       result.seconds += ended.took.count();
@@ -60,7 +60,7 @@ reports::ProgramResult compare_runs(const std::string& name, const std::vector<s
         failure->command = variables_of(run);
         failure->command.insert(failure->command.end(), words.begin(), words.end());
         result.failures.push_back(std::move(*failure));
-        result.status = reports::Status::failed;
+        result.status = reports::CheckStatus::failed;
         return result;
       }
     }
@@ -72,14 +72,14 @@ reports::ProgramResult compare_runs(const std::string& name, const std::vector<s
 
 Piece program_piece(const std::string& name, const std::vector<std::string>& words, std::uint64_t seed,
                     std::uint64_t seeds, const Context& context) {
-  return {
-      name,
-      [=, patience = context.patience](workers::Pulse& pulse) {
-        return reports::Report{.programs = {compare_runs(name, words, groups_of_runs(seed, seeds), patience, pulse)}};
-      },
-      [name](reports::Failure failure) {
-        return reports::Report{.programs = {{name, reports::Status::failed, 1, {std::move(failure)}}}};
-      }};
+  return {name,
+          [=, patience = context.patience](workers::Heartbeat& heartbeat) {
+            return reports::Report{
+                .programs = {compare_runs(name, words, groups_of_runs(seed, seeds), patience, heartbeat)}};
+          },
+          [name](reports::Failure failure) {
+            return reports::Report{.programs = {{name, reports::CheckStatus::failed, 1, {std::move(failure)}}}};
+          }};
 }
 
 }  // namespace twinrun::application

@@ -6,11 +6,11 @@
 #include <twinrun/application/files.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/scenarios.hpp>
+#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/reports/digest.hpp>
 #include <twinrun/reports/formats.hpp>
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::application {
 namespace {
@@ -45,14 +45,14 @@ SavedReplay SavedReplay::load(const std::filesystem::path& path, const oracle::L
 }
 
 reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runtime> runtimes, const Context& context,
-                                 workers::Pulse& pulse, const exploring::Property& property) {
+                                 workers::Heartbeat& heartbeat, const exploring::Property& property) {
   std::vector<reports::ReplayResult> results;
   for (const Runtime runtime : runtimes) {
-    pulse.begin(std::nullopt, launch::name_of(runtime), 0);
+    heartbeat.begin(std::nullopt, launch::name_of(runtime), 0);
     results.push_back(exploring::replay(saved.replay, {.runtime = runtime,
-                                                       .limits = watched(context.limits, pulse),
+                                                       .limits = watched(context.limits, heartbeat),
                                                        .property = property,
-                                                       .before_execution = [&](auto&) { pulse.beat(); }}));
+                                                       .before_execution = [&](auto&) { heartbeat.beat(); }}));
   }
   reports::ReplayResult result = results.front();
   if (auto difference = reports::first_difference(launch::name_of(runtimes.front()), transcript_of(result),
@@ -75,9 +75,9 @@ reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runti
   return result;
 }
 
-reports::ScenarioResult judge_replay(const SavedReplay& saved, const Context& context, workers::Pulse& pulse) {
-  reports::ReplayResult replayed = run_replay(saved, both_runtimes, context, pulse);
-  reports::CheckResult check{reports::Check::replay, reports::Status::passed, both_runtimes.size()};
+reports::ScenarioResult judge_replay(const SavedReplay& saved, const Context& context, workers::Heartbeat& heartbeat) {
+  reports::ReplayResult replayed = run_replay(saved, both_runtimes, context, heartbeat);
+  reports::CheckResult check{reports::Check::replay, reports::CheckStatus::passed, both_runtimes.size()};
   // Once a fault of twinrun's is mended, the steps that showed it may no longer fit, or may end in any legal way.
   const bool is_mended =
       !is_legal(replayed.recorded) && (is_legal(replayed.verdict) || replayed.verdict == Verdict::inconclusive);
@@ -85,7 +85,7 @@ reports::ScenarioResult judge_replay(const SavedReplay& saved, const Context& co
                            objections_to(replayed.execution.outcome, saved.scenario).empty();
   reports::ScenarioResult result{.digest = reports::digest_of(transcript_of(replayed))};
   if (!is_mended && !is_expected) {
-    check.status = replayed.failure ? reports::Status::failed : reports::Status::inconclusive;
+    check.status = replayed.failure ? reports::CheckStatus::failed : reports::CheckStatus::inconclusive;
     check.note = replayed.note.empty() ? fmt::format("it was saved as {}, and now gives {}",
                                                      to_string(replayed.recorded), to_string(replayed.verdict))
                                        : replayed.note;

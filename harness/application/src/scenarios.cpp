@@ -1,32 +1,33 @@
 #include <twinrun/application/keep_failure.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/scenarios.hpp>
+#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::application {
 namespace {
 
-using Judge = std::function<reports::ScenarioResult(workers::Pulse&, std::vector<std::string>& errors)>;
+using ScenarioWork = std::function<reports::ScenarioResult(workers::Heartbeat&, std::vector<std::string>& errors)>;
 
 /// `blame` fills in what the watchdog cannot know.
-Piece piece_judged_by(Judge judge, std::function<void(reports::Failure&)> blame, const Input& input, Shelf shelf) {
-  const auto shelved = [input, shelf](reports::ScenarioResult result) {
+Piece piece_judged_by(ScenarioWork judge, std::function<void(reports::Failure&)> blame, const Input& input,
+                      ResultList list) {
+  const auto shelved = [input, list](reports::ScenarioResult result) {
     result.name = input.name;
     result.path = input.path;
     for (reports::Failure& failure : result.failures) failure.scenario = input.name;
     reports::Report report;
-    (report.*shelf).push_back(std::move(result));
+    (report.*list).push_back(std::move(result));
     return report;
   };
-  const auto work = [=](workers::Pulse& pulse) {
+  const auto work = [=](workers::Heartbeat& heartbeat) {
     std::vector<std::string> errors;
     reports::Report report;
     try {
-      report = shelved(judge(pulse, errors));
+      report = shelved(judge(heartbeat, errors));
     } catch (const oracle::LimitExceeded& limit) {
-      report = shelved({.checks = {{reports::Check::expect, reports::Status::inconclusive, 0, limit.what()}}});
+      report = shelved({.checks = {{reports::Check::expect, reports::CheckStatus::inconclusive, 0, limit.what()}}});
     }
     report.errors = std::move(errors);
     return report;
@@ -37,25 +38,26 @@ Piece piece_judged_by(Judge judge, std::function<void(reports::Failure&)> blame,
           }};
 }
 
-Piece replay_piece(const Input& input, Shelf shelf, const Context& context) {
+Piece replay_piece(const Input& input, ResultList list, const Context& context) {
   const auto saved = std::make_shared<const SavedReplay>(SavedReplay::load(input.path, context.limits));
-  Piece piece = piece_judged_by([=](workers::Pulse& pulse, auto&) { return judge_replay(*saved, context, pulse); },
-                                [=](reports::Failure& failure) {
-                                  failure.source = saved->scenario.source;
-                                  failure.command = context.command({"replay", std::filesystem::absolute(input.path)});
-                                },
-                                input, shelf);
+  Piece piece =
+      piece_judged_by([=](workers::Heartbeat& heartbeat, auto&) { return judge_replay(*saved, context, heartbeat); },
+                      [=](reports::Failure& failure) {
+                        failure.source = saved->scenario.source;
+                        failure.command = context.command({"replay", std::filesystem::absolute(input.path)});
+                      },
+                      input, list);
   piece.content = exploring::to_json(saved->replay);
   return piece;
 }
 
-Piece scenario_piece(const Input& input, Shelf shelf, const checks::Options& options, const Context& context) {
+Piece scenario_piece(const Input& input, ResultList list, const checks::CheckOptions& options, const Context& context) {
   const auto scenario = std::make_shared<const oracle::Scenario>(oracle::load(input.path, context.limits));
   const auto check_again =
       context.command({"check", std::filesystem::absolute(input.path), "--seed", std::to_string(options.first_seed),
                        "--seeds", std::to_string(options.seeds)});
-  const auto judge = [=](workers::Pulse& pulse, std::vector<std::string>& errors) {
-    reports::ScenarioResult result = checks::check(*scenario, options, hooks_for(pulse));
+  const auto judge = [=](workers::Heartbeat& heartbeat, std::vector<std::string>& errors) {
+    reports::ScenarioResult result = checks::check(*scenario, options, hooks_for(heartbeat));
     for (std::size_t at = 0; reports::Failure & failure : result.failures) {
       failure.command = check_again;
       keep_failure(failure, *scenario, at == 0 ? input.name : input.name + "." + std::to_string(at + 1), context,
@@ -68,16 +70,16 @@ Piece scenario_piece(const Input& input, Shelf shelf, const checks::Options& opt
     failure.source = scenario->source;
     failure.command = failure.seed ? seeded_run_command(failure, input.path, context) : check_again;
   };
-  Piece piece = piece_judged_by(judge, blame, input, shelf);
+  Piece piece = piece_judged_by(judge, blame, input, list);
   piece.content = scenario->source;
   return piece;
 }
 
 }  // namespace
 
-Piece file_piece(const Input& input, Shelf shelf, checks::Options options, const Context& context) {
+Piece file_piece(const Input& input, ResultList list, checks::CheckOptions options, const Context& context) {
   options.limits = context.limits;
-  return input.is_replay ? replay_piece(input, shelf, context) : scenario_piece(input, shelf, options, context);
+  return input.is_replay ? replay_piece(input, list, context) : scenario_piece(input, list, options, context);
 }
 
 reports::OutcomesResult outcomes_of(const oracle::Scenario& scenario, const oracle::Limits& limits) try {
@@ -87,12 +89,13 @@ reports::OutcomesResult outcomes_of(const oracle::Scenario& scenario, const orac
   return {.complete = false, .note = limit.what()};
 }
 
-checks::Hooks hooks_for(workers::Pulse& pulse) {
+checks::Hooks hooks_for(workers::Heartbeat& heartbeat) {
   return {.before_execution =
-              [&pulse](const checks::Activity& now) { pulse.begin(now.seed, launch::name_of(now.runtime), now.workers); },
-          .heartbeat = [&pulse] { pulse.beat(); }};
+              [&heartbeat](const checks::CurrentRun& now) {
+                heartbeat.begin(now.seed, launch::name_of(now.runtime), now.workers);
+              },
+          .heartbeat = [&heartbeat] { heartbeat.beat(); }};
 }
-
 
 std::vector<std::string> seeded_run_command(const reports::Failure& failure, const std::filesystem::path& file,
                                             const Context& context) {

@@ -9,12 +9,12 @@
 namespace twinrun::gate {
 namespace {
 
+using reports::CheckStatus;
 using reports::Report;
-using reports::Status;
 
 /// By a name such as "scenario bank". Stages whose entries exist only when they fail are taken on request.
-std::map<std::string, Status> statuses_of(const Report& report, bool with_generated) {
-  std::map<std::string, Status> statuses;
+std::map<std::string, CheckStatus> statuses_of(const Report& report, bool with_generated) {
+  std::map<std::string, CheckStatus> statuses;
   for (const reports::Stage& stage : reports::stages_of(report)) {
     if (!with_generated && (stage.name == "fuzzing" || stage.name == "unmutated")) continue;
     for (const reports::Entry& entry : stage.entries)
@@ -25,18 +25,18 @@ std::map<std::string, Status> statuses_of(const Report& report, bool with_genera
 
 void add_lost_depth(const reports::ScenarioResult& before, const reports::ScenarioResult& now,
                     std::vector<std::string>& lost) {
-  if (now.status() == Status::failed) return;
+  if (now.status() == CheckStatus::failed) return;
   if (before.proved && !now.proved) lost.push_back(fmt::format("{} was proved, and is now only sampled", now.name));
   for (const reports::CheckResult& earlier : before.checks) {
     const reports::CheckResult* later = now.find(earlier.check);
-    if (earlier.status != Status::passed || (later != nullptr && later->status == Status::passed)) continue;
+    if (earlier.status != CheckStatus::passed || (later != nullptr && later->status == CheckStatus::passed)) continue;
     lost.push_back(fmt::format("{} no longer has a result for the check '{}'", now.name, to_string(earlier.check)));
   }
 }
 
 void add_lost_reach(const Report& baseline, const Report& report, std::vector<std::string>& lost) {
-  for (const reports::Transition& before : baseline.transitions) {
-    const bool is_reached = std::ranges::any_of(report.transitions, [&](const reports::Transition& now) {
+  for (const reports::StateTransition& before : baseline.transitions) {
+    const bool is_reached = std::ranges::any_of(report.transitions, [&](const reports::StateTransition& now) {
       return now.from == before.from && now.to == before.to && now.count != 0;
     });
     if (before.count != 0 && !is_reached) {
@@ -59,8 +59,8 @@ reports::Changes changes_since(const Report& baseline, const Report& report) {
   auto before = statuses_of(baseline, true);
   const auto now = statuses_of(report, true);
   for (const auto& [name, status] : now) {
-    if (status == Status::failed && before[name] != Status::failed) changes.new_failures.push_back(name);
-    if (status == Status::passed && before[name] == Status::failed) changes.fixed.push_back(name);
+    if (status == CheckStatus::failed && before[name] != CheckStatus::failed) changes.new_failures.push_back(name);
+    if (status == CheckStatus::passed && before[name] == CheckStatus::failed) changes.fixed.push_back(name);
   }
   for (const auto& [name, status] : statuses_of(baseline, false)) {
     if (is_whole && !now.contains(name)) changes.vanished.push_back(name);

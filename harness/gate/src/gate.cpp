@@ -1,7 +1,7 @@
 #include <utility>
 
-#include <twinrun/gate/baseline.hpp>
 #include <twinrun/application/files.hpp>
+#include <twinrun/gate/baseline.hpp>
 #include <twinrun/gate/gate.hpp>
 
 #include "plan.hpp"
@@ -38,10 +38,13 @@ class ReportKeeper {
 
 }  // namespace
 
-application::Campaign run_gate(const GateOptions& options, application::Context context, const application::Observer& observe) {
+application::Campaign run_gate(const GateOptions& options, application::Context context,
+                               const application::Observer& observe) {
   context.replay_folder /= application::failures_folder;
-  reports::Report report{
-      .release = std::string(application::release()), .wave = options.wave, .profile = options.profile, .shard = options.shard};
+  reports::Report report{.release = std::string(application::release()),
+                         .wave = options.wave,
+                         .profile = options.profile,
+                         .shard = options.shard};
   application::withdraw_reports(options.out, report);
 
   Plan plan = plan_of(options, context);
@@ -59,8 +62,8 @@ application::Campaign run_gate(const GateOptions& options, application::Context 
 
   ReportKeeper keeper(options);
   keeper.write_unfinished(report);
-  application::Campaign campaign =
-      application::run_pieces(std::move(report), share, context, [&](const reports::Report& so_far, const std::string& current) {
+  application::Campaign campaign = application::run_pieces(
+      std::move(report), share, context, [&](const reports::Report& so_far, const std::string& current) {
         keeper.write_unfinished(so_far);
         if (observe) observe(so_far, current);
       });

@@ -22,8 +22,8 @@ struct ShardFolder {
 void require_same_gate(const ShardFolder& first, const ShardFolder& other) {
   const auto require = [&](bool holds, std::string_view difference) {
     if (holds) return;
-    throw application::InputError(fmt::format("{} and {} are not shards of one gate: they differ in {}", first.folder.string(),
-                                 other.folder.string(), difference));
+    throw application::InputError(fmt::format("{} and {} are not shards of one gate: they differ in {}",
+                                              first.folder.string(), other.folder.string(), difference));
   };
   require(first.report.wave == other.report.wave, "their wave");
   require(first.report.profile == other.report.profile, "their profile");
@@ -40,7 +40,7 @@ std::map<unsigned, ShardFolder> load_shards(const std::vector<fs::path>& folders
     if (!shards.empty()) require_same_gate(shards.begin()->second, shard);
     if (shards.contains(index)) {
       throw application::InputError(fmt::format("shard {}/{} is repeated: in {} and in {}", index, count,
-                                   shards.at(index).folder.string(), folder.string()));
+                                                shards.at(index).folder.string(), folder.string()));
     }
     shards.emplace(index, std::move(shard));
   }
@@ -63,7 +63,8 @@ void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
   const auto repoint = [&](std::vector<Failure>& failures) {
     for (Failure& failure : failures) {
       const fs::path saved = failure.replay_file;
-      if (saved.parent_path().filename() != application::failures_folder || !fs::exists(from / saved.filename())) continue;
+      if (saved.parent_path().filename() != application::failures_folder || !fs::exists(from / saved.filename()))
+        continue;
       failure.replay_file = to / saved.filename();
       std::ranges::replace(failure.command, saved.string(), failure.replay_file);
     }

@@ -80,9 +80,9 @@ class Planner {
     }
   }
 
-  void add_checks(std::ranges::range auto inputs, application::Shelf shelf) {
+  void add_checks(std::ranges::range auto inputs, application::ResultList list) {
     for (const application::Input& input : inputs) {
-      add(application::file_piece(input, shelf, profile_.check_options(seed_from(input.name, plan_.seed)), context_));
+      add(application::file_piece(input, list, profile_.check_options(seed_from(input.name, plan_.seed)), context_));
     }
   }
 
@@ -95,7 +95,9 @@ class Planner {
   }
 
   void add_mutants() {
-    for (application::Piece& piece : application::mutant_pieces(application::catalogue(context_).mutants, plan_.seed, context_)) add(std::move(piece));
+    for (application::Piece& piece :
+         application::mutant_pieces(application::catalogue(context_).mutants, plan_.seed, context_))
+      add(std::move(piece));
   }
 
   /// The sources say which programs there should be, so one that was not built is an error and not a gap.
@@ -107,7 +109,7 @@ class Planner {
       if (file.extension() != ".cpp") continue;
       const std::string name = file.stem();
       add(application::program_piece(name, {context_.installation.programs() / name}, seed_from(name, plan_.seed),
-                        profile_.program_seeds, context_));
+                                     profile_.program_seeds, context_));
     }
   }
 
@@ -119,6 +121,8 @@ class Planner {
 
 }  // namespace
 
-Plan plan_of(const GateOptions& options, const application::Context& context) { return Planner(options, context).plan(); }
+Plan plan_of(const GateOptions& options, const application::Context& context) {
+  return Planner(options, context).plan();
+}
 
 }  // namespace twinrun::gate

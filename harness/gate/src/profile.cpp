@@ -7,8 +7,8 @@
 
 namespace twinrun::gate {
 
-checks::Options Profile::check_options(std::uint64_t first_seed) const {
-  checks::Options options{.first_seed = first_seed, .seeds = seeds};
+checks::CheckOptions Profile::check_options(std::uint64_t first_seed) const {
+  checks::CheckOptions options{.first_seed = first_seed, .seeds = seeds};
   for (std::uint64_t* budget :
        {&options.free_runs, &options.exhaustive_steps, &options.oracle_states, &options.hunt_runs}) {
     *budget *= depth;

@@ -16,7 +16,7 @@ struct Profile {
   std::uint64_t fuzz_cases = 0;
   std::uint64_t internals_runs = 0;
 
-  checks::Options check_options(std::uint64_t first_seed) const;
+  checks::CheckOptions check_options(std::uint64_t first_seed) const;
 };
 
 /// Throws application::InputError.

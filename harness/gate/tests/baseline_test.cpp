@@ -6,29 +6,31 @@ namespace twinrun::gate {
 namespace {
 
 using reports::Check;
+using reports::CheckStatus;
 using reports::Report;
-using reports::Status;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-reports::ScenarioResult scenario_with(std::string name, Status status, bool proved = false) {
+reports::ScenarioResult scenario_with(std::string name, CheckStatus status, bool proved = false) {
   return {.name = std::move(name), .checks = {{Check::legal, status, 1}}, .proved = proved};
 }
 
 Report last_wave() {
   return {.wave = "last",
-          .scenarios = {scenario_with("breaks", Status::passed), scenario_with("mended", Status::failed),
-                        scenario_with("broken", Status::failed), scenario_with("gone", Status::passed),
-                        scenario_with("shallower", Status::passed, true), scenario_with("unsure", Status::passed)},
+          .scenarios = {scenario_with("breaks", CheckStatus::passed), scenario_with("mended", CheckStatus::failed),
+                        scenario_with("broken", CheckStatus::failed), scenario_with("gone", CheckStatus::passed),
+                        scenario_with("shallower", CheckStatus::passed, true),
+                        scenario_with("unsure", CheckStatus::passed)},
           .fuzz = {.cases = 1, .operations = {{"roam", 1}}, .failures = {{.scenario = "case 7"}}},
           .mutants = {.mutants = {{.name = "split", .killed = true}}},
           .transitions = {{"idle", "ready", 3}, {"ready", "dead", 0}}};
 }
 
 Report this_wave() {
-  return {.scenarios = {scenario_with("breaks", Status::failed), scenario_with("mended", Status::passed),
-                        scenario_with("broken", Status::failed), scenario_with("added", Status::failed),
-                        scenario_with("shallower", Status::passed), scenario_with("unsure", Status::inconclusive)},
+  return {.scenarios = {scenario_with("breaks", CheckStatus::failed), scenario_with("mended", CheckStatus::passed),
+                        scenario_with("broken", CheckStatus::failed), scenario_with("added", CheckStatus::failed),
+                        scenario_with("shallower", CheckStatus::passed),
+                        scenario_with("unsure", CheckStatus::inconclusive)},
           .mutants = {.mutants = {{.name = "split"}}}};
 }
 

@@ -29,7 +29,7 @@ constexpr std::string_view baseline = "baseline";
 constexpr std::uint64_t runs_of_baseline = 5'000;
 constexpr std::uint64_t runs_before_survival = 200'000;
 
-struct Request {
+struct HelperRequest {
   Words names;
   Effort effort;
   std::optional<std::uint64_t> runs;
@@ -45,8 +45,8 @@ Number number_in(const std::string& text) {
   return number;
 }
 
-Request request_in(std::span<const std::string> words) {
-  Request request;
+HelperRequest request_in(std::span<const std::string> words) {
+  HelperRequest request;
   for (auto word = words.begin(); word != words.end(); ++word) {
     const auto value = [&]() -> const std::string& {
       if (word + 1 == words.end()) throw std::invalid_argument(*word + " needs a value");
@@ -78,52 +78,52 @@ void complete_command(Words& words, const std::string& subcommand, std::optional
 }
 
 template <class Result>
-void show(const Result& result, const Request& request) {
+void show(const Result& result, const HelperRequest& request) {
   fmt::print("{}", request.json ? reports::to_json(result) + "\n" : reports::to_text(result));
 }
 
 ExitStatus list_names() {
-  for (const Subject& subject : built_in_cases()) fmt::print("case {}\n", subject.name);
+  for (const Workload& workload : built_in_cases()) fmt::print("case {}\n", workload.name);
   for (const Mutant& mutant : mutants()) fmt::print("mutant {}\n", mutant.name);
   return all_held;
 }
 
-Subject subject_called(const std::string& name) {
-  const auto found = std::ranges::find(built_in_cases(), name, &Subject::name);
+Workload subject_called(const std::string& name) {
+  const auto found = std::ranges::find(built_in_cases(), name, &Workload::name);
   if (found != built_in_cases().end()) return *found;
   if (!std::filesystem::exists(name)) throw std::invalid_argument("there is no case or file called " + name);
   return subject_of(oracle::load(name));
 }
 
 /// The twinrun command cannot switch a mutant on, so a scenario's seeded checks have to run here then.
-reports::InternalsResult examine_as_asked(const Subject& subject, const Request& request) {
-  if (request.mutant && !subject.source.empty() && !request.effort.preemptions) {
-    reports::InternalsResult seeded = examine_seeded(oracle::parse(subject.source, subject.name), request.effort);
+reports::InternalsResult examine_as_asked(const Workload& workload, const HelperRequest& request) {
+  if (request.mutant && !workload.source.empty() && !request.effort.preemptions) {
+    reports::InternalsResult seeded = examine_seeded(oracle::parse(workload.source, workload.name), request.effort);
     if (!seeded.failures.empty()) return seeded;
   }
-  return examine(subject, request.effort);
+  return examine(workload, request.effort);
 }
 
-ExitStatus run_internals(const Request& request) {
-  std::vector<Subject> subjects = request.names.empty() ? built_in_cases() : std::vector<Subject>();
+ExitStatus run_internals(const HelperRequest& request) {
+  std::vector<Workload> subjects = request.names.empty() ? built_in_cases() : std::vector<Workload>();
   std::ranges::transform(request.names, std::back_inserter(subjects), subject_called);
   const Planted fault(request.mutant ? mutant_called(*request.mutant).fault : detail::Fault::none);
 
   std::vector<reports::InternalsResult> results;
-  reports::Status worst = reports::Status::passed;
-  for (const Subject& subject : subjects) {
-    reports::InternalsResult& result = results.emplace_back(examine_as_asked(subject, request));
+  reports::CheckStatus worst = reports::CheckStatus::passed;
+  for (const Workload& workload : subjects) {
+    reports::InternalsResult& result = results.emplace_back(examine_as_asked(workload, request));
     for (reports::Failure& failure : result.failures) complete_command(failure.command, "internals", request.mutant);
     worst = std::max(worst, result.status);
   }
   show(results, request);
-  if (worst == reports::Status::passed) return all_held;
-  return worst == reports::Status::failed ? found_failure : left_open;
+  if (worst == reports::CheckStatus::passed) return all_held;
+  return worst == reports::CheckStatus::failed ? found_failure : left_open;
 }
 
 /// A generated scenario is in no file, so its failure is repeated by the whole hunt.
-Catch hunt_for(std::string_view name, Battery battery, std::uint64_t seed, std::uint64_t most_runs) {
-  Catch caught = hunt(battery, seed, most_runs);
+Catch hunt_for(std::string_view name, CheckSet check_set, std::uint64_t seed, std::uint64_t most_runs) {
+  Catch caught = hunt(check_set, seed, most_runs);
   if (!caught.failure) return caught;
   Words& command = caught.failure->command;
   if (command.empty()) {
@@ -135,11 +135,11 @@ Catch hunt_for(std::string_view name, Battery battery, std::uint64_t seed, std::
   return caught;
 }
 
-reports::MutantResult try_mutant(const Mutant& mutant, const Request& request) {
+reports::MutantResult try_mutant(const Mutant& mutant, const HelperRequest& request) {
   const auto start = std::chrono::steady_clock::now();
   const Planted fault(mutant.fault);
   Catch caught =
-      hunt_for(mutant.name, mutant.battery, request.effort.seed, request.runs.value_or(runs_before_survival));
+      hunt_for(mutant.name, mutant.check_set, request.effort.seed, request.runs.value_or(runs_before_survival));
   return {.name = std::string(mutant.name),
           .description = std::string(mutant.description),
           .killed = caught.failure.has_value(),
@@ -149,7 +149,7 @@ reports::MutantResult try_mutant(const Mutant& mutant, const Request& request) {
           .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }
 
-ExitStatus run_mutants(Request request) {
+ExitStatus run_mutants(HelperRequest request) {
   if (request.names.empty()) {
     request.names.emplace_back(baseline);
     for (const Mutant& mutant : mutants()) request.names.emplace_back(mutant.name);
@@ -160,8 +160,8 @@ ExitStatus run_mutants(Request request) {
       result.mutants.push_back(try_mutant(mutant_called(name), request));
       continue;
     }
-    for (const Battery battery : {Battery::cases, Battery::generated}) {
-      Catch caught = hunt_for(name, battery, request.effort.seed, request.runs.value_or(runs_of_baseline));
+    for (const CheckSet check_set : {CheckSet::cases, CheckSet::generated}) {
+      Catch caught = hunt_for(name, check_set, request.effort.seed, request.runs.value_or(runs_of_baseline));
       if (caught.failure) result.baseline_failures.push_back(std::move(*caught.failure));
     }
   }

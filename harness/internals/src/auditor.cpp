@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <twinrun/core/task_record.hpp>
+
 #include "ready_queues.hpp"
 
 namespace twinrun::internals {
@@ -96,7 +98,7 @@ void Auditor::observe(Milestone milestone, const p2::Coroutine& coroutine, const
   TaskBook& task = book_of(coroutine.state);
   if (!std::exchange(task.is_named, true)) {
     task.id = coroutine.id;
-    task.name = coroutine.task->name;
+    task.name = detail::record_of(*coroutine.task).origin.name;
   }
   events_.push_back({machine_.steps(), machine_.current().id, &task, milestone});
   switch (milestone) {
@@ -147,7 +149,7 @@ void Auditor::begin_turn(TaskBook& task, unsigned own_number) {
   task.worker = worker.thread;
   worker.running = &task;
   count_turn(worker);
-  machine_.wait(Wait::time, nullptr, machine_.now() + machine_.strategy().length_of_turn());
+  machine_.wait(ThreadWait::time, nullptr, machine_.now() + machine_.strategy().length_of_turn());
 }
 
 void Auditor::count_turn(WorkerBook& worker) {
@@ -174,7 +176,7 @@ void Auditor::check_wait(const TaskBook& task) {
 }
 
 bool Auditor::is_asleep(const WorkerBook& worker) const {
-  return !worker.running && machine_.thread(worker.thread).waits == Wait::futex;
+  return !worker.running && machine_.thread(worker.thread).waits == ThreadWait::futex;
 }
 
 void Auditor::check_sleepers() {

@@ -6,16 +6,16 @@
 #include <utility>
 
 #include <twinrun/checks/check.hpp>
+#include <twinrun/launch/runtimes.hpp>
 
 #include "auditor.hpp"
 #include "machine/bounded_search.hpp"
 #include "machine/sampler.hpp"
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::internals {
 namespace {
 
-using reports::Status;
+using reports::CheckStatus;
 
 constexpr std::uint64_t steps_of_search_for_each_run = 100'000;
 
@@ -39,11 +39,11 @@ std::optional<reports::Failure> run_undisturbed(detail::FunctionRef<void()> prog
 
 class Examination {
  public:
-  Examination(const Subject& subject, const Effort& effort) : subject_(subject), effort_(effort) {}
+  Examination(const Workload& workload, const Effort& effort) : workload_(workload), effort_(effort) {}
 
   reports::InternalsResult result() && {
     const auto start = std::chrono::steady_clock::now();
-    const std::optional<unsigned> bound = effort_.preemptions ? effort_.preemptions : subject_.preemptions;
+    const std::optional<unsigned> bound = effort_.preemptions ? effort_.preemptions : workload_.preemptions;
     bound ? search(*bound) : sample();
     result_.transitions = counts_.list();
     result_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -55,8 +55,8 @@ class Examination {
     constexpr std::array<Setup, 5> setups{
         {{Runtime::p2, 2}, {Runtime::p2, 3}, {Runtime::p2, 2}, {Runtime::p2, 3}, {Runtime::p1, 1}}};
     for (std::uint64_t seed = effort_.seed; result_.runs < effort_.runs; ++seed) {
-      Sampler sampler(seed);
-      if (reports::Failure* failure = run(subject_.only_on.value_or(setups[seed % setups.size()]), sampler, seed)) {
+      ThreadSampler sampler(seed);
+      if (reports::Failure* failure = run(workload_.only_on.value_or(setups[seed % setups.size()]), sampler, seed)) {
         failure->searched.strategy = "random";
         failure->command.insert(failure->command.end(), {"--runs", "1"});
         return;
@@ -66,9 +66,9 @@ class Examination {
 
   void search(unsigned bound) {
     const std::vector<Setup> setups =
-        subject_.only_on ? std::vector{*subject_.only_on} : std::vector<Setup>{{Runtime::p2, 2}, {Runtime::p1, 1}};
+        workload_.only_on ? std::vector{*workload_.only_on} : std::vector<Setup>{{Runtime::p2, 2}, {Runtime::p1, 1}};
     result_.exhausted = std::ranges::all_of(setups, [&](const Setup& setup) { return search(bound, setup); });
-    if (!result_.exhausted) result_.status = std::max(result_.status, Status::inconclusive);
+    if (!result_.exhausted) result_.status = std::max(result_.status, CheckStatus::inconclusive);
     if (result_.failures.empty()) return;
     reports::Failure& failure = result_.failures.back();
     failure.searched.strategy = "exhaustive";
@@ -91,53 +91,53 @@ class Examination {
   }
 
   /// Gives the failure, if any, for the caller to complete.
-  reports::Failure* run(const Setup& setup, Strategy& strategy, std::uint64_t seed) {
+  reports::Failure* run(const Setup& setup, ThreadStrategy& strategy, std::uint64_t seed) {
     ++result_.runs;
-    Machine machine(strategy, detail::scramble(seed), subject_.step_limit);
+    Machine machine(strategy, detail::scramble(seed), workload_.step_limit);
     const Auditor auditor(machine, counts_);
     Judgement judgement;
-    if (auto violation = machine.run([&] { judgement = subject_.run(setup); })) {
+    if (auto violation = machine.run([&] { judgement = workload_.run(setup); })) {
       return &keep(failure_of(std::move(*violation), auditor), setup, seed);
     }
     steps_ += machine.steps();
-    if (judgement.is_open) result_.status = Status::inconclusive;
+    if (judgement.is_open) result_.status = CheckStatus::inconclusive;
     if (!judgement.failure) return nullptr;
     judgement.failure->history = auditor.history();
     return &keep(std::move(*judgement.failure), setup, seed);
   }
 
   reports::Failure& keep(reports::Failure failure, const Setup& setup, std::uint64_t seed) {
-    failure.scenario = subject_.name;
-    failure.source = subject_.source;
+    failure.scenario = workload_.name;
+    failure.source = workload_.source;
     failure.searched.runs = result_.runs;
     failure.seed = seed;
     failure.runtime = launch::name_of(setup.runtime);
     failure.workers = setup.runtime == Runtime::p1 ? 0 : setup.workers;
-    failure.command = {subject_.name, "--seed", std::to_string(seed)};
-    result_.status = Status::failed;
+    failure.command = {workload_.name, "--seed", std::to_string(seed)};
+    result_.status = CheckStatus::failed;
     return result_.failures.emplace_back(std::move(failure));
   }
 
-  const Subject& subject_;
+  const Workload& workload_;
   const Effort& effort_;
   TransitionCounts counts_;
   std::uint64_t steps_ = 0;
-  reports::InternalsResult result_{.name = subject_.name};
+  reports::InternalsResult result_{.name = workload_.name};
 };
 
 }  // namespace
 
-reports::InternalsResult examine(const Subject& subject, const Effort& effort) {
-  return Examination(subject, effort).result();
+reports::InternalsResult examine(const Workload& workload, const Effort& effort) {
+  return Examination(workload, effort).result();
 }
 
 reports::InternalsResult examine_seeded(const oracle::Scenario& scenario, const Effort& effort) {
-  checks::Options options = checks::fuzzing_options(effort.seed);
+  checks::CheckOptions options = checks::fuzzing_options(effort.seed);
   options.seeds = effort.runs;
   options.free_runs = options.exhaustive_steps = 0;
   reports::InternalsResult result{.name = scenario.file};
   std::uint64_t seed = effort.seed;
-  const checks::Hooks hooks{.before_execution = [&](const checks::Activity& activity) {
+  const checks::Hooks hooks{.before_execution = [&](const checks::CurrentRun& activity) {
     ++result.runs;
     seed = activity.seed.value_or(seed);
   }};
@@ -148,7 +148,7 @@ reports::InternalsResult examine_seeded(const oracle::Scenario& scenario, const 
     failure.source = scenario.source;
     failure.seed = seed;
     failure.command = {scenario.file, "--seed", std::to_string(seed), "--runs", "1"};
-    result.status = Status::failed;
+    result.status = CheckStatus::failed;
   }
   return result;
 }

@@ -1,4 +1,4 @@
-// Internals mode: many runs of one subject on the simulated machine, under the auditor.
+// Internals mode: many runs of one workload on the simulated machine, under the auditor.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ struct Effort {
 };
 
 /// Stops at the first failure, whose command has only the words that follow `internals`.
-reports::InternalsResult examine(const Subject& subject, const Effort& effort);
+reports::InternalsResult examine(const Workload& workload, const Effort& effort);
 
 /// Identical and Legal on `effort.runs` seeds, in this build, which is the only one that has the planted faults.
 reports::InternalsResult examine_seeded(const oracle::Scenario& scenario, const Effort& effort);

@@ -81,11 +81,11 @@ class ScenarioJudge {
 
 }  // namespace
 
-Subject subject_of(oracle::Scenario scenario) {
-  Subject subject{.name = scenario.file, .source = scenario.source};
-  subject.run = std::bind_front(&ScenarioJudge::run, std::make_shared<ScenarioJudge>(std::move(scenario)));
-  subject.step_limit = most_operations * steps_for_each_operation;
-  return subject;
+Workload subject_of(oracle::Scenario scenario) {
+  Workload workload{.name = scenario.file, .source = scenario.source};
+  workload.run = std::bind_front(&ScenarioJudge::run, std::make_shared<ScenarioJudge>(std::move(scenario)));
+  workload.step_limit = most_operations * steps_for_each_operation;
+  return workload;
 }
 
 }  // namespace twinrun::internals

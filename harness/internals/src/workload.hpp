@@ -24,7 +24,7 @@ struct Judgement {
   bool is_open = false;  ///< The oracle could not decide.
 };
 
-struct Subject {
+struct Workload {
   std::string name;
   std::string source{};  ///< Of a scenario.
   /// Runs it once, as thread 0 of the machine.
@@ -34,10 +34,10 @@ struct Subject {
   std::optional<unsigned> preemptions{};  ///< Set: it is small, and is searched exhaustively.
 };
 
-const std::vector<Subject>& built_in_cases();
+const std::vector<Workload>& built_in_cases();
 
 /// Each run must end in an outcome that the oracle allows, and what each task saw must fit some schedule. Throws
 /// oracle::LimitExceeded, now or from a run.
-Subject subject_of(oracle::Scenario scenario);
+Workload subject_of(oracle::Scenario scenario);
 
 }  // namespace twinrun::internals

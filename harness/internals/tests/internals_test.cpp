@@ -15,19 +15,21 @@
 namespace twinrun::internals {
 namespace {
 
-using reports::Status;
+using reports::CheckStatus;
 
-const Subject& case_called(std::string_view name) { return *std::ranges::find(built_in_cases(), name, &Subject::name); }
+const Workload& case_called(std::string_view name) {
+  return *std::ranges::find(built_in_cases(), name, &Workload::name);
+}
 
-reports::InternalsResult passing(const Subject& subject, const Effort& effort) {
-  reports::InternalsResult result = examine(subject, effort);
-  EXPECT_EQ(result.status, Status::passed) << reports::to_text(std::vector{result});
+reports::InternalsResult passing(const Workload& workload, const Effort& effort) {
+  reports::InternalsResult result = examine(workload, effort);
+  EXPECT_EQ(result.status, CheckStatus::passed) << reports::to_text(std::vector{result});
   return result;
 }
 
 TEST(Internals, EveryCaseHoldsAndTheSmallOnesAreSearchedToTheEnd) {
-  for (const Subject& subject : built_in_cases()) {
-    EXPECT_EQ(passing(subject, {.runs = 200}).exhausted, subject.preemptions.has_value()) << subject.name;
+  for (const Workload& workload : built_in_cases()) {
+    EXPECT_EQ(passing(workload, {.runs = 200}).exhausted, workload.preemptions.has_value()) << workload.name;
   }
 }
 
@@ -38,18 +40,18 @@ TEST(Internals, TheCorpusHoldsAndMakesEveryLegalTransition) {
     reports::add_transitions(total, passing(subject_of(oracle::load(file)), {.runs = 30}).transitions);
   }
   EXPECT_EQ(total.size(), 11U);
-  for (const reports::Transition& edge : total) EXPECT_GT(edge.count, 0U) << edge.from << " -> " << edge.to;
+  for (const reports::StateTransition& edge : total) EXPECT_GT(edge.count, 0U) << edge.from << " -> " << edge.to;
 }
 
 TEST(Internals, GeneratedScenariosHold) {
-  const Catch caught = hunt(Battery::generated, 1, 5'000);
+  const Catch caught = hunt(CheckSet::generated, 1, 5'000);
   EXPECT_FALSE(caught.failure) << caught.failure->source << reports::to_text(*caught.failure);
 }
 
 TEST(Internals, ASearchThatCannotEndIsInconclusive) {
-  const Subject spinner = subject_of(oracle::parse("fn main() { for i in 0..2000 { yield() } }"));
+  const Workload spinner = subject_of(oracle::parse("fn main() { for i in 0..2000 { yield() } }"));
   const reports::InternalsResult result = examine(spinner, {.preemptions = 0});
-  EXPECT_EQ(result.status, Status::inconclusive);
+  EXPECT_EQ(result.status, CheckStatus::inconclusive);
   EXPECT_FALSE(result.exhausted);
 }
 
@@ -61,16 +63,16 @@ TEST(Mutants, TheSearchOfASmallCaseFindsItsRace) {
                                      {"timer_before_waiter", "small_sleep"},
                                      {"cancel_before_waiter", "small_cancel"}}) {
     const Planted fault(mutant_called(mutant).fault);
-    EXPECT_EQ(examine(case_called(name), {}).status, Status::failed) << mutant;
+    EXPECT_EQ(examine(case_called(name), {}).status, CheckStatus::failed) << mutant;
   }
 }
 
 TEST(Mutants, EachIsCaughtAndAGeneratedScenarioShrinksToTwelveStatements) {
   for (const Mutant& mutant : mutants()) {
     const Planted fault(mutant.fault);
-    const Catch caught = hunt(mutant.battery, 0, 200'000);
+    const Catch caught = hunt(mutant.check_set, 0, 200'000);
     ASSERT_TRUE(caught.failure) << mutant.name;
-    if (mutant.battery != Battery::generated) continue;
+    if (mutant.check_set != CheckSet::generated) continue;
     EXPECT_LE(oracle::count_statements(oracle::parse(caught.failure->source)), 12U) << caught.failure->source;
   }
 }
@@ -82,7 +84,7 @@ TEST(Mutants, TheThreeNamedFaultsAreCaughtSoonAndRepeatFromTheirSeeds) {
     const Planted fault(mutant_called(name).fault);
     Catch caught;
     for (std::uint64_t seed = 0; seed < 20; ++seed) {
-      caught = hunt(Battery::cases, seed, 1'000);
+      caught = hunt(CheckSet::cases, seed, 1'000);
       ASSERT_TRUE(caught.failure) << name << " from seed " << seed;
     }
     reports::Failure& first = *caught.failure;

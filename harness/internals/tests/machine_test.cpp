@@ -23,7 +23,7 @@ using Litmus = std::function<Seen()>;
 
 constexpr std::uint64_t test_step_limit = 100'000;
 
-std::optional<Violation> simulate(Strategy& strategy, const std::function<void()>& program) {
+std::optional<Violation> simulate(ThreadStrategy& strategy, const std::function<void()>& program) {
   return Machine(strategy, 0, test_step_limit).run(program);
 }
 
@@ -45,7 +45,7 @@ std::set<Seen> searched(const Litmus& litmus, BoundedSearch search, std::uint64_
 std::set<Seen> sampled(const Litmus& litmus) {
   std::set<Seen> outcomes;
   for (std::uint64_t seed = 0; seed < 2'000; ++seed) {
-    Sampler sampler(seed);
+    ThreadSampler sampler(seed);
     EXPECT_FALSE(simulate(sampler, [&] { outcomes.insert(litmus()); }));
   }
   return outcomes;

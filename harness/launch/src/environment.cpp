@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include <twinrun/launch/environment.hpp>
-#include <twinrun/platform/cpus.hpp>
 #include <twinrun/core/settings.hpp>
+#include <twinrun/launch/environment.hpp>
 #include <twinrun/launch/runtimes.hpp>
+#include <twinrun/platform/cpus.hpp>
 
 namespace twinrun::launch {
 namespace {

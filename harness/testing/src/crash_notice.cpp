@@ -2,6 +2,7 @@
 
 #include <array>
 #include <mutex>
+
 #include <twinrun/platform/process.hpp>
 
 namespace twinrun::detail {

@@ -1,8 +1,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include <twinrun/reports/digest.hpp>
 #include <twinrun/backend/random.hpp>
+#include <twinrun/reports/digest.hpp>
 #include <twinrun/testing.hpp>
 
 #include "trial.hpp"

@@ -7,13 +7,13 @@
 
 #include <twinrun/launch/environment.hpp>
 #include <twinrun/launch/execute.hpp>
+#include <twinrun/launch/runtimes.hpp>
+#include <twinrun/platform/process.hpp>
 #include <twinrun/reports/shell.hpp>
 #include <twinrun/reports/terminal.hpp>
 
 #include "crash_notice.hpp"
 #include "verdict_watch.hpp"
-#include <twinrun/platform/process.hpp>
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::detail {
 namespace {

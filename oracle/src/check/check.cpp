@@ -13,11 +13,11 @@ namespace twinrun::oracle {
 namespace {
 
 /// Takes the machine along one execution. Only a rejection looks at more than the event's own task.
-class Follower {
-  using Finding = std::optional<Rejection>;
+class TraceWalker {
+  using MaybeRejection = std::optional<Rejection>;
 
  public:
-  Follower(const Program& program, const trace::Execution& execution)
+  TraceWalker(const CompiledScenario& program, const trace::Execution& execution)
       : execution_(execution), machine_(program), state_(machine_.start()) {
     ids_.emplace(trace::first_task, 0);
   }
@@ -25,9 +25,9 @@ class Follower {
   Legality follow() {
     for (; index_ < execution_.events.size(); ++index_) {
       const trace::Event& event = execution_.events[index_];
-      if (Finding found = event.op == Op::wake ? wake(event) : step(event)) return {std::move(found)};
+      if (MaybeRejection found = event.op == Op::wake ? wake(event) : step(event)) return {std::move(found)};
     }
-    if (Finding found = verdict()) return {std::move(found)};
+    if (MaybeRejection found = verdict()) return {std::move(found)};
     if (execution_.outcome.verdict == Verdict::livelock) return {.future = future()};
     return {output()};
   }
@@ -49,7 +49,7 @@ class Follower {
     return move.op == event.op && move.status == event.status && same_choice && machine_.event(state_, move) == event;
   }
 
-  Finding step(const trace::Event& event) {
+  MaybeRejection step(const trace::Event& event) {
     if (!owed_.empty()) return missing_wake();
     const TaskId id = id_of(event.task);
     if (id == no_index) {
@@ -92,7 +92,7 @@ class Follower {
                        to_string(task.step.op), object.empty() ? "" : " ", object);
   }
 
-  Finding wake(const trace::Event& event) {
+  MaybeRejection wake(const trace::Event& event) {
     const TaskId id = id_of(event.task);
     if (const auto owed = owed_.find(id); owed != owed_.end() && matches(owed->second, event)) {
       owed_.erase(owed);
@@ -121,7 +121,7 @@ class Follower {
     return result;
   }
 
-  Finding verdict() {
+  MaybeRejection verdict() {
     const Verdict claimed = execution_.outcome.verdict;
     if (!owed_.empty() && claimed != Verdict::livelock) return missing_wake();
     moves_.clear();
@@ -140,7 +140,7 @@ class Follower {
                   unfinished ? moves_.front().task : no_index, moves_);
   }
 
-  Finding output() {
+  MaybeRejection output() {
     const std::vector<std::string>& claimed = execution_.outcome.output;
     for (std::size_t line = 0; line < std::max(claimed.size(), printed_.size()); ++line) {
       const std::string shown = line < claimed.size() ? trace::quote(claimed[line]) : "nothing";
@@ -181,9 +181,9 @@ class Follower {
 }  // namespace
 
 Checker::Checker(const Scenario& scenario, const Limits& limits)
-    : program_(std::make_shared<const Program>(compile(scenario, limits))) {}
+    : program_(std::make_shared<const CompiledScenario>(compile(scenario, limits))) {}
 
-Legality Checker::check(const trace::Execution& execution) const { return Follower(*program_, execution).follow(); }
+Legality Checker::check(const trace::Execution& execution) const { return TraceWalker(*program_, execution).follow(); }
 
 std::string to_string(const Rejection& rejection) {
   constexpr std::size_t most_shown = 4;

@@ -24,7 +24,7 @@ enum class Trust : std::uint8_t {
 class ScheduleSearch {
   /// A state with moves that are still to be tried, the most promising last.
   struct Fork {
-    Progress progress;
+    LogPosition progress;
     std::vector<Move> untried;
     std::size_t steps = 0;
     std::uint64_t bytes = 0;
@@ -39,7 +39,7 @@ class ScheduleSearch {
         budget_(budget) {}
 
   Explanation run() {
-    Progress progress = reenactment_.start();
+    LogPosition progress = reenactment_.start();
     for (bool agrees = true;;) {
       if (agrees && take_safe_moves(progress)) {
         if (reenactment_.is_explained(progress)) return explained();
@@ -78,14 +78,14 @@ class ScheduleSearch {
     return spent() > budget_ ? &Limits::states : nullptr;
   }
 
-  bool take(Progress& progress, const Move& move) {
+  bool take(LogPosition& progress, const Move& move) {
     ++steps_;
     schedule_.push_back(move);
     return reenactment_.take(progress, move);
   }
 
   /// False on a disagreement, or if the budget runs out.
-  bool take_safe_moves(Progress& progress) {
+  bool take_safe_moves(LogPosition& progress) {
     for (bool moved = true; moved;) {
       moved = false;
       for (std::size_t position = 0; position < progress.live.size();) {
@@ -107,7 +107,7 @@ class ScheduleSearch {
     return true;
   }
 
-  void fork(Progress progress) {
+  void fork(LogPosition progress) {
     std::vector<Move> moves = candidates(progress);
     if (moves.empty() || (moves.size() > 1 && !is_new(progress))) return;
     const std::uint64_t size = sizeof(Fork) + 4 * sizeof(Task) + moves.size() * sizeof(Move) +
@@ -116,7 +116,7 @@ class ScheduleSearch {
     forks_.push_back({std::move(progress), std::move(moves), schedule_.size(), size});
   }
 
-  bool is_new(Progress& progress) {
+  bool is_new(LogPosition& progress) {
     std::ranges::sort(progress.live, {}, [&](TaskId id) { return progress.state.task(id).name; });
     Fingerprint fingerprint = fingerprinter_.of(progress.state, progress.live);
     for (const std::uint32_t count : progress.finished) fingerprint.add(count);
@@ -124,7 +124,7 @@ class ScheduleSearch {
     return table_.insert(fingerprint).second;
   }
 
-  std::vector<Move> candidates(const Progress& progress) {
+  std::vector<Move> candidates(const LogPosition& progress) {
     const LogEntry* due = reenactment_.due_entry(progress);
     const auto is_due = [&](TaskId id) { return due != nullptr && reenactment_.next_entry(progress, id) == due; };
     const auto found = std::ranges::find_if(progress.live, is_due);
@@ -157,7 +157,7 @@ class ScheduleSearch {
   }
 
   /// Lower goes first. A timeout fires only when nothing else helps, since a cancellation is never taken back.
-  std::tuple<bool, bool, std::uint64_t> rank(const Progress& progress, const Move& move) {
+  std::tuple<bool, bool, std::uint64_t> rank(const LogPosition& progress, const Move& move) {
     const LogEntry* next = reenactment_.next_entry(progress, move.task);
     const bool needless_block = move.status == Status::blocked && move.op != Op::wait && move.task != due_task_;
     // A later task is an inner one, whose timer cancels less.
@@ -171,7 +171,7 @@ class ScheduleSearch {
     return below == id;
   }
 
-  bool is_too_early(const Progress& progress, const Move& move, const LogEntry& due) {
+  bool is_too_early(const LogPosition& progress, const Move& move, const LogEntry& due) {
     const LogEntry* next = reenactment_.next_entry(progress, move.task);
     if (next == nullptr || !Reenactment::is_logged(progress.state, move)) return false;
     if (next->seen->began > due.seen->ended) return true;
@@ -182,7 +182,7 @@ class ScheduleSearch {
   }
 
   /// Operations on different objects commute, so the due one needs only those on its own, and what cancels it.
-  bool bears_on(const Progress& progress, const Move& move, const LogEntry& due) {
+  bool bears_on(const LogPosition& progress, const Move& move, const LogEntry& due) {
     if (due_task_ == no_index) return true;
     const State& state = progress.state;
     const Step& step = state.task(due_task_).step;
@@ -201,7 +201,7 @@ class ScheduleSearch {
     return object == step.object || (!object.is_set() && move.op != Op::print);
   }
 
-  void note_obstacle(const Progress& progress) {
+  void note_obstacle(const LogPosition& progress) {
     if (!obstacle_.empty() && progress.due <= furthest_) return;
     furthest_ = progress.due;
     const LogEntry* due = reenactment_.due_entry(progress);
@@ -246,7 +246,7 @@ class ScheduleSearch {
 
 Explanation explain(const Scenario& scenario, std::span<const trace::Observation> observations,
                     const trace::Outcome& outcome, const Limits& limits) {
-  const Program program = compile(scenario, limits);
+  const CompiledScenario program = compile(scenario, limits);
   Machine machine(program);
   const Logs logs(observations);
   Explanation result;

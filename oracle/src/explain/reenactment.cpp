@@ -29,7 +29,7 @@ bool is_request(const State& state, const Move& move) {
 
 }  // namespace
 
-Progress Reenactment::start() const {
+LogPosition Reenactment::start() const {
   return {.state = machine_.start(), .finished = std::vector<std::uint32_t>(logs_.size()), .live = {0}};
 }
 
@@ -39,12 +39,12 @@ std::uint32_t Reenactment::log_of(const Task& task) {
   return logs_by_name_[task.name];
 }
 
-const LogEntry* Reenactment::next_entry(const Progress& progress, TaskId id) {
+const LogEntry* Reenactment::next_entry(const LogPosition& progress, TaskId id) {
   const std::uint32_t log = log_of(progress.state.task(id));
   return log == no_index ? nullptr : logs_.entry(log, progress.finished[log]);
 }
 
-const LogEntry* Reenactment::due_entry(const Progress& progress) const {
+const LogEntry* Reenactment::due_entry(const LogPosition& progress) const {
   return progress.due < logs_.in_order().size() ? logs_.in_order()[progress.due] : nullptr;
 }
 
@@ -55,7 +55,7 @@ bool Reenactment::is_logged(const State& state, const Move& move) {
          move.op != Op::end;
 }
 
-void Reenactment::add_agreeing_moves(const Progress& progress, TaskId id, std::vector<Move>& moves) {
+void Reenactment::add_agreeing_moves(const LogPosition& progress, TaskId id, std::vector<Move>& moves) {
   if (std::ranges::count(progress.spent, id) > 0) return;
   std::size_t kept = moves.size();
   add_moves(machine_.program, progress.state, id, moves);
@@ -65,7 +65,7 @@ void Reenactment::add_agreeing_moves(const Progress& progress, TaskId id, std::v
   moves.resize(kept);
 }
 
-bool Reenactment::agrees(const Progress& progress, Move& move) {
+bool Reenactment::agrees(const LogPosition& progress, Move& move) {
   const State& state = progress.state;
   // A request can as well stand still until the server is ready for it, unless that never happens.
   if (is_request(state, move) && move.status == Status::blocked) {
@@ -98,7 +98,7 @@ bool Reenactment::agrees(const Progress& progress, Move& move) {
   return machine_.event(state, move) == logged;
 }
 
-bool Reenactment::may_block(const Progress& progress, const Move& move, const trace::Event& logged) {
+bool Reenactment::may_block(const LogPosition& progress, const Move& move, const trace::Event& logged) {
   // An operation that is cancelled in the end can as well stand still until then, unless it frees a mutex meanwhile.
   if (logged.status == Status::cancelled ? move.op != Op::wait : logged.status > Status::closed) return false;
   if (logged.status == Status::blocked) return false;
@@ -108,7 +108,7 @@ bool Reenactment::may_block(const Progress& progress, const Move& move, const tr
   return blocked.object == logged.object && blocked.value == logged.value && !logged.choice;
 }
 
-bool Reenactment::is_safe(const Progress& progress, const Move& move) {
+bool Reenactment::is_safe(const LogPosition& progress, const Move& move) {
   const State& state = progress.state;
   if (move.op == Op::timer && !is_logged(state, move)) return false;
   if (move.op != Op::timer && stands_before_local_step(machine_.program, state, move.task)) return true;
@@ -124,7 +124,7 @@ bool Reenactment::is_safe(const Progress& progress, const Move& move) {
   return changes_nothing(move);
 }
 
-void Reenactment::finish(Progress& progress, TaskId id) {
+void Reenactment::finish(LogPosition& progress, TaskId id) {
   const LogEntry* entry = next_entry(progress, id);
   if (entry == nullptr) {
     progress.spent.push_back(id);
@@ -137,7 +137,7 @@ void Reenactment::finish(Progress& progress, TaskId id) {
   }
 }
 
-bool Reenactment::take(Progress& progress, const Move& move) {
+bool Reenactment::take(LogPosition& progress, const Move& move) {
   const bool leaves_wait = move.op == Op::give_up && move.object.kind == Value::Kind::condvar;
   if (is_logged(progress.state, move) && move.status != Status::blocked && move.op != Op::timer && !leaves_wait) {
     finish(progress, move.task);
@@ -162,7 +162,7 @@ bool Reenactment::take(Progress& progress, const Move& move) {
   return true;
 }
 
-bool Reenactment::is_explained(const Progress& progress) const {
+bool Reenactment::is_explained(const LogPosition& progress) const {
   const State& state = progress.state;
   if (due_entry(progress) != nullptr) return false;
   if (is_cut_off()) return true;

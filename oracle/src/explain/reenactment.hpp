@@ -12,7 +12,7 @@
 namespace twinrun::oracle {
 
 /// How far an execution has got through the logs.
-struct Progress {
+struct LogPosition {
   State state;
   std::vector<std::uint32_t> finished;  ///< For each log.
   std::vector<TaskId> live;
@@ -26,20 +26,20 @@ class Reenactment {
   Reenactment(Machine& machine, const Logs& logs, const trace::Outcome& outcome)
       : machine_(machine), logs_(logs), outcome_(outcome) {}
 
-  [[nodiscard]] Progress start() const;
+  [[nodiscard]] LogPosition start() const;
 
   /// What the task logged next; null if its log has run out.
-  const LogEntry* next_entry(const Progress& progress, TaskId id);
+  const LogEntry* next_entry(const LogPosition& progress, TaskId id);
   /// The unfinished operation that ended first; null if all are finished.
-  [[nodiscard]] const LogEntry* due_entry(const Progress& progress) const;
+  [[nodiscard]] const LogEntry* due_entry(const LogPosition& progress) const;
 
   /// Appends the task's moves that agree with its log, but for those that no explanation needs.
-  void add_agreeing_moves(const Progress& progress, TaskId id, std::vector<Move>& moves);
+  void add_agreeing_moves(const LogPosition& progress, TaskId id, std::vector<Move>& moves);
   /// Whether taking an agreeing move now rules out no explanation.
-  bool is_safe(const Progress& progress, const Move& move);
+  bool is_safe(const LogPosition& progress, const Move& move);
   /// False if a task that it wakes logged something else.
-  bool take(Progress& progress, const Move& move);
-  [[nodiscard]] bool is_explained(const Progress& progress) const;
+  bool take(LogPosition& progress, const Move& move);
+  [[nodiscard]] bool is_explained(const LogPosition& progress) const;
   [[nodiscard]] bool is_cut_off() const { return outcome_.verdict == Verdict::livelock; }
 
   /// Whether the move is, or is part of, an operation that its task would log.
@@ -47,9 +47,9 @@ class Reenactment {
 
  private:
   std::uint32_t log_of(const Task& task);
-  bool agrees(const Progress& progress, Move& move);
-  bool may_block(const Progress& progress, const Move& move, const trace::Event& logged);
-  void finish(Progress& progress, TaskId id);
+  bool agrees(const LogPosition& progress, Move& move);
+  bool may_block(const LogPosition& progress, const Move& move, const trace::Event& logged);
+  void finish(LogPosition& progress, TaskId id);
 
   Machine& machine_;
   const Logs& logs_;

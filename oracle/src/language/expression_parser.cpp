@@ -8,7 +8,7 @@ namespace {
 
 class ExpressionParser {
  public:
-  explicit ExpressionParser(TokenStream& tokens) : tokens_(tokens) {}
+  explicit ExpressionParser(LexemeStream& tokens) : tokens_(tokens) {}
 
   /// An expression whose operators all bind at least as tightly as `precedence`.
   Expr expression(int precedence) {
@@ -41,7 +41,7 @@ class ExpressionParser {
     }
     if (tokens_.accept("-")) {
       // The sign belongs to the literal, or the least integer could not be written.
-      if (tokens_.at(Token::Kind::integer)) return integer("-", position);
+      if (tokens_.at(Lexeme::Kind::integer)) return integer("-", position);
       return unary(Expr::Kind::negate, negate_precedence, position);
     }
     if (tokens_.accept("(")) {
@@ -49,8 +49,8 @@ class ExpressionParser {
       tokens_.expect(")");
       return inner;
     }
-    if (tokens_.at(Token::Kind::integer)) return integer("", position);
-    if (tokens_.at(Token::Kind::string)) {
+    if (tokens_.at(Lexeme::Kind::integer)) return integer("", position);
+    if (tokens_.at(Lexeme::Kind::string)) {
       return {.kind = Expr::Kind::string, .text = tokens_.take().text, .position = position};
     }
     if (!tokens_.at_name()) tokens_.expected("a value");
@@ -79,12 +79,12 @@ class ExpressionParser {
     return result;
   }
 
-  TokenStream& tokens_;
+  LexemeStream& tokens_;
   std::uint64_t terms_ = 0;
 };
 
 }  // namespace
 
-Expr parse_expression(TokenStream& tokens) { return ExpressionParser(tokens).expression(0); }
+Expr parse_expression(LexemeStream& tokens) { return ExpressionParser(tokens).expression(0); }
 
 }  // namespace twinrun::oracle

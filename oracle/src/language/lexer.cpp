@@ -22,9 +22,9 @@ class Lexer {
  public:
   explicit Lexer(const Scenario& scenario) : scenario_(scenario), rest_(scenario.source) {}
 
-  std::vector<Token> tokens() && {
+  std::vector<Lexeme> tokens() && {
     while (!rest_.empty()) scan();
-    tokens_.push_back({Token::Kind::file_end, "", position_});
+    tokens_.push_back({Lexeme::Kind::file_end, "", position_});
     return std::move(tokens_);
   }
 
@@ -52,15 +52,15 @@ class Lexer {
       while (peek() != '\n') take();
     } else if (first == '\n') {
       take();
-      if (parentheses_ == 0) tokens_.push_back({Token::Kind::line_end, "", start});
+      if (parentheses_ == 0) tokens_.push_back({Lexeme::Kind::line_end, "", start});
     } else if (first == '"') {
-      tokens_.push_back({Token::Kind::string, string(), start});
+      tokens_.push_back({Lexeme::Kind::string, string(), start});
     } else if (is_letter(first) || is_digit(first)) {
       std::string text;
       while (is_letter(peek()) || is_digit(peek())) text += take();
-      tokens_.push_back({is_digit(first) ? Token::Kind::integer : Token::Kind::word, std::move(text), start});
+      tokens_.push_back({is_digit(first) ? Lexeme::Kind::integer : Lexeme::Kind::word, std::move(text), start});
     } else {
-      tokens_.push_back({Token::Kind::punctuation, punctuation(), start});
+      tokens_.push_back({Lexeme::Kind::punctuation, punctuation(), start});
     }
   }
 
@@ -122,11 +122,11 @@ class Lexer {
   std::string_view rest_;
   Position position_{1, 1};
   std::size_t parentheses_ = 0;
-  std::vector<Token> tokens_;
+  std::vector<Lexeme> tokens_;
 };
 
 }  // namespace
 
-std::vector<Token> tokenize(const Scenario& scenario) { return Lexer(scenario).tokens(); }
+std::vector<Lexeme> tokenize(const Scenario& scenario) { return Lexer(scenario).tokens(); }
 
 }  // namespace twinrun::oracle

@@ -8,7 +8,7 @@
 
 namespace twinrun::oracle {
 
-struct Token {
+struct Lexeme {
   enum class Kind : std::uint8_t { word, integer, string, punctuation, line_end, file_end };
 
   Kind kind = Kind::file_end;
@@ -17,6 +17,6 @@ struct Token {
 };
 
 /// The tokens of `scenario.source`, the last being `file_end`. Line ends inside parentheses are dropped.
-std::vector<Token> tokenize(const Scenario& scenario);
+std::vector<Lexeme> tokenize(const Scenario& scenario);
 
 }  // namespace twinrun::oracle

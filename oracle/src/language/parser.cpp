@@ -19,7 +19,7 @@ class Parser {
   }
 
   void file() {
-    for (skip_separators(); !tokens_.at(Token::Kind::file_end); end_statement()) {
+    for (skip_separators(); !tokens_.at(Lexeme::Kind::file_end); end_statement()) {
       if (tokens_.accept("let")) {
         let();
       } else if (tokens_.accept("fn")) {
@@ -35,11 +35,12 @@ class Parser {
 
  private:
   [[nodiscard]] bool at_statement_end() const {
-    return tokens_.at(Token::Kind::line_end) || tokens_.at(Token::Kind::file_end) || tokens_.at(";") || tokens_.at("}");
+    return tokens_.at(Lexeme::Kind::line_end) || tokens_.at(Lexeme::Kind::file_end) || tokens_.at(";") ||
+           tokens_.at("}");
   }
 
   void skip_separators() {
-    while (tokens_.at(Token::Kind::line_end) || tokens_.at(";")) tokens_.take();
+    while (tokens_.at(Lexeme::Kind::line_end) || tokens_.at(";")) tokens_.take();
   }
 
   void end_statement() {
@@ -50,7 +51,7 @@ class Parser {
   /// Accepts the comma of a list, which may go on on the next line.
   bool more_follow() {
     if (!tokens_.accept(",")) return false;
-    while (tokens_.at(Token::Kind::line_end)) tokens_.take();
+    while (tokens_.at(Lexeme::Kind::line_end)) tokens_.take();
     return true;
   }
 
@@ -67,7 +68,7 @@ class Parser {
   }
 
   std::string string(std::string_view what) {
-    if (!tokens_.at(Token::Kind::string)) tokens_.expected(what);
+    if (!tokens_.at(Lexeme::Kind::string)) tokens_.expected(what);
     return tokens_.take().text;
   }
 
@@ -128,7 +129,7 @@ class Parser {
     if (!tokens_.accept_below("{")) tokens_.expected("'{'", tokens_.at("=") ? "; did you mean '=='?" : "");
     tokens_.enforce(&Limits::nesting, ++nesting_);
     for (skip_separators(); !tokens_.accept("}"); end_statement()) {
-      if (tokens_.at(Token::Kind::file_end) || tokens_.at("fn")) tokens_.fail(start, "this '{' is never closed");
+      if (tokens_.at(Lexeme::Kind::file_end) || tokens_.at("fn")) tokens_.fail(start, "this '{' is never closed");
       item();
     }
     --nesting_;
@@ -243,7 +244,7 @@ class Parser {
   }
 
   void call(Statement& result) {
-    const Token& callee = tokens_.peek();
+    const Lexeme& callee = tokens_.peek();
     const bool declared = functions_.contains(callee.text);
     if (starts(result, Kind::timeout) || starts(result, Kind::with)) {
       result.arguments = arguments(callee.text, 1, 1, callee.position);
@@ -314,7 +315,7 @@ class Parser {
   }
 
   Scenario& scenario_;
-  TokenStream tokens_;
+  LexemeStream tokens_;
   std::set<std::string_view> functions_;
   std::uint64_t nesting_ = 0;
 };

@@ -14,23 +14,23 @@
 namespace twinrun::oracle {
 
 /// The parser's place in the text.
-class TokenStream {
+class LexemeStream {
  public:
-  TokenStream(const Scenario& scenario, const Limits& limits)
+  LexemeStream(const Scenario& scenario, const Limits& limits)
       : scenario_(scenario), limits_(limits), tokens_(tokenize(scenario)) {}
 
   [[nodiscard]] std::size_t size() const { return tokens_.size(); }
-  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, size() - 1)]; }
-  [[nodiscard]] bool at(Token::Kind kind, std::size_t ahead = 0) const { return peek(ahead).kind == kind; }
+  [[nodiscard]] const Lexeme& peek(std::size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, size() - 1)]; }
+  [[nodiscard]] bool at(Lexeme::Kind kind, std::size_t ahead = 0) const { return peek(ahead).kind == kind; }
   [[nodiscard]] bool at(std::string_view text, std::size_t ahead = 0) const {
-    return !at(Token::Kind::string, ahead) && peek(ahead).text == text;
+    return !at(Lexeme::Kind::string, ahead) && peek(ahead).text == text;
   }
-  [[nodiscard]] bool at_name() const { return at(Token::Kind::word) && !is_keyword(peek().text); }
+  [[nodiscard]] bool at_name() const { return at(Lexeme::Kind::word) && !is_keyword(peek().text); }
   [[nodiscard]] bool after(std::string_view punctuation) const {
-    return next_ > 0 && tokens_[next_ - 1].kind == Token::Kind::punctuation && tokens_[next_ - 1].text == punctuation;
+    return next_ > 0 && tokens_[next_ - 1].kind == Lexeme::Kind::punctuation && tokens_[next_ - 1].text == punctuation;
   }
 
-  const Token& take() { return tokens_[std::min(next_++, size() - 1)]; }
+  const Lexeme& take() { return tokens_[std::min(next_++, size() - 1)]; }
 
   bool accept(std::string_view text) {
     if (!at(text)) return false;
@@ -41,7 +41,7 @@ class TokenStream {
   /// Like `accept`, but also on a later line.
   bool accept_below(std::string_view text) {
     std::size_t ahead = 0;
-    while (at(Token::Kind::line_end, ahead)) ++ahead;
+    while (at(Lexeme::Kind::line_end, ahead)) ++ahead;
     if (!at(text, ahead)) return false;
     next_ += ahead + 1;
     return true;
@@ -53,9 +53,9 @@ class TokenStream {
 
   [[noreturn]] void expected(std::string_view what, std::string_view hint = {}) const {
     std::string found = fmt::format("'{}'", peek().text);
-    if (at(Token::Kind::string)) found = "a string";
-    if (at(Token::Kind::line_end)) found = "the end of the line";
-    if (at(Token::Kind::file_end)) found = "the end of the file";
+    if (at(Lexeme::Kind::string)) found = "a string";
+    if (at(Lexeme::Kind::line_end)) found = "the end of the line";
+    if (at(Lexeme::Kind::file_end)) found = "the end of the file";
     fail(peek().position, fmt::format("expected {}, found {}{}", what, found, hint));
   }
 
@@ -72,11 +72,11 @@ class TokenStream {
  private:
   const Scenario& scenario_;
   const Limits& limits_;
-  std::vector<Token> tokens_;
+  std::vector<Lexeme> tokens_;
   std::size_t next_ = 0;
 };
 
 /// Every name becomes a `variable`, until the resolver has seen it.
-Expr parse_expression(TokenStream& tokens);
+Expr parse_expression(LexemeStream& tokens);
 
 }  // namespace twinrun::oracle

@@ -20,7 +20,7 @@ class Compiler {
   Compiler(const Scenario& scenario, const Limits& limits)
       : scenario_(scenario), program_{.file = scenario.file, .limits = limits, .constants = scenario.lets.size()} {}
 
-  Program compile_all() && {
+  CompiledScenario compile_all() && {
     for (const Function& function : scenario_.functions) {
       begin_routine(function.name, function.variables.size());
       block(function.body);
@@ -222,7 +222,7 @@ class Compiler {
   }
 
   const Scenario& scenario_;
-  Program program_;
+  CompiledScenario program_;
   std::vector<std::uint32_t> open_;
   std::vector<Loop> loops_;
   std::map<std::string, std::uint32_t> strings_;
@@ -232,6 +232,8 @@ class Compiler {
 
 }  // namespace
 
-Program compile(const Scenario& scenario, const Limits& limits) { return Compiler(scenario, limits).compile_all(); }
+CompiledScenario compile(const Scenario& scenario, const Limits& limits) {
+  return Compiler(scenario, limits).compile_all();
+}
 
 }  // namespace twinrun::oracle

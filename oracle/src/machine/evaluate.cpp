@@ -30,7 +30,7 @@ Value arithmetic(Expr::Kind kind, std::int64_t left, std::int64_t right) {
 
 }  // namespace
 
-Value evaluate(const Program& program, std::uint32_t term, std::span<const Value> slots,
+Value evaluate(const CompiledScenario& program, std::uint32_t term, std::span<const Value> slots,
                std::span<const Value> constants) {
   using enum Expr::Kind;
   const Term& node = program.terms[term];

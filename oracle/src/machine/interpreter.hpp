@@ -57,7 +57,7 @@ class Interpreter {
   void check_outside(Symbol if_interrupted);
 
   Machine& machine_;
-  const Program& program_;
+  const CompiledScenario& program_;
   State& state_;
   TaskId id_;
   Task& task_;

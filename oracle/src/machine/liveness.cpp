@@ -6,7 +6,7 @@ namespace {
 
 std::uint64_t slot_bit(std::uint32_t slot) { return slot < 64 ? std::uint64_t{1} << slot : 0; }
 
-std::uint64_t slots_read(const Program& program, std::uint32_t index) {
+std::uint64_t slots_read(const CompiledScenario& program, std::uint32_t index) {
   if (index == no_index) return 0;
   const Term& term = program.terms[index];
   if (term.kind == Expr::Kind::variable) return slot_bit(term.value.index());
@@ -14,7 +14,7 @@ std::uint64_t slots_read(const Program& program, std::uint32_t index) {
 }
 
 /// What is live after an instruction, given what is live before each.
-std::uint64_t live_after(const Program& program, std::uint32_t pc, const std::vector<std::uint64_t>& before) {
+std::uint64_t live_after(const CompiledScenario& program, std::uint32_t pc, const std::vector<std::uint64_t>& before) {
   const Instruction& instruction = program.code[pc];
   const std::uint64_t counter = slot_bit(instruction.operand) | slot_bit(instruction.operand + 1);
   switch (instruction.code) {
@@ -38,7 +38,7 @@ std::uint64_t live_after(const Program& program, std::uint32_t pc, const std::ve
 
 }  // namespace
 
-void find_needed_slots(Program& program) {
+void find_needed_slots(CompiledScenario& program) {
   std::vector<std::uint64_t> before(program.code.size());
   for (std::uint32_t pc = 0; pc < program.code.size(); ++pc) {
     for (const std::uint32_t argument : program.code[pc].arguments) before[pc] |= slots_read(program, argument);

@@ -16,17 +16,17 @@
 namespace twinrun::oracle {
 
 /// Appends what a task can do next, timers apart. A `choose` comes once, with the result 0: see `count_choices`.
-void add_steps(const Program& program, const State& state, TaskId id, std::vector<Move>& moves);
+void add_steps(const CompiledScenario& program, const State& state, TaskId id, std::vector<Move>& moves);
 /// The firing of a task's timer `k`, if that is armed.
 std::optional<Move> timer_move(const State& state, TaskId id, std::uint64_t k);
 /// Appends all that a task can do next.
-void add_moves(const Program& program, const State& state, TaskId id, std::vector<Move>& moves);
+void add_moves(const CompiledScenario& program, const State& state, TaskId id, std::vector<Move>& moves);
 /// How many results a move stands for: `n` for `choose(n)`, and otherwise 1.
 std::int64_t count_choices(const State& state, const Move& move);
 
 /// Whether the task's next step has one result, which no other step can change, and takes nothing away from any other
 /// task. Taking such a step at once loses no outcome.
-bool stands_before_local_step(const Program& program, const State& state, TaskId id);
+bool stands_before_local_step(const CompiledScenario& program, const State& state, TaskId id);
 
 /// Whether the value in a step's line is its argument, as against its result.
 inline bool shows_argument(Op op) {
@@ -35,7 +35,7 @@ inline bool shows_argument(Op op) {
 }
 
 /// The select that a task stands before or is blocked in.
-inline const Instruction& select_of(const Program& program, const Task& task) {
+inline const Instruction& select_of(const CompiledScenario& program, const Task& task) {
   return program.code[task.strand.top().pc];
 }
 
@@ -50,7 +50,7 @@ struct Occurred {
 /// Takes moves. One machine serves all the states of one search.
 class Machine {
  public:
-  explicit Machine(const Program& compiled) : program(compiled) {}
+  explicit Machine(const CompiledScenario& compiled) : program(compiled) {}
 
   State start();
 
@@ -69,7 +69,7 @@ class Machine {
     if (used > program.limits.*limit) exceeded(limit, line);
   }
 
-  const Program& program;
+  const CompiledScenario& program;
   Names names;
   Occurred occurred;
   std::vector<Value> arguments;  ///< Of the instruction being run; kept here to save allocations.

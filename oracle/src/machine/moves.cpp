@@ -22,7 +22,7 @@ void foresee_recv(const Object& channel, Status otherwise, Move& move) {
   }
 }
 
-void add_arms(const Program& program, const State& state, TaskId id, std::vector<Move>& moves) {
+void add_arms(const CompiledScenario& program, const State& state, TaskId id, std::vector<Move>& moves) {
   const Task& task = state.task(id);
   const std::vector<CompiledArm>& arms = select_of(program, task).arms;
   const std::size_t before = moves.size();
@@ -130,7 +130,7 @@ bool foresee(const State& state, const Task& task, Move& move) {
 
 }  // namespace
 
-void add_steps(const Program& program, const State& state, TaskId id, std::vector<Move>& moves) {
+void add_steps(const CompiledScenario& program, const State& state, TaskId id, std::vector<Move>& moves) {
   const Task& task = state.task(id);
   if (task.ended) return;
   const Step& step = task.step;
@@ -162,7 +162,7 @@ std::optional<Move> timer_move(const State& state, TaskId id, std::uint64_t k) {
   return Move{.task = id, .op = Op::timer, .choice = static_cast<std::int64_t>(k)};
 }
 
-void add_moves(const Program& program, const State& state, TaskId id, std::vector<Move>& moves) {
+void add_moves(const CompiledScenario& program, const State& state, TaskId id, std::vector<Move>& moves) {
   add_steps(program, state, id, moves);
   for (std::size_t k = state.task(id).timeouts.size() + 1; k-- > 0;) {
     if (const auto timer = timer_move(state, id, k)) moves.push_back(*timer);
@@ -175,7 +175,7 @@ std::int64_t count_choices(const State& state, const Move& move) {
 
 // A task that gets to its next step sooner loses nothing by it: a cancellation that lands later still lets that step
 // give `cancelled`.
-bool stands_before_local_step(const Program& program, const State& state, TaskId id) {
+bool stands_before_local_step(const CompiledScenario& program, const State& state, TaskId id) {
   const Task& task = state.task(id);
   const Step& step = task.step;
   if (task.ended || step.blocked) return false;

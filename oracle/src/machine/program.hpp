@@ -13,7 +13,7 @@
 
 namespace twinrun::oracle {
 
-/// A node of an expression. Its operands are indices in `Program::terms`.
+/// A node of an expression. Its operands are indices in `CompiledScenario::terms`.
 struct Term {
   Expr::Kind kind = Expr::Kind::integer;
   Value value;  ///< A literal; for a variable or a constant, `data` is the slot.
@@ -64,7 +64,7 @@ struct Routine {
 /// The slots of a server's frame.
 enum ServerSlot : std::uint8_t { requests_slot, answers_slot, handler_slot, message_slot, server_slots };
 
-struct Program {
+struct CompiledScenario {
   std::string file;
   Limits limits;
   std::vector<Instruction> code;
@@ -77,13 +77,13 @@ struct Program {
   bool tries_locks = false;
 };
 
-Program compile(const Scenario& scenario, const Limits& limits);
+CompiledScenario compile(const Scenario& scenario, const Limits& limits);
 
 /// Sets `needed` in every instruction.
-void find_needed_slots(Program& program);
+void find_needed_slots(CompiledScenario& program);
 
 /// Gives an unset value if the expression panics.
-Value evaluate(const Program& program, std::uint32_t term, std::span<const Value> slots,
+Value evaluate(const CompiledScenario& program, std::uint32_t term, std::span<const Value> slots,
                std::span<const Value> constants);
 
 }  // namespace twinrun::oracle

@@ -8,9 +8,9 @@
 namespace twinrun::oracle {
 namespace {
 
-class Transition {
+class MoveExecution {
  public:
-  Transition(Machine& machine, State& state, const Move& move, std::vector<Move>& wakes)
+  MoveExecution(Machine& machine, State& state, const Move& move, std::vector<Move>& wakes)
       : machine_(machine), state_(state), move_(move), wakes_(wakes), task_(state.edit_task(move.task)) {}
 
   void apply() {
@@ -302,7 +302,7 @@ class Transition {
 }  // namespace
 
 void change_shared_state(Machine& machine, State& state, const Move& move, std::vector<Move>& wakes) {
-  Transition(machine, state, move, wakes).apply();
+  MoveExecution(machine, state, move, wakes).apply();
 }
 
 }  // namespace twinrun::oracle

@@ -51,7 +51,7 @@ class FingerprintTable {
 class Fingerprinter {
  public:
   /// With `names`, states whose traces would go on differently are told apart too.
-  Fingerprinter(const Program& program, bool names) : program_(program), names_(names) {}
+  Fingerprinter(const CompiledScenario& program, bool names) : program_(program), names_(names) {}
 
   Fingerprint of(const State& state, std::span<const TaskId> live);
 
@@ -84,7 +84,7 @@ class Fingerprinter {
   void add(const Fifo<Waiter>& queue);
   void add_frames(const Task& task);
 
-  const Program& program_;
+  const CompiledScenario& program_;
   bool names_;
   const State* state_ = nullptr;
   Fingerprint current_;

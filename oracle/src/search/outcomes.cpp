@@ -208,7 +208,7 @@ class OutcomeReader {
 }  // namespace
 
 Outcomes outcomes(const Scenario& scenario, const OutcomeSearch& search) {
-  const Program program = compile(scenario, search.limits);
+  const CompiledScenario program = compile(scenario, search.limits);
   Machine machine(program);
   const StateGraph graph = explore_states(machine, machine.start(), {.reduce = search.reduce});
   Outcomes result{.cancellation = machine.occurred.cancellation,

@@ -23,7 +23,7 @@ std::string source_listing(const Failure& failure, const Story& story) {
   for (std::uint32_t number = 0; const std::string_view line : split_lines(failure.source)) {
     ++number;
     const std::string shown = printable_source(line);
-    const bool is_blamed = number == story.place.line || std::ranges::any_of(story.waits, [&](const Wait& wait) {
+    const bool is_blamed = number == story.place.line || std::ranges::any_of(story.waits, [&](const StoryWait& wait) {
                              return wait.place.line == number && !wait.objects.empty();
                            });
     const std::string_view look = trimmed(shown).starts_with('#') ? "comment" : "";
@@ -42,10 +42,10 @@ std::string last_lines(const std::vector<std::string>& lines) {
   return "<pre>" + html + "</pre>";
 }
 
-std::string wait_listing(const std::vector<Wait>& waits) {
+std::string wait_listing(const std::vector<StoryWait>& waits) {
   if (waits.empty()) return "";
   std::string items;
-  for (const Wait& wait : std::span(waits).first(std::min(waits.size(), most_listed_lines))) {
+  for (const StoryWait& wait : std::span(waits).first(std::min(waits.size(), most_listed_lines))) {
     items +=
         fmt::format("<li><b>{}</b> {}</li>", markup_escaped(wait.task), markup_escaped(clipped(wait.sentence, 200)));
   }

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t most_failure_cards = 50;
 constexpr std::array table_checks = {Check::identical, Check::legal, Check::allowed, Check::complete, Check::expect};
 
-std::string_view sign_of(Status status) {
+std::string_view sign_of(CheckStatus status) {
   constexpr auto signs = std::to_array<std::string_view>({"–", "✓", "?", "✗"});
   return signs.at(static_cast<std::size_t>(status));
 }
@@ -44,7 +44,7 @@ std::string check_cell(const CheckResult* result) {
 std::string scenario_remarks(const ScenarioResult& result) {
   std::string html;
   for (const CheckResult& check : result.checks) {
-    if (check.status == Status::inconclusive) html += fmt::format(R"(<p class="note">{}</p>)", markup(check.note));
+    if (check.status == CheckStatus::inconclusive) html += fmt::format(R"(<p class="note">{}</p>)", markup(check.note));
   }
   if (result.not_reached.empty()) return html;
   html += fmt::format("<details><summary>{} not reached</summary><ul>", counted(result.not_reached.size(), "outcome"));
@@ -70,7 +70,7 @@ class Page {
   explicit Page(const Report& report) : report_(report), stages_(stages_of(report)), failures_(failures_of(report)) {}
 
   std::string render() const {
-    const Decision decision = decide(report_);
+    const GateDecision decision = decide(report_);
     std::string html = fmt::format(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
         R"(<meta name="viewport" content="width=device-width,initial-scale=1">)"
@@ -147,7 +147,7 @@ class Page {
     std::string rows;
     for (const ScenarioResult* result : results) {
       const std::string_view depth = result->proved ? "proved" : "sampled";
-      const std::string_view word = result->status() == Status::passed ? depth : to_string(result->status());
+      const std::string_view word = result->status() == CheckStatus::passed ? depth : to_string(result->status());
       rows +=
           "<tr><td>" + markup(result->name) + scenario_remarks(*result) + "</td>" + pill(word, word, result->failures);
       for (const Check check : table_checks) rows += check_cell(result->find(check));

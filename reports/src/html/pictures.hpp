@@ -13,7 +13,7 @@ namespace twinrun::reports {
 
 /// A column for each task, with time running down. `extra` goes inside the element.
 std::string swim_lanes(const Story& story, std::string_view extra = "");
-std::string wait_for_graph(const std::vector<Wait>& waits);
+std::string wait_for_graph(const std::vector<StoryWait>& waits);
 std::string state_machine(const Transitions& transitions);
 
 /// Of one character of the drawings' monospaced font.

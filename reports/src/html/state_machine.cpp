@@ -12,7 +12,7 @@ std::string state_machine(const Transitions& transitions) {
                         {"waiting", "task", {360, -90}},
                         {"suspended", "task", {360, 90}},
                         {"migrating", "task", {360, 190}}}};
-  for (const Transition& edge : transitions) {
+  for (const StateTransition& edge : transitions) {
     const std::size_t from = graph.node(printable(edge.from), "task");
     const std::size_t to = graph.node(printable(edge.to), "task");
     graph.edges.push_back({from, to, edge.count == 0 ? "never" : grouped(edge.count), edge.count == 0 ? "unused" : ""});

@@ -13,7 +13,7 @@ constexpr std::size_t widest_box_text = 36;
 
 std::string line_tag(const trace::Place& place) { return place.line == 0 ? "" : fmt::format(" :{}", place.line); }
 
-std::string stuck_text(const Wait& wait) {
+std::string stuck_text(const StoryWait& wait) {
   return "stuck: " + (wait.objects.empty() ? wait.action : fmt::format("{}({})", wait.action, joined(wait.objects)));
 }
 
@@ -21,8 +21,8 @@ class Lanes {
  public:
   explicit Lanes(const Story& story) : story_(story), lanes_(story.tasks.size()) {
     for (std::size_t task = 0; task < lanes_.size(); ++task) make_room(task, story.tasks[task], {});
-    for (const Step& step : story.steps) make_room(step.task, step.text, step.place);
-    for (const Wait& wait : story.waits) make_room(wait.lane, stuck_text(wait), wait.place);
+    for (const StoryStep& step : story.steps) make_room(step.task, step.text, step.place);
+    for (const StoryWait& wait : story.waits) make_room(wait.lane, stuck_text(wait), wait.place);
     width_ = 16 + glyph_width * fmt::formatted_size("{}", story.steps.back().number);
     gutter_ = width_ - 10;
     for (Lane& lane : lanes_) {
@@ -34,9 +34,9 @@ class Lanes {
   std::string draw(std::string_view extra) && {
     for (std::size_t task = 0; task < lanes_.size(); ++task) box(task, "head", story_.tasks[task], {});
     y_ += 6;
-    for (const Step& step : story_.steps) draw_step(step);
+    for (const StoryStep& step : story_.steps) draw_step(step);
     if (!story_.waits.empty()) y_ += row_height + 6;
-    for (const Wait& wait : story_.waits) {
+    for (const StoryWait& wait : story_.waits) {
       lanes_[wait.lane].blocked = true;
       box(wait.lane, "stuck", stuck_text(wait), wait.place);
     }
@@ -80,17 +80,17 @@ class Lanes {
   }
 
   /// Along the cause's row, then down the lane of the task that it set going.
-  void arrow(std::size_t cause, const Step& step) {
+  void arrow(std::size_t cause, const StoryStep& step) {
     const Lane& from = lanes_[story_.steps[cause].task];
     const double x = lanes_[step.task].centre;
     if (from.centre == x) return;
     const Point tip{x, y_ - box_height / 2};
     lines_ += fmt::format(R"(<g class="edge {}"><path d="M{:.0f} {:.0f}H{:.0f}V{:.0f}"/>{}</g>)",
-                          step.kind == Step::Kind::wakes ? "wakes" : "spawns", from.centre, rows_[cause], x, tip.y,
+                          step.kind == StoryStep::Kind::wakes ? "wakes" : "spawns", from.centre, rows_[cause], x, tip.y,
                           arrowhead({x, rows_[cause]}, tip));
   }
 
-  void draw_step(const Step& step) {
+  void draw_step(const StoryStep& step) {
     constexpr auto looks = std::to_array<std::string_view>({"", "blocks", "wakes", "fails"});
     if (step.skipped_before != 0) {
       y_ += row_height;
@@ -102,7 +102,7 @@ class Lanes {
     boxes_ += fmt::format(R"(<text class="where" x="{:.0f}" y="{:.0f}">{}</text>)", gutter_, y_ + 4, step.number);
     box(step.task, step.rejected ? "stuck" : looks.at(static_cast<std::size_t>(step.kind)), step.text, step.place);
     if (step.cause) arrow(*step.cause, step);
-    lanes_[step.task].blocked = step.kind == Step::Kind::blocks;
+    lanes_[step.task].blocked = step.kind == StoryStep::Kind::blocks;
   }
 
   const Story& story_;

@@ -26,7 +26,7 @@ void walk_from(const Graph& graph, std::size_t node, std::vector<std::size_t>& o
   }
 }
 
-void add_wait(Graph& graph, const Wait& wait) {
+void add_wait(Graph& graph, const StoryWait& wait) {
   const auto node = [&](const std::string& name, std::string_view look) { return graph.node(clipped(name, 24), look); };
   const auto add_edge = [&](std::size_t from, const std::string& name, std::string_view look, std::string label) {
     if (graph.nodes.size() > most_graph_nodes) return;
@@ -46,14 +46,14 @@ void add_wait(Graph& graph, const Wait& wait) {
 
 }  // namespace
 
-std::string wait_for_graph(const std::vector<Wait>& waits) {
+std::string wait_for_graph(const std::vector<StoryWait>& waits) {
   // Waits for objects come first. A parent that only waits for its children is left out, unless it is waited for.
   Graph graph;
-  for (const Wait& wait : waits) {
+  for (const StoryWait& wait : waits) {
     if (!wait.objects.empty() && graph.nodes.size() < most_graph_nodes) add_wait(graph, wait);
   }
   const bool has_objects = !graph.nodes.empty();
-  for (const Wait& wait : waits) {
+  for (const StoryWait& wait : waits) {
     const bool is_drawn = std::ranges::find(graph.nodes, wait.task, &Graph::Node::label) != graph.nodes.end();
     if (wait.objects.empty() && (is_drawn || !has_objects) && graph.nodes.size() < most_graph_nodes) {
       add_wait(graph, wait);

@@ -3,8 +3,8 @@
 #include <string>
 
 #include <twinrun/detail/object.hpp>
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/detail/value_text.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun {
 

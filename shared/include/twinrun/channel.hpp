@@ -29,13 +29,13 @@ class Sender {
 
   /// Waits for room or a receiver. Fails with `closed` or `cancelled`.
   [[nodiscard]] Result<> send(T&& value, Location where = {}) const {
-    return end_.send(std::addressof(value), detail::Patience::wait, where);
+    return end_.send(std::addressof(value), detail::WaitPolicy::wait, where);
   }
   [[nodiscard]] Result<> send(const T& value, Location where = {}) const { return send(T(value), where); }
 
   /// Fails with `full` or `closed`.
   [[nodiscard]] Result<> try_send(T&& value, Location where = {}) const {
-    return end_.send(std::addressof(value), detail::Patience::try_once, where);
+    return end_.send(std::addressof(value), detail::WaitPolicy::try_once, where);
   }
   [[nodiscard]] Result<> try_send(const T& value, Location where = {}) const { return try_send(T(value), where); }
 
@@ -54,18 +54,18 @@ class Receiver {
   explicit Receiver(detail::ChannelEnd end) : end_(std::move(end)) {}
 
   /// Waits for a value. Fails with `closed` or `cancelled`.
-  [[nodiscard]] Result<T> recv(Location where = {}) const { return receive(detail::Patience::wait, where); }
+  [[nodiscard]] Result<T> recv(Location where = {}) const { return receive(detail::WaitPolicy::wait, where); }
   /// Fails with `empty` or `closed`.
-  [[nodiscard]] Result<T> try_recv(Location where = {}) const { return receive(detail::Patience::try_once, where); }
+  [[nodiscard]] Result<T> try_recv(Location where = {}) const { return receive(detail::WaitPolicy::try_once, where); }
 
   void close(Location where = {}) const { end_.close(where); }
 
  private:
   friend detail::ChannelAccess;
 
-  Result<T> receive(detail::Patience patience, Location where) const {
+  Result<T> receive(detail::WaitPolicy policy, Location where) const {
     std::optional<T> value;
-    const Result<> result = end_.receive(&value, patience, where);
+    const Result<> result = end_.receive(&value, policy, where);
     if (!result) return Result<T>(std::unexpect, result.error());
     return Result<T>(std::in_place, std::move(*value));
   }

@@ -8,9 +8,9 @@
 #include <twinrun/detail/change_word.hpp>
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/detail/task_front.hpp>
 #include <twinrun/guard.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun {
 

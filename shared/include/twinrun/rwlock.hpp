@@ -8,15 +8,15 @@
 
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/guard.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun {
 
 namespace detail {
 struct RwLockWaiter;
 struct TaskRecord;
-}
+}  // namespace detail
 
 /// A read-write lock that guards no value of its own. It serves in arrival order, neighbouring readers together, so a
 /// reader that comes after a waiting writer waits too.

@@ -5,8 +5,8 @@
 
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/error.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun {
 

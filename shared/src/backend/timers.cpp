@@ -1,7 +1,7 @@
 #include <mutex>
+#include <utility>
 
 #include <twinrun/backend/timers.hpp>
-#include <utility>
 
 namespace twinrun::detail {
 

@@ -1,9 +1,9 @@
 #include <exception>
 
-#include <twinrun/foreign_callback.hpp>
-#include <twinrun/core/call.hpp>
-#include <twinrun/seeded/controller.hpp>
 #include <twinrun/backend/random.hpp>
+#include <twinrun/core/call.hpp>
+#include <twinrun/foreign_callback.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 namespace twinrun::detail {
 namespace {
@@ -49,12 +49,12 @@ std::size_t draw(TaskRecord& task, std::size_t bound) {
   return Random(++task.own.draws).below(bound);
 }
 
-bool Call::stand(Gate gate) { return task.controller->stand_before(*this, gate); }
+bool Call::stand(Condition condition) { return task.controller->stand_before(*this, condition); }
 
 Decision Call::park() {
   // The word was opened before this load, and a canceller sets the flag before it looks at the word. So one of the two
   // sees the other.
-  if (manner == Manner::cancellable && !task.controller && task.run->cancel_tree().is_cancelled(*task.context) &&
+  if (kind == CallKind::cancellable && !task.controller && task.run->cancel_tree().is_cancelled(*task.context) &&
       !planted(Fault::cancel_before_waiter) && decide(task, Decision::cancelled)) {
     return Decision::cancelled;
   }

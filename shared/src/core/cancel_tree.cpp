@@ -1,8 +1,8 @@
 #include <mutex>
 
 #include <twinrun/core/cancel_tree.hpp>
-#include <twinrun/seeded/controller.hpp>
 #include <twinrun/core/waiting.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 namespace twinrun::detail {
 namespace {

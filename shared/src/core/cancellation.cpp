@@ -4,19 +4,19 @@
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/task_timer.hpp>
 
-#include "block.hpp"
+#include "cancel_block.hpp"
 
 namespace twinrun::detail {
 
 void run_shielded(FunctionRef<void()> body) {
-  const Block shield(this_record(), true);
+  const CancelBlock shield(this_record(), true);
   body();
 }
 
 bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> body, Location where) {
   TaskRecord& task = this_record();
-  charge(task, Manner::immediate);
-  Block block(task);
+  charge(task, CallKind::immediate);
+  CancelBlock block(task);
   TaskTimer timer(task, duration, where, &block.node);
 
   std::exception_ptr error;
@@ -28,7 +28,7 @@ bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> bo
   }
   --task.own.open_timeouts;
 
-  Call ending(task, Op::end_timeout, nullptr, where, Manner::quiet);
+  Call ending(task, Op::end_timeout, nullptr, where, CallKind::quiet);
   ending.step();
   const bool fired = timer.disarm();
   ending.record(Status::ok);
@@ -45,7 +45,7 @@ bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> bo
 
 bool twinrun::cancelled(Location where) {
   using namespace detail;
-  Call call(Op::check, nullptr, where, Manner::immediate);
+  Call call(Op::check, nullptr, where, CallKind::immediate);
   call.step();
   const bool is_cancelled = interrupted(call.task);
   call.record(Status::ok, [&] { return is_cancelled ? "1" : "0"; });

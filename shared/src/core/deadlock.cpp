@@ -51,7 +51,8 @@ class WaitRecorder {
       name = controller_->task_name(task.id);
     } else if (task.origin.scope) {
       const std::string& owner = name_of(*task.origin.scope->node.owner);
-      name = task.origin.ordinal ? trace::child_name(owner, task.origin.ordinal) : owner + ".+" + std::to_string(tasks_.size());
+      name = task.origin.ordinal ? trace::child_name(owner, task.origin.ordinal)
+                                 : owner + ".+" + std::to_string(tasks_.size());
     }
     execution_.labels.try_emplace(name, label_of(task));
     names_.emplace(&task.identity, std::move(name));

@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include <twinrun/cancellation.hpp>
-#include <twinrun/scope.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/scope.hpp>
 
 #include "../primitives/channel.hpp"
 #include "handlers.hpp"
@@ -37,24 +37,24 @@ class Service {
 
   void ask(void* request) {
     std::optional<std::exception_ptr> answer;
-    if (!shield([&] { return requests_.send(&request, Patience::wait, where_); })) {
+    if (!shield([&] { return requests_.send(&request, WaitPolicy::wait, where_); })) {
       if (deserted_.load()) throw Panic("the task that was to serve this effect could not start");
       throw Unwind();  // Only the cancellation after a verdict gets through a shield.
     }
-    std::ignore = answers_.receive(&answer, Patience::insist, where_);
+    std::ignore = answers_.receive(&answer, WaitPolicy::insist, where_);
     if (*answer) std::rethrow_exception(*answer);
   }
 
   void answer_all(Handler handler) {
     std::optional<void*> request;
-    while (shield([&] { return requests_.receive(&request, Patience::wait, where_); })) {
+    while (shield([&] { return requests_.receive(&request, WaitPolicy::wait, where_); })) {
       std::exception_ptr error;
       try {
         handler(*request);
       } catch (...) {
         error = std::current_exception();
       }
-      std::ignore = answers_.send(&error, Patience::insist, where_);
+      std::ignore = answers_.send(&error, WaitPolicy::insist, where_);
     }
   }
 
@@ -87,7 +87,7 @@ void run_handled(const void* type_key, Handler handler, FunctionRef<void()> body
 
 bool offer_to_handler(const void* type_key, void* request) {
   TaskRecord& task = this_record();
-  charge(task, Manner::immediate);
+  charge(task, CallKind::immediate);
   const HandlerFrame* frame = nearest_handler(task, type_key);
   if (!frame) return false;
   const NearestHandler outward(task, frame->outer);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <twinrun/effects.hpp>
 #include <twinrun/core/task_record.hpp>
+#include <twinrun/effects.hpp>
 
 namespace twinrun::detail {
 

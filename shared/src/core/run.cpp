@@ -3,10 +3,10 @@
 #include <system_error>
 #include <vector>
 
-#include <twinrun/print.hpp>
 #include <twinrun/core/call.hpp>
-#include <twinrun/seeded/controller.hpp>
 #include <twinrun/core/run.hpp>
+#include <twinrun/print.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "deadlock.hpp"
 
@@ -86,7 +86,7 @@ void Run::unwind_blocked_tasks() {
   std::vector<TaskRecord*> suspended;
   std::vector<TaskRecord*> waiting;
   cancel_tree_.for_each_task([&](TaskRecord& task) {
-    if (!task.own.blocked || task.own.blocked->manner == Manner::quiet) return;
+    if (!task.own.blocked || task.own.blocked->kind == CallKind::quiet) return;
     (task.own.blocked->op == Op::suspend ? suspended : waiting).push_back(&task);
   });
   if (suspended.empty()) {
@@ -133,7 +133,7 @@ void Run::return_stack() noexcept {
 
 void twinrun::print_line(std::string_view line, Location where) {
   using namespace detail;
-  Call call(Op::print, nullptr, where, Manner::immediate, 3);
+  Call call(Op::print, nullptr, where, CallKind::immediate, 3);
   call.step();
   call.task.run->write_line(line);
   call.record(Status::ok, [&] { return trace::quote(line); });

@@ -1,17 +1,17 @@
 #include <algorithm>
 
 #include <twinrun/cancellation.hpp>
-#include <twinrun/scheduling.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/task_timer.hpp>
+#include <twinrun/scheduling.hpp>
 #include <twinrun/seeded/controller.hpp>
 
 #include "handlers.hpp"
-#include <twinrun/core/task_timer.hpp>
 
 namespace twinrun {
 
 using detail::Call;
-using detail::Manner;
+using detail::CallKind;
 using detail::TaskRecord;
 using trace::Op;
 using trace::Status;
@@ -20,7 +20,7 @@ void yield(Location where) {
   TaskRecord& task = detail::this_record();
   if (detail::is_handled<effects::Yield>(task)) [[unlikely]]
     return detail::run_handler(effects::Yield());
-  Call call(task, Op::yield, nullptr, where, Manner::blocking);
+  Call call(task, Op::yield, nullptr, where, CallKind::blocking);
   call.step();
   call.record(Status::ok);
   task.backend->yield(task, detail::TurnEnd::yielded);
@@ -30,7 +30,7 @@ void yield(Location where) {
 }
 
 std::size_t choose(std::size_t n, Location where) {
-  Call call(Op::choose, nullptr, where, Manner::immediate);
+  Call call(Op::choose, nullptr, where, CallKind::immediate);
   if (n == 0) throw Panic("choose(0) has nothing to choose from");
   call.step();
   detail::Controller* controller = call.task.controller;
@@ -43,7 +43,7 @@ void roam(unsigned domain, Location where) {
   TaskRecord& task = detail::this_record();
   if (detail::is_handled<effects::Roam>(task)) [[unlikely]]
     return detail::run_handler(effects::Roam{domain});
-  Call call(task, Op::roam, nullptr, where, Manner::blocking, 3);
+  Call call(task, Op::roam, nullptr, where, CallKind::blocking, 3);
   if (domain >= task.run->settings().domains) throw Panic("roam to a domain that this run lacks; see Config::domains");
   call.step();
   call.record(Status::ok, [&] { return std::to_string(domain); });
@@ -70,7 +70,7 @@ Result<> detail::sleep_for(std::chrono::nanoseconds duration, Location where) {
     if (cancelled(where)) return std::unexpected(Error::cancelled);
     return run_handler(effects::Sleep{duration});
   }
-  Call call(task, Op::sleep, nullptr, where, Manner::cancellable, 2);
+  Call call(task, Op::sleep, nullptr, where, CallKind::cancellable, 2);
   if (!call.passes_check()) return call.refuse();
   call.record(Status::blocked);
   // The wait is opened first: a timer that fired before that would find nothing to end.

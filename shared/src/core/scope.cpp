@@ -1,7 +1,7 @@
 #include <mutex>
 
-#include <twinrun/scope.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/scope.hpp>
 #include <twinrun/seeded/controller.hpp>
 
 #include "scope_state.hpp"
@@ -63,13 +63,14 @@ std::exception_ptr choose_failure(ScopeState& scope) {
 
 }  // namespace
 
-std::shared_ptr<Failure> make_failure(TaskRecord& task, std::exception_ptr error) {
-  auto failure = std::make_shared<Failure>(std::move(error));
-  if (task.own.extras && task.own.extras->scope_failure == failure->error) failure->others = task.own.extras->other_failures;
+std::shared_ptr<TaskFailure> make_failure(TaskRecord& task, std::exception_ptr error) {
+  auto failure = std::make_shared<TaskFailure>(std::move(error));
+  if (task.own.extras && task.own.extras->scope_failure == failure->error)
+    failure->others = task.own.extras->other_failures;
   return failure;
 }
 
-void ScopeState::fail(std::shared_ptr<Failure> failure) {
+void ScopeState::fail(std::shared_ptr<TaskFailure> failure) {
   {
     const std::lock_guard held(node.lock);
     failures.push_back(std::move(failure));
@@ -92,7 +93,7 @@ void ScopeState::remove_child(TaskRecord& child) noexcept {
 }
 
 TaskRecord& spawn_job(ScopeState& scope, const TaskOptions* options, const JobLayout& layout, Location where) {
-  Call call(Op::spawn, nullptr, where, Manner::immediate, 2);
+  Call call(Op::spawn, nullptr, where, CallKind::immediate, 2);
   TaskRecord& spawner = call.task;
   Run& run = *spawner.run;
   if (scope.node.owner->run != &run) throw Panic("spawn in a scope of another run");
@@ -127,7 +128,7 @@ void keep_in_scope(ScopeState& scope, std::shared_ptr<void> object) {
 
 bool run_scope(FunctionRef<void(Scope&)> body, Location where) {
   TaskRecord& task = this_record();
-  charge(task, Manner::blocking);
+  charge(task, CallKind::blocking);
   ScopeState state(task);
   Scope scope(state);
 
@@ -138,13 +139,13 @@ bool run_scope(FunctionRef<void(Scope&)> body, Location where) {
     error = std::current_exception();
   }
   if (error) {
-    Call failing(task, Op::fail, nullptr, where, Manner::quiet);
+    Call failing(task, Op::fail, nullptr, where, CallKind::quiet);
     failing.step();
     state.fail(make_failure(task, std::move(error)));
     failing.record(Status::ok);
   }
 
-  Call ending(task, Op::end_scope, nullptr, where, Manner::quiet);
+  Call ending(task, Op::end_scope, nullptr, where, CallKind::quiet);
   await_children(ending, state);
   state.node.note_interruption(state.child_interrupted_by);
   error = choose_failure(state);
@@ -157,7 +158,7 @@ bool run_scope(FunctionRef<void(Scope&)> body, Location where) {
 
 void twinrun::Scope::cancel(Location where) {
   using namespace detail;
-  Call call(Op::cancel, nullptr, where, Manner::quiet);
+  Call call(Op::cancel, nullptr, where, CallKind::quiet);
   call.step();
   state_.node.owner->run->cancel_tree().cancel(state_.node);
   call.record(Status::ok);

@@ -4,30 +4,30 @@
 #include <memory>
 #include <vector>
 
-#include "block.hpp"
+#include "cancel_block.hpp"
 
 namespace twinrun::detail {
 
 /// A scope's children are those of its cancel node, whose lock also guards the fields here.
-struct ScopeState : Block {
-  explicit ScopeState(TaskRecord& owner) noexcept : Block(owner), handlers(owner.own.handlers) {}
+struct ScopeState : CancelBlock {
+  explicit ScopeState(TaskRecord& owner) noexcept : CancelBlock(owner), handlers(owner.own.handlers) {}
   ~ScopeState() {
     while (!made.empty()) made.pop_back();
   }
 
   /// Keeps the failure, and cancels the scope.
-  void fail(std::shared_ptr<Failure> failure);
+  void fail(std::shared_ptr<TaskFailure> failure);
   /// The last thing that a child does. The scope may be gone before this returns.
   void remove_child(TaskRecord& child) noexcept;
 
   const HandlerFrame* const handlers;  ///< Those around the scope, which alone are sure to outlive its children.
-  std::vector<std::shared_ptr<Failure>> failures;
+  std::vector<std::shared_ptr<TaskFailure>> failures;
   std::vector<std::shared_ptr<void>> made;
   std::uint32_t child_interrupted_by = CancelNode::never;
   bool owner_waits = false;
 };
 
 /// Wraps what the task has just thrown, together with the failures that were kept beside it.
-std::shared_ptr<Failure> make_failure(TaskRecord& task, std::exception_ptr error);
+std::shared_ptr<TaskFailure> make_failure(TaskRecord& task, std::exception_ptr error);
 
 }  // namespace twinrun::detail

@@ -3,8 +3,8 @@
 #include <new>
 #include <utility>
 
-#include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/core/task_record.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include <twinrun/core/call.hpp>
-#include <twinrun/seeded/controller.hpp>
 #include <twinrun/platform/sanitizers.hpp>
+#include <twinrun/seeded/controller.hpp>
 #include <twinrun/suspension.hpp>
 
 #include "handlers.hpp"
@@ -38,7 +38,7 @@ TWINRUN_UNWATCHED int exchange_errno(int value) {
 }  // namespace detail
 
 using detail::Call;
-using detail::Manner;
+using detail::CallKind;
 using detail::Signal;
 using detail::TaskRecord;
 using trace::Op;
@@ -48,7 +48,7 @@ void suspend(Location where) {
   TaskRecord& task = detail::this_record();
   if (detail::is_handled<effects::Suspend>(task)) [[unlikely]]
     return detail::run_handler(effects::Suspend());
-  Call call(task, Op::suspend, nullptr, where, Manner::blocking, 2);
+  Call call(task, Op::suspend, nullptr, where, CallKind::blocking, 2);
   call.step();
   const bool blocks = task.controller && !task.controller->remembers_resume(task);
   if (blocks) call.record(Status::blocked);
@@ -64,7 +64,7 @@ void suspend(Location where) {
 
 void resume(const TaskHandle& task, Location where) {
   TaskRecord& target = detail::record_of(task);
-  Call call(Op::resume, &target.identity, where, Manner::quiet);
+  Call call(Op::resume, &target.identity, where, CallKind::quiet);
   call.step();
   if (const detail::Pin pin(target); pin) target.backend->unpark(target, Signal::resume);
   call.record(Status::ok);

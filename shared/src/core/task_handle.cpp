@@ -35,7 +35,7 @@ void keep_other_failures(std::vector<TaskPanic> failures) { failures_of_latest_r
 }  // namespace detail
 
 using detail::Call;
-using detail::Manner;
+using detail::CallKind;
 using detail::TaskRecord;
 using trace::Op;
 using trace::Status;
@@ -48,7 +48,7 @@ detail::Job& TaskHandle::job() const { return *record_->origin.job; }
 
 void TaskHandle::cancel(Location where) const {
   TaskRecord& target = detail::record_of(*this);
-  Call call(Op::cancel, &target.identity, where, Manner::quiet);
+  Call call(Op::cancel, &target.identity, where, CallKind::quiet);
   call.step();
   // Its run may be long gone if it has ended.
   if (const detail::Pin pin(target); pin) target.run->cancel_tree().cancel(target.root);
@@ -57,7 +57,7 @@ void TaskHandle::cancel(Location where) const {
 
 std::optional<TaskPanic> TaskHandle::wait(Location where) const {
   TaskRecord& target = detail::record_of(*this);
-  Call call(Op::join, &target.identity, where, Manner::blocking);
+  Call call(Op::join, &target.identity, where, CallKind::blocking);
   call.step([&] { return target.shared.ended.load(); });
   if (!target.shared.ended.load()) {
     std::unique_lock held(target.shared.lock);

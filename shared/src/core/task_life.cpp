@@ -60,7 +60,7 @@ void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
     error = std::make_exception_ptr(Panic(task.own.extras->deferred_panic));
   }
 
-  Call call(task, Op::end, nullptr, task.origin.spawned, Manner::quiet);
+  Call call(task, Op::end, nullptr, task.origin.spawned, CallKind::quiet);
   call.step();
   call.record(error ? Status::panicked : Status::ok);
   if (error) {

@@ -12,7 +12,7 @@ std::uint64_t new_local_key() {
 }
 
 void* task_local(std::uint64_t key, FunctionRef<std::shared_ptr<void>()> make) {
-  auto& locals = this_record().extra().locals;
+  auto& locals = this_record().own.extra().locals;
   const auto found = std::ranges::find_if(locals, [&](const auto& local) { return local.first == key; });
   return (found == locals.end() ? locals.emplace_back(key, make()) : *found).second.get();
 }

@@ -15,7 +15,8 @@ sync::Instant deadline_after(sync::Instant now, std::chrono::nanoseconds delay) 
 }  // namespace
 
 TaskTimer::TaskTimer(TaskRecord& owner, std::chrono::nanoseconds delay, Location at, CancelNode* block)
-    : Timer(deadline_after(owner.backend->now(), delay)), task(owner),
+    : Timer(deadline_after(owner.backend->now(), delay)),
+      task(owner),
       where(at),
       nesting(owner.own.open_timeouts),
       block_(block) {

@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include <twinrun/net/address.hpp>
+
 #include "../platform/net/system.hpp"
 
 namespace twinrun::net {
@@ -38,7 +39,8 @@ bool Address::is_ipv4() const {
 bool Address::is_wildcard() const { return bytes_ == Bytes() || bytes_ == Address().bytes_; }
 
 std::string Address::host() const {
-  return detail::io::ip_text(std::span(bytes_).subspan(is_ipv4() ? ipv4_offset : 0)) + (zone_ == 0 ? std::string() : '%' + std::to_string(zone_));
+  return detail::io::ip_text(std::span(bytes_).subspan(is_ipv4() ? ipv4_offset : 0)) +
+         (zone_ == 0 ? std::string() : '%' + std::to_string(zone_));
 }
 
 std::string Address::to_string() const {

@@ -6,7 +6,7 @@
 namespace twinrun::detail {
 
 bool run_blocking(std::function<void()> work, bool abandonable, Location where) {
-  io::IoCall call(Op::blocking, nullptr, where, abandonable ? Manner::cancellable : Manner::blocking);
+  io::IoCall call(Op::blocking, nullptr, where, abandonable ? CallKind::cancellable : CallKind::blocking);
   if (!abandonable) {
     call.step();
   } else if (!call.passes_check()) {

@@ -8,13 +8,13 @@
 #include <mutex>
 #include <vector>
 
-#include <twinrun/backend/bell.hpp>
+#include <twinrun/backend/thread_event.hpp>
 #include <twinrun/platform/cpus.hpp>
 
 namespace twinrun::detail::io {
 namespace {
 
-struct Errand {
+struct BlockingWork {
   void run() noexcept {
     std::fesetround(rounding_mode);
     try {
@@ -47,93 +47,94 @@ class BlockingPool {
 
   ~BlockingPool() {
     closing_.store(true);
-    for (Hand& hand : hands_) hand.bell.ring();
-    for (Hand& hand : hands_) hand.thread.join();
+    for (PoolThread& member : threads_) member.wake_up.notify();
+    for (PoolThread& member : threads_) member.thread.join();
   }
 
-  void submit(std::shared_ptr<Errand> errand) {
+  void submit(std::shared_ptr<BlockingWork> item) {
     std::unique_lock held(lock_);
-    if (idle_.empty() && hands_.size() < most_threads) hire();
-    errands_.push_back(std::move(errand));
+    if (idle_.empty() && threads_.size() < most_threads) add_thread();
+    queue_.push_back(std::move(item));
     if (idle_.empty()) return;
-    Hand& hand = *idle_.back();
+    PoolThread& member = *idle_.back();
     idle_.pop_back();
-    hand.listed = false;
+    member.listed = false;
     held.unlock();
-    hand.bell.ring();
+    member.wake_up.notify();
   }
 
  private:
   static constexpr std::size_t most_threads = 512;
 
-  struct Hand {
-    explicit Hand(BlockingPool& employer) : pool(employer) {}
+  struct PoolThread {
+    explicit PoolThread(BlockingPool& owner) : pool(owner) {}
 
     BlockingPool& pool;
     sync::Thread thread;
-    Bell bell;
+    ThreadEvent wake_up;
     bool listed = false;  ///< Whether it is in `idle_`.
   };
 
-  void hire() {
-    Hand& hand = hands_.emplace_back(*this);
+  void add_thread() {
+    PoolThread& member = threads_.emplace_back(*this);
     try {
-      hand.thread.start([](void* self) { static_cast<Hand*>(self)->pool.serve(*static_cast<Hand*>(self)); }, &hand);
+      member.thread.start(
+          [](void* self) { static_cast<PoolThread*>(self)->pool.serve(*static_cast<PoolThread*>(self)); }, &member);
     } catch (...) {
-      hands_.pop_back();
-      if (hands_.empty()) throw;
+      threads_.pop_back();
+      if (threads_.empty()) throw;
     }
   }
 
-  void serve(Hand& hand) {
+  void serve(PoolThread& member) {
     cpus_.confine_thread();
     while (!closing_.load()) {
-      if (const std::shared_ptr<Errand> errand = next_for(hand)) {
-        errand->run();
+      if (const std::shared_ptr<BlockingWork> item = next_for(member)) {
+        item->run();
       } else {
-        hand.bell.sleep(sync::Instant::max());
+        member.wake_up.sleep(sync::Instant::max());
       }
     }
   }
 
-  /// A listed hand takes nothing, or `submit` would count on one that is busy.
-  std::shared_ptr<Errand> next_for(Hand& hand) {
+  /// A listed thread takes nothing, or `submit` would count on one that is busy.
+  std::shared_ptr<BlockingWork> next_for(PoolThread& member) {
     const std::lock_guard held(lock_);
-    if (hand.listed) return nullptr;
-    if (errands_.empty()) {
-      hand.listed = true;
-      idle_.push_back(&hand);
+    if (member.listed) return nullptr;
+    if (queue_.empty()) {
+      member.listed = true;
+      idle_.push_back(&member);
       return nullptr;
     }
-    std::shared_ptr<Errand> errand = std::move(errands_.front());
-    errands_.pop_front();
-    return errand;
+    std::shared_ptr<BlockingWork> item = std::move(queue_.front());
+    queue_.pop_front();
+    return item;
   }
 
   CpuSet cpus_;
   sync::Atomic<bool> closing_ = false;
   sync::Lock lock_;
-  std::list<Hand> hands_;
-  std::vector<Hand*> idle_;
-  std::deque<std::shared_ptr<Errand>> errands_;
+  std::list<PoolThread> threads_;
+  std::vector<PoolThread*> idle_;
+  std::deque<std::shared_ptr<BlockingWork>> queue_;
 };
 
 }  // namespace
 
 bool run_on_pool(IoCall& call, std::function<void()> work) {
   static constexpr char key = 0;
-  const auto errand = std::make_shared<Errand>();
-  errand->work = std::move(work);
+  const auto item = std::make_shared<BlockingWork>();
+  item->work = std::move(work);
   Run& run = *call.task.run;
-  run.locals().get<BlockingPool>(&key, [&] { return std::make_shared<BlockingPool>(run.cpus()); }).submit(errand);
+  run.locals().get<BlockingPool>(&key, [&] { return std::make_shared<BlockingPool>(run.cpus()); }).submit(item);
 
-  if (std::unique_lock held(errand->lock); !errand->done && !call.wait_outside(errand->waiters, held)) {
-    errand->abandoned.store(true);
+  if (std::unique_lock held(item->lock); !item->done && !call.wait_outside(item->waiters, held)) {
+    item->abandoned.store(true);
     return false;
   }
   // What the work owns, and its exception, end with the caller and not at some later time on the pool.
-  errand->work = nullptr;
-  if (errand->failure) std::rethrow_exception(std::exchange(errand->failure, nullptr));
+  item->work = nullptr;
+  if (item->failure) std::rethrow_exception(std::exchange(item->failure, nullptr));
   return true;
 }
 

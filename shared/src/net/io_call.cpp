@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <twinrun/core/task_timer.hpp>
+
 #include "../platform/net/system.hpp"
 
 namespace twinrun::detail::io {

@@ -7,8 +7,8 @@
 #include <system_error>
 #include <type_traits>
 
-#include <twinrun/error.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/error.hpp>
 
 namespace twinrun::detail::io {
 
@@ -21,7 +21,8 @@ inline Failed fail(std::errc error) { return Failed(make_error_code(error)); }
 /// `blocked` and one `wake`. Each wait returns false if the task was cancelled.
 class IoCall : public Call {
  public:
-  IoCall(Op kind, const Object* on, Location at, Manner how = Manner::cancellable) : Call(kind, on, at, how, 2) {}
+  IoCall(Op operation, const Object* on, Location at, CallKind how = CallKind::cancellable)
+      : Call(operation, on, at, how, 2) {}
 
   /// Waits for something outside the run, so that meanwhile there is no deadlock. Unlocks `held`.
   [[nodiscard]] bool wait_outside(WaitQueue& queue, std::unique_lock<sync::Lock>& held);

@@ -45,11 +45,11 @@ class Socket {
 };
 
 /// Whether the caller will read on until its buffer is full, so that a short read would show it nothing new.
-enum class Want : bool { some, all };
+enum class ReadGoal : bool { some, all };
 
 class StreamSocket : public Socket {
  public:
-  virtual IoResult<std::size_t> read(IoCall& call, std::span<std::byte> buffer, Want want) = 0;
+  virtual IoResult<std::size_t> read(IoCall& call, std::span<std::byte> buffer, ReadGoal goal) = 0;
   virtual IoResult<std::size_t> write(IoCall& call, std::span<const std::byte> data) = 0;
   virtual IoResult<> shutdown_write() = 0;
 };

@@ -20,7 +20,7 @@ void Socket::close(Location where) const {
   if (!closing) return;
   TaskRecord* task = current_task();
   if (!task || !closing->is_usable_by(*task)) return closing->close();
-  Call call(*task, Op::close, closing->identity(), where, Manner::quiet);
+  Call call(*task, Op::close, closing->identity(), where, CallKind::quiet);
   call.step();
   closing->close();
   call.record(Status::ok);

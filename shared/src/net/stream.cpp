@@ -5,10 +5,10 @@
 namespace twinrun::detail::io {
 namespace {
 
-IoResult<std::size_t> read_some(const std::shared_ptr<Socket>& from, std::span<std::byte> buffer, Want want,
+IoResult<std::size_t> read_some(const std::shared_ptr<Socket>& from, std::span<std::byte> buffer, ReadGoal goal,
                                 Location where) {
   return on_socket<StreamSocket>(from, Op::read, where, [&](IoCall& call, StreamSocket& socket) {
-    return buffer.empty() ? 0 : socket.read(call, buffer, want);
+    return buffer.empty() ? 0 : socket.read(call, buffer, goal);
   });
 }
 
@@ -38,7 +38,7 @@ namespace twinrun::net {
 namespace io = detail::io;
 
 IoResult<std::size_t> Stream::read(std::span<std::byte> buffer, Location where) const {
-  return io::read_some(socket(), buffer, io::Want::some, where);
+  return io::read_some(socket(), buffer, io::ReadGoal::some, where);
 }
 
 IoResult<std::size_t> Stream::write(std::span<const std::byte> data, Location where) const {
@@ -46,8 +46,8 @@ IoResult<std::size_t> Stream::write(std::span<const std::byte> data, Location wh
 }
 
 TransferResult Stream::read_exact(std::span<std::byte> buffer, Location where) const {
-  return io::move_all(buffer,
-                      [from = socket(), where](auto rest) { return io::read_some(from, rest, io::Want::all, where); });
+  return io::move_all(
+      buffer, [from = socket(), where](auto rest) { return io::read_some(from, rest, io::ReadGoal::all, where); });
 }
 
 TransferResult Stream::write_all(std::span<const std::byte> data, Location where) const {

@@ -1,7 +1,7 @@
 #include <twinrun/net/tcp.hpp>
 
-#include "facade.hpp"
 #include "../platform/net/system.hpp"
+#include "facade.hpp"
 
 namespace twinrun::net {
 

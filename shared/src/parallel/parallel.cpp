@@ -1,5 +1,5 @@
-#include <twinrun/parallel.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/parallel.hpp>
 
 #include "fork_join.hpp"
 
@@ -55,7 +55,7 @@ void for_each_piece(std::size_t count, FunctionRef<void(std::size_t)> work, Loca
   Batch batch(count, work);
   const bool nested = !current_task() && ForkJoinPool::run_nested(batch);
   if (!nested) {
-    Call call(Op::join, nullptr, where, Manner::blocking, 3);
+    Call call(Op::join, nullptr, where, CallKind::blocking, 3);
     if (call.task.controller || count == 0) return work_in_place(count, work);
     wait_for_pool(call, batch);
   }

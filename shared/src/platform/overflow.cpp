@@ -9,9 +9,9 @@
 #include <memory>
 #include <string_view>
 
-#include <twinrun/platform/stacks.hpp>
 #include <twinrun/core/task_record.hpp>
 #include <twinrun/platform/process.hpp>
+#include <twinrun/platform/stacks.hpp>
 
 namespace twinrun::detail {
 namespace {
@@ -21,10 +21,12 @@ struct sigaction earlier_action;
 void write_pieces(std::initializer_list<std::string_view> pieces) { std::ranges::for_each(pieces, write_error); }
 
 [[noreturn]] void report_overflow(const TaskRecord& task) {
-  write_pieces({"twinrun: stack overflow in task ", task.origin.name.empty() ? "(unnamed)" : std::string_view(task.origin.name)});
+  write_pieces({"twinrun: stack overflow in task ",
+                task.origin.name.empty() ? "(unnamed)" : std::string_view(task.origin.name)});
   if (task.origin.spawned.line != 0) {
     std::array<char, 16> digits{};
-    const std::string_view line(digits.data(), std::to_chars(digits.begin(), digits.end(), task.origin.spawned.line).ptr);
+    const std::string_view line(digits.data(),
+                                std::to_chars(digits.begin(), digits.end(), task.origin.spawned.line).ptr);
     write_pieces({", spawned at ", task.origin.spawned.file, ":", line});
   }
   write_pieces({"; see Config::stack_size\n"});
@@ -34,7 +36,8 @@ void write_pieces(std::initializer_list<std::string_view> pieces) { std::ranges:
 void on_fault(int signal, siginfo_t* info, void* context) {
   const TaskRecord* task = current_task();
   const auto* address = static_cast<const std::byte*>(info->si_addr);
-  if (task && task->own.stack_guard && address >= task->own.stack_guard && address < task->own.stack_guard + stack_guard_size) {
+  if (task && task->own.stack_guard && address >= task->own.stack_guard &&
+      address < task->own.stack_guard + stack_guard_size) {
     report_overflow(*task);
   }
   const bool runs_once = (earlier_action.sa_flags & SA_RESETHAND) != 0;  // which only the kernel can see to

@@ -7,9 +7,9 @@
 #include <array>
 #include <span>
 
-#include <twinrun/platform/poller.hpp>
 #include <twinrun/core/waiting.hpp>
 #include <twinrun/core/watch.hpp>
+#include <twinrun/platform/poller.hpp>
 
 #include "posix.hpp"
 

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include <twinrun/detail/list.hpp>
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/platform/stacks.hpp>
+#include <twinrun/platform/sync.hpp>
 
 #include "guard_pages.hpp"
 #include "posix.hpp"

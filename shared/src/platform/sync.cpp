@@ -9,8 +9,8 @@
 #include <system_error>
 #include <thread>
 
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/platform/sanitizers.hpp>
+#include <twinrun/platform/sync.hpp>
 
 #include "posix.hpp"
 

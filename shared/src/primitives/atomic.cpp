@@ -13,7 +13,7 @@ Op op_for(AtomicOp op) {
 }  // namespace
 
 bool begin_atomic(AtomicOp op, const Object& atomic, Location where) {
-  Call call(op_for(op), &atomic, where, Manner::immediate);
+  Call call(op_for(op), &atomic, where, CallKind::immediate);
   call.step();
   return call.task.traced;
 }
@@ -22,7 +22,7 @@ void trace_atomic(AtomicOp op, const Object& atomic, std::string value, Location
   TaskRecord& task = this_record();
   // The access was paid for already, and tracing must not change when the budget runs out.
   const int budget = task.budget;
-  Call(task, op_for(op), &atomic, where, Manner::quiet).record(Status::ok, [&] { return std::move(value); });
+  Call(task, op_for(op), &atomic, where, CallKind::quiet).record(Status::ok, [&] { return std::move(value); });
   task.budget = budget;
 }
 

@@ -7,9 +7,9 @@
 namespace twinrun::detail {
 namespace {
 
-constexpr Manner manner_for(Patience patience) {
-  if (patience == Patience::wait) return Manner::cancellable;
-  return patience == Patience::try_once ? Manner::immediate : Manner::quiet;
+constexpr CallKind call_kind_for(WaitPolicy policy) {
+  if (policy == WaitPolicy::wait) return CallKind::cancellable;
+  return policy == WaitPolicy::try_once ? CallKind::immediate : CallKind::quiet;
 }
 
 Error error_for(Status status) {
@@ -61,8 +61,8 @@ Channel::Attempt Channel::attempt(Side side, void* slot) {
 }
 
 template <Side side>
-inline Error Channel::transfer(void* slot, Patience patience, Location where) {
-  if (patience != Patience::wait || !unhindered_task()) return transfer_in_full<side>(slot, patience, where);
+inline Error Channel::transfer(void* slot, WaitPolicy policy, Location where) {
+  if (policy != WaitPolicy::wait || !unhindered_task()) return transfer_in_full<side>(slot, policy, where);
   return transfer_unhindered<side>(*current_task(), slot, where);
 }
 
@@ -87,7 +87,7 @@ template <Side side>
 template <Side side>
 [[gnu::noinline, gnu::flatten]] Error Channel::block(TaskRecord& task, void* slot, Location where) {
   std::unique_lock held(lock, std::adopt_lock);
-  Call call(task, side == Side::sender ? Op::send : Op::recv, this, where, Manner::cancellable);
+  Call call(task, side == Side::sender ? Op::send : Op::recv, this, where, CallKind::cancellable);
   return error_for(await_peer(call, side, slot, held));
 }
 
@@ -102,11 +102,11 @@ inline Status Channel::await_peer(Call& call, Side side, void* slot, std::unique
 
 // Flat, so that the controller's code is specialised for it: every seeded transfer comes here.
 template <Side side>
-[[gnu::noinline, gnu::flatten]] Error Channel::transfer_in_full(void* slot, Patience patience, Location where) {
+[[gnu::noinline, gnu::flatten]] Error Channel::transfer_in_full(void* slot, WaitPolicy policy, Location where) {
   constexpr bool sends = side == Side::sender;
-  const bool waits = patience != Patience::try_once;
+  const bool waits = policy != WaitPolicy::try_once;
   const Op op = sends ? (waits ? Op::send : Op::try_send) : (waits ? Op::recv : Op::try_recv);
-  Call call(op, this, where, manner_for(patience));
+  Call call(op, this, where, call_kind_for(policy));
   // An offered value is described before it can be moved from, and a received one when it is there.
   std::string text;
   if (sends && call.task.traced) [[unlikely]]
@@ -117,7 +117,7 @@ template <Side side>
     return error_for(status);
   };
 
-  if (patience != Patience::wait) {
+  if (policy != WaitPolicy::wait) {
     call.step();
   } else if (!call.passes_check()) {
     return report(Status::cancelled);
@@ -137,16 +137,16 @@ template <Side side>
   return call.op == Op::give_up ? Error::cancelled : report(status);  // Giving up has recorded itself.
 }
 
-bool Channel::send(void* value, Patience patience, Location where) {
-  return transfer<Side::sender>(value, patience, where) == Error();
+bool Channel::send(void* value, WaitPolicy policy, Location where) {
+  return transfer<Side::sender>(value, policy, where) == Error();
 }
 
-bool Channel::receive(void* receiver, Patience patience, Location where) {
-  return transfer<Side::receiver>(receiver, patience, where) == Error();
+bool Channel::receive(void* receiver, WaitPolicy policy, Location where) {
+  return transfer<Side::receiver>(receiver, policy, where) == Error();
 }
 
 void Channel::close(Location where) {
-  Call call(Op::close, this, where, Manner::quiet);
+  Call call(Op::close, this, where, CallKind::quiet);
   call.step();
   shut();
   call.record(Status::ok);
@@ -161,7 +161,8 @@ void Channel::shut() noexcept {
     serve_all(receivers_, served);
     serve_all(senders_, served);
   }
-  for (Waiter* waiter = served.front(); waiter; waiter = waiter->next) static_cast<ChannelWaiter*>(waiter)->closed = true;
+  for (Waiter* waiter = served.front(); waiter; waiter = waiter->next)
+    static_cast<ChannelWaiter*>(waiter)->closed = true;
   wake_all(served);
 }
 
@@ -198,11 +199,11 @@ Channel& ChannelEnd::channel() const {
 }
 
 template <Side side>
-[[gnu::flatten]] Error ChannelEnd::transfer(void* slot, Patience patience, Location where) const {
-  return channel().transfer<side>(slot, patience, where);
+[[gnu::flatten]] Error ChannelEnd::transfer(void* slot, WaitPolicy policy, Location where) const {
+  return channel().transfer<side>(slot, policy, where);
 }
-template Error ChannelEnd::transfer<Side::sender>(void*, Patience, Location) const;
-template Error ChannelEnd::transfer<Side::receiver>(void*, Patience, Location) const;
+template Error ChannelEnd::transfer<Side::sender>(void*, WaitPolicy, Location) const;
+template Error ChannelEnd::transfer<Side::receiver>(void*, WaitPolicy, Location) const;
 
 void ChannelEnd::close(Location where) const { channel().close(where); }
 

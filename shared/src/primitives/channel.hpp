@@ -3,8 +3,8 @@
 #include <array>
 #include <cstddef>
 
-#include <twinrun/detail/channel_end.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/detail/channel_end.hpp>
 
 #include "ring_buffer.hpp"
 
@@ -32,9 +32,9 @@ class Channel : public Object {
 
   /// A send or a receive, which gives `Error()` for success.
   template <Side side>
-  Error transfer(void* slot, Patience patience, Location where);
-  bool send(void* value, Patience patience, Location where);
-  bool receive(void* receiver, Patience patience, Location where);
+  Error transfer(void* slot, WaitPolicy policy, Location where);
+  bool send(void* value, WaitPolicy policy, Location where);
+  bool receive(void* receiver, WaitPolicy policy, Location where);
   void close(Location where);
   /// The last end of one side is gone. On any thread.
   void abandon(Side side) noexcept;
@@ -55,7 +55,7 @@ class Channel : public Object {
 
  private:
   template <Side side>
-  Error transfer_in_full(void* slot, Patience patience, Location where);
+  Error transfer_in_full(void* slot, WaitPolicy policy, Location where);
   template <Side side>
   Error transfer_unhindered(TaskRecord& task, void* slot, Location where);
   template <Side side>

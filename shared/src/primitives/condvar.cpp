@@ -8,7 +8,7 @@ namespace twinrun {
 
 Result<> Condvar::wait(RawMutex& mutex, Location where) {
   using namespace detail;
-  Call call(Op::wait, this, where, Manner::cancellable, 2);
+  Call call(Op::wait, this, where, CallKind::cancellable, 2);
   const std::array<const Object*, 1> also{&mutex};
   call.more = also;
   if (!call.passes_check()) return call.refuse();
@@ -33,7 +33,7 @@ Result<> Condvar::wait(RawMutex& mutex, Location where) {
 
 void Condvar::notify(bool all, Location where) {
   using namespace detail;
-  Call call(all ? Op::notify_all : Op::notify_one, this, where, Manner::quiet);
+  Call call(all ? Op::notify_all : Op::notify_one, this, where, CallKind::quiet);
   call.step();
   call.record(Status::ok);
   WaitQueue served;

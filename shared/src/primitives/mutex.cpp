@@ -4,13 +4,13 @@
 // In seeded mode nobody queues. A lock is a step that can be taken once the mutex is free, in any order.
 #include <mutex>
 
-#include <twinrun/mutex.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/mutex.hpp>
 
 namespace twinrun {
 
 using detail::Call;
-using detail::Manner;
+using detail::CallKind;
 using detail::TaskRecord;
 using trace::Op;
 using trace::Status;
@@ -80,7 +80,7 @@ void RawMutex::hand_on() {
 }
 
 [[gnu::flatten]] bool RawMutex::take_in_full(Location where) {
-  Call call(Op::lock, this, where, Manner::cancellable);
+  Call call(Op::lock, this, where, CallKind::cancellable);
   explain_waits_of(call);
   if (!call.passes_check([&] { return is_free() || held_by(call.task); })) {
     call.record(Status::cancelled);
@@ -95,7 +95,7 @@ void RawMutex::hand_on() {
 }
 
 bool RawMutex::try_lock(Location where) {
-  Call call(Op::try_lock, this, where, Manner::immediate);
+  Call call(Op::try_lock, this, where, CallKind::immediate);
   call.step();
   const bool taken = try_take(call.task);
   call.record(Status::ok, [&] { return taken ? "1" : "0"; });
@@ -104,8 +104,8 @@ bool RawMutex::try_lock(Location where) {
 
 void RawMutex::relock(Location where) {
   // Charged quietly, since a panic here would leave the guard without its lock.
-  Call call(Op::relock, this, where, Manner::quiet);
-  call.manner = Manner::blocking;
+  Call call(Op::relock, this, where, CallKind::quiet);
+  call.kind = CallKind::blocking;
   explain_waits_of(call);
   call.step([&] { return is_free(); });
   if (!try_take(call.task)) take_slowly(call);
@@ -117,7 +117,7 @@ void RawMutex::relock(Location where) {
   if (!task) [[unlikely]] {
     return who == detail::Unlocker::destructor ? hand_on() : detail::throw_outside_task();
   }
-  Call call(*task, Op::unlock, this, where, Manner::quiet);
+  Call call(*task, Op::unlock, this, where, CallKind::quiet);
   call.step();
   if (!held_by(*task)) {
     if (call.unlock_misused(who, "unlock of a mutex that this task does not hold")) hand_on();

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include <twinrun/rwlock.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/rwlock.hpp>
 
 namespace twinrun {
 namespace detail {
@@ -52,7 +52,7 @@ void RawRwLock::admit(std::unique_lock<detail::sync::Lock>& held) {
 
 Result<> RawRwLock::acquire(bool shared, Location where) {
   using namespace detail;
-  Call call(shared ? Op::read_lock : Op::lock, this, where, Manner::cancellable);
+  Call call(shared ? Op::read_lock : Op::lock, this, where, CallKind::cancellable);
   call.held_by = [](const Object& object, const TaskRecord& task) {
     return static_cast<const RawRwLock&>(object).writer_ == task.serial || reads(task, object);
   };
@@ -82,7 +82,7 @@ void RawRwLock::vacate(bool shared, detail::Unlocker who, Location where) {
   using namespace detail;
   std::unique_lock held(lock_, std::defer_lock);
   if (current_task() || who == Unlocker::call) {
-    Call call(shared ? Op::read_unlock : Op::unlock, this, where, Manner::quiet);
+    Call call(shared ? Op::read_unlock : Op::unlock, this, where, CallKind::quiet);
     call.step();
     held.lock();
     if (shared ? forget_read(call.task, *this) : writer_ == call.task.serial) {

@@ -4,11 +4,11 @@
 #include <mutex>
 #include <optional>
 
+#include <twinrun/core/task_timer.hpp>
 #include <twinrun/seeded/controller.hpp>
 #include <twinrun/select.hpp>
 
 #include "channel.hpp"
-#include <twinrun/core/task_timer.hpp>
 
 namespace twinrun::detail {
 namespace {
@@ -44,7 +44,7 @@ class Selection {
   Selection(std::span<const Arm> arms, Location where)
       : arms_(arms),
         fallback_(fallback_of(arms)),
-        call_(Op::select, nullptr, where, has_default() ? Manner::immediate : Manner::cancellable, 2),
+        call_(Op::select, nullptr, where, has_default() ? CallKind::immediate : CallKind::cancellable, 2),
         locks_(arms) {
     for (const Arm& arm : arms) {
       if (arm.channel) objects_.push_back(arm.channel);

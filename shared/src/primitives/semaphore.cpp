@@ -34,7 +34,7 @@ void Semaphore::admit(std::unique_lock<detail::sync::Lock>& held) {
 
 Result<> Semaphore::acquire(std::size_t count, Location where) {
   using namespace detail;
-  Call call(Op::acquire, this, where, Manner::cancellable);
+  Call call(Op::acquire, this, where, CallKind::cancellable);
   if (!call.passes_check()) return call.refuse();
   std::unique_lock held(lock_);
   if (waiters_.empty() && count <= permits_) {
@@ -55,7 +55,7 @@ Result<> Semaphore::acquire(std::size_t count, Location where) {
 
 void Semaphore::release(std::size_t count, Location where) {
   using namespace detail;
-  Call call(Op::release, this, where, Manner::quiet);
+  Call call(Op::release, this, where, CallKind::quiet);
   call.step();
   call.record(Status::ok, count_text(count));
   std::unique_lock held(lock_);

@@ -74,9 +74,9 @@ ObjectIndex Controller::object_of(const Call& call) {
 }
 
 // This, `park` and `unpark` are flat, as a seeded run spends most of its time in them.
-[[gnu::flatten]] bool Controller::stand_before(const Call& call, Gate gate) {
+[[gnu::flatten]] bool Controller::stand_before(const Call& call, Condition condition) {
   TaskRecord& self = call.task;
-  Standing standing(call, object_of(call), gate, std::nullopt);
+  Standing standing(call, object_of(call), condition, std::nullopt);
   if (self.foreign_callbacks != 0) [[unlikely]] {
     // Foreign code may hold locks that another task would then hang on, so this becomes part of the step under way.
     touch_everything();
@@ -84,18 +84,19 @@ ObjectIndex Controller::object_of(const Call& call) {
     return false;
   }
   const auto is_cancelled = [&] { return run_.cancel_tree().is_cancelled(*self.context); };
-  const bool may_pass = call.manner == Manner::cancellable && !is_cancelled();
+  const bool may_pass = call.kind == CallKind::cancellable && !is_cancelled();
 
-  if (gate) {
-    if (gated_.size() <= standing.object) gated_.resize(registry_.objects().capacity());
-    gated_[standing.object].push_back(standing);
+  if (condition) {
+    if (conditional_.size() <= standing.object) conditional_.resize(registry_.objects().capacity());
+    conditional_[standing.object].push_back(standing);
   }
   self.own.blocked = &call;
   stand(standing);
   self.own.blocked = nullptr;
-  if (gate) gated_[standing.object].remove(standing);
+  if (condition) conditional_[standing.object].remove(standing);
 
-  return may_pass && is_cancelled() && !concluded_ && (!gate || gate()) && choose({Choice::Kind::entered, 2}) == 1;
+  return may_pass && is_cancelled() && !concluded_ && (!condition || condition()) &&
+         choose({Choice::Kind::entered, 2}) == 1;
 }
 
 [[gnu::flatten]] void Controller::park(Schedulable& parked, Signal signal) {
@@ -140,8 +141,8 @@ Step Controller::step_of(const Standing& standing) const {
 
 void Controller::refresh(Standing& standing) {
   const Call& call = standing.call;
-  const bool open = !standing.parked_for && (!standing.gate || concluded_ || standing.gate());
-  if (!open && (call.manner != Manner::cancellable || call.task.context->state.load() == CancelNode::State::clear)) {
+  const bool open = !standing.parked_for && (!standing.condition || concluded_ || standing.condition());
+  if (!open && (call.kind != CallKind::cancellable || call.task.context->state.load() == CancelNode::State::clear)) {
     offers_.withdraw(standing.ticket);
   } else if (standing.ticket == no_index) {
     Step& offered = offers_.add(standing.ticket);
@@ -149,10 +150,11 @@ void Controller::refresh(Standing& standing) {
   }
 }
 
-[[gnu::noinline, gnu::flatten]] void Controller::refresh_gated() {
+[[gnu::noinline, gnu::flatten]] void Controller::refresh_conditional() {
   for (const Footprint::Touch& touched : footprint_.touches) {
-    if (touched.object >= gated_.size()) continue;
-    for (Standing* gated = gated_[touched.object].front(); gated; gated = gated->next) refresh(*gated);
+    if (touched.object >= conditional_.size()) continue;
+    for (Standing* conditional = conditional_[touched.object].front(); conditional; conditional = conditional->next)
+      refresh(*conditional);
   }
 }
 
@@ -192,7 +194,7 @@ TaskRecord* Controller::next_task() {
       collect_triggers();
       continue;
     }
-    if (!gated_.empty()) refresh_gated();
+    if (!conditional_.empty()) refresh_conditional();
     clock_.offer_due(execution_.steps);
 
     const std::size_t count = offers_.steps().size();
@@ -265,7 +267,7 @@ std::vector<Step> Controller::held_back() const {
   std::vector<Step> steps;
   for (const Actor& actor : actors_) {
     const Standing* standing = actor.standing;
-    if (standing && standing->gate && standing->ticket == no_index) steps.push_back(step_of(*standing));
+    if (standing && standing->condition && standing->ticket == no_index) steps.push_back(step_of(*standing));
   }
   return steps;
 }

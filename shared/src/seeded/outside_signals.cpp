@@ -13,7 +13,7 @@ void Controller::trigger(Schedulable& signalled, Signal signal) noexcept {
   for (TaskRecord* head = task.inbox.next_triggered; !triggered_.compare_exchange_strong(head, &task);) {
     task.inbox.next_triggered = head;
   }
-  bell_.ring();
+  wake_up_.notify();
 }
 
 [[gnu::cold, gnu::noinline]] void Controller::collect_triggers() {
@@ -29,12 +29,12 @@ void Controller::trigger(Schedulable& signalled, Signal signal) noexcept {
 }
 
 void Controller::drop_hold() noexcept {
-  if (holds_.fetch_sub(1) == 1) bell_.ring();
+  if (holds_.fetch_sub(1) == 1) wake_up_.notify();
 }
 
 [[gnu::cold, gnu::noinline]] void Controller::wait_or_give_up() {
   if (holds_.load() > 0 && !concluded_) {
-    bell_.sleep(sync::Instant::max());
+    wake_up_.sleep(sync::Instant::max());
   } else if (!triggered_.load()) {  // read second, as a Waker may have been called and then destroyed
     run_.stuck();
   }

@@ -1,8 +1,8 @@
 #include <atomic>
 
+#include <twinrun/backend/random.hpp>
 #include <twinrun/detail/value_text.hpp>
 #include <twinrun/seeded/controller.hpp>
-#include <twinrun/backend/random.hpp>
 #include <twinrun/seeded/registry.hpp>
 
 namespace twinrun::detail {
@@ -30,7 +30,9 @@ std::string label_of(const char* kind, Location where) {
          ')';
 }
 
-std::string label_of(const TaskRecord& task) { return task.origin.name.empty() ? label_of("task", task.origin.spawned) : task.origin.name; }
+std::string label_of(const TaskRecord& task) {
+  return task.origin.name.empty() ? label_of("task", task.origin.spawned) : task.origin.name;
+}
 
 Registry::Registry() : run_(new_run_number()) {
   constexpr std::size_t usual_tasks = 8;

@@ -1,7 +1,7 @@
 #include <twinrun/cancellation.hpp>
-#include <twinrun/lazy.hpp>
 #include <twinrun/core/run.hpp>
 #include <twinrun/core/task_record.hpp>
+#include <twinrun/lazy.hpp>
 
 namespace twinrun::detail {
 

@@ -2,7 +2,7 @@
 
 namespace twinrun::workers {
 
-void Pulse::begin(std::optional<std::uint64_t> seed, std::string_view runtime, unsigned workers) {
+void Heartbeat::begin(std::optional<std::uint64_t> seed, std::string_view runtime, unsigned workers) {
   seed_ = seed;
   runtime_ = {};
   runtime.copy(runtime_.data(), runtime_.size() - 1);
@@ -10,6 +10,6 @@ void Pulse::begin(std::optional<std::uint64_t> seed, std::string_view runtime, u
   beat();
 }
 
-Activity Pulse::activity() const { return {seed_, runtime_.data(), workers_}; }
+Activity Heartbeat::activity() const { return {seed_, runtime_.data(), workers_}; }
 
 }  // namespace twinrun::workers

@@ -13,7 +13,7 @@ namespace twinrun::workers {
 Pool::Pool(unsigned width) : width_(std::max(width, 1U)), signals_(std::make_unique<Signals>()) {}
 Pool::~Pool() = default;
 
-void Pool::add(Job job, OnEnd on_end) { queue_.push_back({std::move(job), std::move(on_end)}); }
+void Pool::add(Assignment job, OnEnd on_end) { queue_.push_back({std::move(job), std::move(on_end)}); }
 
 void Pool::run(const std::function<void()>& on_tick) {
   while (interruption_ == 0 && !(queue_.empty() && running_.empty())) {
@@ -41,11 +41,11 @@ void Pool::collect_ended() {
   });
 }
 
-Ended run_command(Command command, Seconds patience, Pulse& pulse) {
+Ended run_command(ChildProgram command, Seconds patience, Heartbeat& heartbeat) {
   Ended result{.how = Ended::How::killed, .cause = "was interrupted"};
   Pool pool(1);
   pool.add({std::move(command), patience}, [&](Ended ended) { result = std::move(ended); });
-  pool.run([&] { pulse.beat(); });
+  pool.run([&] { heartbeat.beat(); });
   return result;
 }
 

@@ -55,7 +55,7 @@ bool comes_from_outside(int signal) {
 
 void Worker::Unmap::operator()(Shared* shared) const { munmap(shared, sizeof(Shared)); }
 
-Worker::Worker(const Job& job, const Signals& signals) : patience_(job.patience) {
+Worker::Worker(const Assignment& job, const Signals& signals) : patience_(job.patience) {
   void* memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot map memory for a worker");
   shared_.reset(new (memory) Shared);
@@ -77,12 +77,12 @@ pid_t Worker::fork_child(const Signals& signals) const {
   return 0;
 }
 
-pid_t Worker::start(const Function& function, const Signals& signals) {
+pid_t Worker::start(const ForkedCall& function, const Signals& signals) {
   require_one_thread();
   std::fflush(nullptr);  // Or the child would write the same buffered text again.
   if (const pid_t child = fork_child(signals)) return child;
   try {
-    shared_->returned = output_.append(function(shared_->pulse));
+    shared_->returned = output_.append(function(shared_->heartbeat));
   } catch (const std::exception& error) {
     shared_->threw = output_.append(error.what());
   } catch (...) {
@@ -92,7 +92,7 @@ pid_t Worker::start(const Function& function, const Signals& signals) {
   _exit(EXIT_SUCCESS);  // The parent's destructors and exit handlers are not ours to run.
 }
 
-pid_t Worker::start(const Command& command, const Signals& signals) {
+pid_t Worker::start(const ChildProgram& command, const Signals& signals) {
   // The caller may have threads, so everything is allocated before the fork.
   program_ = command.words.at(0);
   std::vector<std::string> words = command.words;
@@ -123,7 +123,7 @@ std::optional<Ended> Worker::poll() {
     return ending(status);
   }
   const bool floods = output_.size() + errors_.size() > most_written_bytes;
-  if (!floods && watchdog_->silence(shared_->pulse.beats()) <= patience_) return std::nullopt;
+  if (!floods && watchdog_->silence(shared_->heartbeat.beats()) <= patience_) return std::nullopt;
   stop();
   return ending(Ended::How::hung, floods ? "wrote more than 1 GiB and did not end"
                                          : fmt::format("made no progress for {:g} s", patience_.count()));
@@ -134,7 +134,7 @@ Ended Worker::ending(Ended::How how, std::string cause) const {
           .output = how == Ended::How::finished ? output_.last(output_.size()) : "",
           .cause = std::move(cause),
           .errors = errors_.last(kept_error_bytes),
-          .activity = shared_->pulse.activity(),
+          .activity = shared_->heartbeat.activity(),
           .took = std::chrono::steady_clock::now() - started_};
 }
 

@@ -16,7 +16,7 @@ namespace twinrun::workers {
 /// The process of one job. It is killed if it outlives this object.
 class Worker {
  public:
-  Worker(const Job& job, const Signals& signals);
+  Worker(const Assignment& job, const Signals& signals);
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -26,7 +26,7 @@ class Worker {
 
  private:
   struct Shared {
-    Pulse pulse;
+    Heartbeat heartbeat;
     bool returned = false;
     bool threw = false;
     int exec_error = 0;
@@ -35,8 +35,8 @@ class Worker {
     void operator()(Shared* shared) const;
   };
 
-  pid_t start(const Function& function, const Signals& signals);
-  pid_t start(const Command& command, const Signals& signals);
+  pid_t start(const ForkedCall& function, const Signals& signals);
+  pid_t start(const ChildProgram& command, const Signals& signals);
   pid_t fork_child(const Signals& signals) const;
   void stop();
   Ended ending(Ended::How how, std::string cause) const;

@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 using enum Ended::How;
 
-std::vector<Ended> run_jobs(std::vector<Job> jobs) {
+std::vector<Ended> run_jobs(std::vector<Assignment> jobs) {
   std::vector<Ended> endings(jobs.size());
   Pool pool(2);
   for (std::size_t at = 0; at < jobs.size(); ++at) {
@@ -26,9 +26,9 @@ std::vector<Ended> run_jobs(std::vector<Job> jobs) {
   return endings;
 }
 
-Job doing(void (*deed)(), Seconds patience = 60s) {
-  return {[deed](Pulse& pulse) {
-            pulse.begin(42, "p2", 8);
+Assignment doing(void (*deed)(), Seconds patience = 60s) {
+  return {[deed](Heartbeat& heartbeat) {
+            heartbeat.begin(42, "p2", 8);
             deed();
             return std::string("done");
           },
@@ -64,14 +64,14 @@ TEST(Pool, EachWayOfEndingIsToldApartAndTheRestGoesOn) {
 
 TEST(Pool, ALargeResultComesBackWhole) {
   const std::string large = std::string(3 << 20, '\0') + "end";
-  EXPECT_TRUE(run_jobs({{[&](Pulse&) { return std::string(large); }}}).front().output == large);
+  EXPECT_TRUE(run_jobs({{[&](Heartbeat&) { return std::string(large); }}}).front().output == large);
 }
 
 TEST(Pool, ACommandGivesItsOutputAndStatus) {
   setenv("POOL_TEST_GONE", "here", 1);
   const auto endings =
-      run_jobs({{Command{{"/bin/sh", "-c", R"(echo "$A-$POOL_TEST_GONE"; exit 3)"}, {"A=a b", "POOL_TEST_GONE"}}},
-                {Command{{"/no/such/program"}}}});
+      run_jobs({{ChildProgram{{"/bin/sh", "-c", R"(echo "$A-$POOL_TEST_GONE"; exit 3)"}, {"A=a b", "POOL_TEST_GONE"}}},
+                {ChildProgram{{"/no/such/program"}}}});
   EXPECT_EQ(endings[0].output, "a b-\n");
   EXPECT_EQ(endings[0].exit_status, 3);
   EXPECT_EQ(endings[1].how, threw);
@@ -79,21 +79,21 @@ TEST(Pool, ACommandGivesItsOutputAndStatus) {
 }
 
 TEST(Pool, ACommandIsHeardEvenIfOurStandardStreamsAreClosed) {
-  const Function without_streams = [](Pulse& pulse) {
+  const ForkedCall without_streams = [](Heartbeat& heartbeat) {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(stream);
-    const Ended ended = run_command({{"/bin/sh", "-c", "cat && echo out; echo error >&2"}}, 60s, pulse);
+    const Ended ended = run_command({{"/bin/sh", "-c", "cat && echo out; echo error >&2"}}, 60s, heartbeat);
     return ended.output + "and " + ended.errors;
   };
   EXPECT_EQ(run_jobs({{without_streams}}).front().output, "out\nand error\n");
 }
 
 TEST(Pool, ACommandDoesNotInheritTheSignalsThatWeIgnore) {
-  const Function ignoring = [](Pulse& pulse) {
+  const ForkedCall ignoring = [](Heartbeat& heartbeat) {
     std::string causes;
     for (const int signal : {SIGPIPE, SIGXFSZ}) {
       std::signal(signal, SIG_IGN);
       const std::string script = "ulimit -c 0; kill -" + std::to_string(signal) + " $$";
-      causes += run_command({{"/bin/sh", "-c", script}}, 60s, pulse).how == killed ? "killed " : "lived ";
+      causes += run_command({{"/bin/sh", "-c", script}}, 60s, heartbeat).how == killed ? "killed " : "lived ";
     }
     return causes;
   };
@@ -111,8 +111,8 @@ TEST(Pool, AnInterruptionEndsTheWorkersAndDropsTheQueue) {
 TEST(Pool, WorkersDieWithTheirParent) {
   std::array<int, 2> ends{};
   ASSERT_EQ(pipe(ends.data()), 0);
-  const Function parent = [](Pulse& pulse) {
-    return run_command({{"/bin/sh", "-c", "kill -KILL $PPID; exec sleep 100000"}}, 60s, pulse).output;
+  const ForkedCall parent = [](Heartbeat& heartbeat) {
+    return run_command({{"/bin/sh", "-c", "kill -KILL $PPID; exec sleep 100000"}}, 60s, heartbeat).output;
   };
   EXPECT_EQ(run_jobs({{parent}}).front().how, killed);
   close(ends[1]);
@@ -122,7 +122,7 @@ TEST(Pool, WorkersDieWithTheirParent) {
 }
 
 TEST(Pool, RefusesToForkBesideOtherThreads) {
-  const Function threaded = [](Pulse&) {
+  const ForkedCall threaded = [](Heartbeat&) {
     std::latch done(1);
     const std::jthread other([&] { done.wait(); });
     const std::shared_ptr<std::latch> release(&done, [](std::latch* latch) { latch->count_down(); });

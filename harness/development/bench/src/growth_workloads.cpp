@@ -8,7 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// `size` tasks are alive at once, and each yields ten times.
-Work many_tasks(Count size) {
+WorkDone many_tasks(Count size) {
   twinrun::Semaphore start(0);
   const auto take_turns = [&](Count index) {
     must(start.acquire());
@@ -19,7 +19,7 @@ Work many_tasks(Count size) {
 }
 
 /// `size` sleepers keep their timers armed, while one task arms and disarms others whose deadlines fall among them.
-Work many_timers(Count size) {
+WorkDone many_timers(Count size) {
   const auto scattered = [](Count index) { return 1h + std::chrono::seconds(index * 7919 % 3600); };
   const Count timeouts = size * 10;
   twinrun::Semaphore asleep(0);
@@ -60,9 +60,9 @@ Count relay_within(Count scopes, Count messages) {
 
 /// Messages pass at the bottom of `size` scopes. One task opens them all, since in a chain of tasks the names, and
 /// so the trace's lines, would grow too.
-Work deep_scopes(Count size) { return {size * 100, relay_within(size, size * 100)}; }
+WorkDone deep_scopes(Count size) { return {size * 100, relay_within(size, size * 100)}; }
 
-Work long_trace(Count size) { return {size, relay(size)}; }
+WorkDone long_trace(Count size) { return {size, relay(size)}; }
 
 }  // namespace
 

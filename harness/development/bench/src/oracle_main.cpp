@@ -87,7 +87,7 @@ fn states(size) {
 }
 )";
 
-oracle::Scenario scenario_for(const Request& request) {
+oracle::Scenario scenario_for(const BenchRequest& request) {
   const std::string call = request.workload + "(" + std::to_string(request.size) + ")";
   return oracle::parse(std::string(workloads) + "fn main() { " + call + "; sum = load(total); print(sum) }");
 }
@@ -112,7 +112,7 @@ void time_checker(const oracle::Scenario& scenario) {
   Patient strategy;
   const auto execution = twinrun::runner::Runner(scenario, limits).run(strategy);
   const oracle::Checker checker(scenario, limits);
-  const auto once = [&]() -> Work {
+  const auto once = [&]() -> WorkDone {
     if (const auto rejection = checker.check(execution).rejection) throw std::runtime_error(to_string(*rejection));
     return {execution.events.size(), std::stoull(execution.outcome.output.at(0))};
   };
@@ -121,14 +121,14 @@ void time_checker(const oracle::Scenario& scenario) {
 
 /// An operation is a state, and the checksum is the number of outcomes.
 void time_search(const oracle::Scenario& scenario) {
-  measure([&]() -> Work {
+  measure([&]() -> WorkDone {
     const oracle::Outcomes found = oracle::outcomes(scenario, {.limits = limits});
     if (!found.complete) throw std::runtime_error(found.gave_up);
     return {found.states, found.allowed.size()};
   });
 }
 
-void answer(const Request& request) {
+void answer(const BenchRequest& request) {
   const Named<void (*)(const oracle::Scenario&)> subjects = {{"checker", time_checker}, {"oracle", time_search}};
   find(subjects, request.subject)(scenario_for(request));
 }

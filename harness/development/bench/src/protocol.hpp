@@ -13,17 +13,17 @@ namespace bench {
 
 using Count = std::uint64_t;
 
-struct Work {
+struct WorkDone {
   Count operations = 0;
   Count checksum = 0;
 };
 
 template <class T>
 using Named = std::map<std::string, T>;
-using Workload = Work (*)(Count size);
+using Workload = WorkDone (*)(Count size);
 
 /// The command line, after the program: `[SUBJECT] WORKLOAD WORKERS SIZE`.
-struct Request {
+struct BenchRequest {
   std::string subject;
   std::string workload;
   unsigned workers = 1;
@@ -42,13 +42,13 @@ const T& find(const Named<T>& choices, const std::string& name) {
 template <class F>
 void measure(F perform) {
   const auto start = std::chrono::steady_clock::now();
-  const Work work = perform();
+  const WorkDone work = perform();
   const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
   std::cout << work.operations << ' ' << elapsed.count() << ' ' << work.checksum << '\n';
 }
 
 /// The whole of a `main`.
-inline int serve(int count, char** words, void (*answer)(const Request&)) {
+inline int serve(int count, char** words, void (*answer)(const BenchRequest&)) {
   try {
     if (count != 4 && count != 5) throw std::invalid_argument("the arguments are [SUBJECT] WORKLOAD WORKERS SIZE");
     answer({.subject = count == 5 ? words[1] : "",

@@ -9,11 +9,11 @@ namespace bench {
 /// Repeats `once` for a fifth of a second, so that a small size is timed as well as a large one. The checksum is that
 /// of one repetition.
 template <class F>
-Work repeat(F once) {
+WorkDone repeat(F once) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
-  Work total = once();
+  WorkDone total = once();
   while (std::chrono::steady_clock::now() < end) {
-    const Work again = once();
+    const WorkDone again = once();
     if (again.checksum != total.checksum) throw std::runtime_error("two repetitions gave different checksums");
     total.operations += again.operations;
   }

@@ -10,7 +10,7 @@ namespace {
 
 using twinrun::Runtime;
 
-void run_free(Runtime runtime, const Request& request) {
+void run_free(Runtime runtime, const BenchRequest& request) {
   Named<Workload> workloads = runtime_workloads();
   workloads.merge(growth_workloads());
   const auto once = [workload = find(workloads, request.workload), &request] { return workload(request.size); };
@@ -25,13 +25,13 @@ void run_free(Runtime runtime, const Request& request) {
 }
 
 /// As the checks run a program: traced, under the random strategy. An operation is a step.
-void run_seeded(Runtime runtime, const Request& request) {
+void run_seeded(Runtime runtime, const BenchRequest& request) {
   const Workload workload = find(growth_workloads(), request.workload);
-  const auto once = [&]() -> Work {
+  const auto once = [&]() -> WorkDone {
     twinrun::launch::RandomStrategy strategy(0);
-    Work work;
+    WorkDone work;
     const auto ending = twinrun::launch::execute(runtime, {.seeded = {.strategy = &strategy, .traced = true}},
-                                                  [&] { work = workload(request.size); });
+                                                 [&] { work = workload(request.size); });
     if (ending.execution.outcome.verdict != twinrun::Verdict::pass) throw std::runtime_error("the run did not pass");
     return {ending.execution.steps, work.checksum};
   };
@@ -39,17 +39,17 @@ void run_seeded(Runtime runtime, const Request& request) {
   measure([&] { return repeat(once); });
 }
 
-struct Subject {
-  void (*run)(Runtime, const Request&);
+struct Contender {
+  void (*run)(Runtime, const BenchRequest&);
   Runtime runtime;
 };
 
-void answer(const Request& request) {
-  const Named<Subject> subjects = {{"p1", {run_free, Runtime::p1}},
-                                   {"p2", {run_free, Runtime::p2}},
-                                   {"seeded-p1", {run_seeded, Runtime::p1}},
-                                   {"seeded-p2", {run_seeded, Runtime::p2}}};
-  const Subject subject = find(subjects, request.subject);
+void answer(const BenchRequest& request) {
+  const Named<Contender> contenders = {{"p1", {run_free, Runtime::p1}},
+                                       {"p2", {run_free, Runtime::p2}},
+                                       {"seeded-p1", {run_seeded, Runtime::p1}},
+                                       {"seeded-p2", {run_seeded, Runtime::p2}}};
+  const Contender subject = find(contenders, request.subject);
   subject.run(subject.runtime, request);
 }
 

@@ -11,7 +11,7 @@
 namespace bench {
 namespace {
 
-Work yields(Count size) {
+WorkDone yields(Count size) {
   const auto take_turns = [size](Count) {
     for (Count turn = 0; turn < size / 2; ++turn) twinrun::yield();
     return size / 2;
@@ -19,13 +19,13 @@ Work yields(Count size) {
   return {size, sum_of_tasks(2, take_turns)};
 }
 
-Work spawns(Count size) {
+WorkDone spawns(Count size) {
   Count checksum = 0;
   for (Count batch = 0; batch < size / 1000; ++batch) checksum += sum_of_tasks(1000, [](Count index) { return index; });
   return {size, checksum};
 }
 
-Work pingpong(Count size) {
+WorkDone pingpong(Count size) {
   auto pings = twinrun::channel<Count>(1);
   auto pongs = twinrun::channel<Count>(1);
   Count ball = 0;
@@ -42,7 +42,7 @@ Work pingpong(Count size) {
   return {size, ball};
 }
 
-Work mpmc(Count size) {
+WorkDone mpmc(Count size) {
   auto ends = twinrun::channel<Count>(64);
   const auto produce = [&](Count) {
     for (Count value = 0; value < size / 4; ++value) must(ends.first.send(value));
@@ -60,7 +60,7 @@ Work mpmc(Count size) {
   return {size, sum_of_tasks(4, consume, feed)};
 }
 
-Work mutex(Count size) {
+WorkDone mutex(Count size) {
   twinrun::Mutex<Count> counter(0);
   sum_of_tasks(8, [&](Count) {
     for (Count turn = 0; turn < size / 8; ++turn) must(counter.with_mut([](Count& value) { ++value; }));
@@ -74,9 +74,9 @@ Count sum_of_leaves(Count first, Count leaves) {
   return sum_of_tasks(10, [=](Count child) { return sum_of_leaves(first + child * (leaves / 10), leaves / 10); });
 }
 
-Work skynet(Count size) { return {size, sum_of_leaves(0, size)}; }
+WorkDone skynet(Count size) { return {size, sum_of_leaves(0, size)}; }
 
-Work primes(Count size) {
+WorkDone primes(Count size) {
   return {size, sum_of_tasks(1000, [share = size / 1000](Count index) { return count_primes(index * share, share); })};
 }
 
@@ -85,7 +85,7 @@ void answer_each(twinrun::net::TcpStream stream) {
   while (const std::size_t count = must(stream.read(buffer))) must(stream.write_all(std::span(buffer).first(count)));
 }
 
-Work echo(Count size) {
+WorkDone echo(Count size) {
   constexpr Count connections = 100;
   const auto listener = must(twinrun::net::TcpListener::bind("127.0.0.1", 0));
   const auto ask = [size, port = listener.port()](Count) {
@@ -107,7 +107,7 @@ Work echo(Count size) {
   return {size, sum_of_tasks(connections, ask, [&] { twinrun::scope(serve_all); })};
 }
 
-Work park(Count size) {
+WorkDone park(Count size) {
   auto gate = twinrun::channel<Count>(0);
   twinrun::Atomic<Count> arrived(0);
   const auto wait = [&](Count) -> Count {
@@ -122,7 +122,7 @@ Work park(Count size) {
 }
 
 /// The checksum is the bits of a floating-point sum, which any other grouping would change.
-Work reduce(Count size) {
+WorkDone reduce(Count size) {
   const auto term = [](std::uint32_t index) { return std::sin(index) * std::log1p(index); };
   const auto terms = std::views::iota(0U, static_cast<std::uint32_t>(size)) | std::views::transform(term);
   return {size, std::bit_cast<Count>(twinrun::parallel::reduce(terms, 0.0))};

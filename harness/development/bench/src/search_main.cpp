@@ -38,12 +38,12 @@ Count pipeline() {
   });
 }
 
-void answer(const Request& request) {
+void answer(const BenchRequest& request) {
   const Named<Count (*)()> programs = {{"increment-1", [] { return increments(1); }},
                                        {"increment-10", [] { return increments(10); }},
                                        {"pipeline", pipeline}};
   const auto program = find(programs, request.workload);
-  measure([&]() -> Work {
+  measure([&]() -> WorkDone {
     Count total = 0;
     const auto finding = twinrun::explore({.runs = request.size, .strategy = "random"}, [&] { total += program(); });
     if (finding.verdict != twinrun::Verdict::pass) throw std::runtime_error(finding.report);

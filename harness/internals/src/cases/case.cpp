@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include <twinrun/backend/handoff.hpp>
 #include <twinrun/launch/execute.hpp>
-#include <twinrun/backend/baton.hpp>
 
 #include "machine/machine.hpp"
 
@@ -31,8 +31,8 @@ Judgement run_case(const Case& chosen, const Setup& setup) {
                            .execution = std::move(ending.execution)}};
 }
 
-std::vector<Subject> list_cases() {
-  std::vector<Subject> subjects;
+std::vector<Workload> list_cases() {
+  std::vector<Workload> subjects;
   const auto add = [&](std::span<const Case> cases, std::optional<unsigned> preemptions) {
     for (const Case& each : cases) {
       subjects.push_back({.name = std::string(each.name),
@@ -50,8 +50,8 @@ std::vector<Subject> list_cases() {
 
 }  // namespace
 
-const std::vector<Subject>& built_in_cases() {
-  static const std::vector<Subject> subjects = list_cases();
+const std::vector<Workload>& built_in_cases() {
+  static const std::vector<Workload> subjects = list_cases();
   return subjects;
 }
 
@@ -81,7 +81,7 @@ void together(std::initializer_list<Role> roles) {
 }
 
 void block_until_helped(void (*help)()) {
-  detail::Baton done;
+  detail::Handoff done;
   with_scope([&](Scope& scope) {
     start(scope, {.name = "helper"}, [&] {
       help();

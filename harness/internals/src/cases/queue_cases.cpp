@@ -7,8 +7,8 @@
 
 #include <twinrun/cancellation.hpp>
 #include <twinrun/channel.hpp>
-#include <twinrun/scheduling.hpp>
 #include <twinrun/core/task_record.hpp>
+#include <twinrun/scheduling.hpp>
 #include <twinrun/time.hpp>
 
 #include "case.hpp"

@@ -3,11 +3,11 @@
 #include <memory>
 #include <tuple>
 
+#include <twinrun/backend/handoff.hpp>
 #include <twinrun/cancellation.hpp>
 #include <twinrun/channel.hpp>
 #include <twinrun/condvar.hpp>
 #include <twinrun/effects.hpp>
-#include <twinrun/backend/baton.hpp>
 #include <twinrun/select.hpp>
 #include <twinrun/semaphore.hpp>
 
@@ -42,7 +42,7 @@ void roam_meets_wake_up(Outside& outside) {
 /// Suspends again and again, each time after asking the outside for one wake-up.
 void take_wake_ups(Outside& outside, void (*deliver)(const Waker&)) {
   constexpr int wake_ups = 6;
-  const auto request = std::make_shared<detail::Baton>();
+  const auto request = std::make_shared<detail::Handoff>();
   bool finished = false;
   const auto keep_queues_busy = [&] {
     while (!finished) yield();

@@ -11,14 +11,14 @@ bool BoundedSearch::Footprint::commutes_with(Access access) const {
   return access.object != Access::system && !(access.writes ? touched_ : written_)[access.object % places];
 }
 
-std::size_t BoundedSearch::take_turns(const Point& point) {
+std::size_t BoundedSearch::take_turns(const SwitchPoint& point) {
   cut_short_ = true;
   return turns_.below(point.options.size());
 }
 
-std::size_t BoundedSearch::pick(const Point& point) {
+std::size_t BoundedSearch::pick(const SwitchPoint& point) {
   if (position_ == horizon) return take_turns(point);
-  const Option& first = point.options.front();
+  const ThreadOption& first = point.options.front();
   const auto options = static_cast<std::uint32_t>(point.options.size());
   if (position_ == path_.size()) {
     const std::uint32_t awake = options - (point.options.back().asleep ? 1 : 0);
@@ -28,7 +28,7 @@ std::size_t BoundedSearch::pick(const Point& point) {
   diverged_ = diverged_ || decision.options != options || decision.next.object != first.next.object;
   const std::size_t index = diverged_ ? 0 : decision.chosen;
 
-  const Option& chosen = point.options[index];
+  const ThreadOption& chosen = point.options[index];
   for (Preemption& preemption : preemptions_) {
     if (preemption.position == position_) preemption.out = first.thread;
     if (preemption.out == chosen.thread) preemption.out.reset();

@@ -17,13 +17,13 @@ namespace twinrun::internals {
 /// Preempting a thread before a step gives the same executions as preempting it after, if the step commutes with all
 /// that the others then do until it goes on. The search has tried the later point first, so it knows what they do, and
 /// skips the earlier one.
-class BoundedSearch final : public Strategy {
+class BoundedSearch final : public ThreadStrategy {
  public:
   enum class Reduction : bool { off, on };
 
   explicit BoundedSearch(unsigned bound, Reduction reduction = Reduction::on) : bound_(bound), reduction_(reduction) {}
 
-  std::size_t pick(const Point& point) override;
+  std::size_t pick(const SwitchPoint& point) override;
   std::chrono::nanoseconds tick() const override { return std::chrono::microseconds(position_ < horizon ? 0 : 1); }
   /// After a run: prepares the next, or returns false if there is none.
   bool advance();
@@ -61,7 +61,7 @@ class BoundedSearch final : public Strategy {
 
   /// A thread that spins never ends unless it is preempted, so after this many steps the threads take turns.
   static constexpr std::size_t horizon = 10'000;
-  std::size_t take_turns(const Point& point);
+  std::size_t take_turns(const SwitchPoint& point);
 
   unsigned bound_;
   Reduction reduction_;

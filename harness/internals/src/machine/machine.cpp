@@ -57,12 +57,12 @@ struct Machine::Fiber {
     if (self.id == 0) machine.switch_to(machine.caller_);
     machine.step(Access());
     std::erase(machine.living_, &self);
-    machine.wake(Wait::thread, &self);
-    machine.wait(Wait::forever, nullptr);
+    machine.wake(ThreadWait::thread, &self);
+    machine.wait(ThreadWait::forever, nullptr);
   }
 };
 
-Machine::Machine(Strategy& strategy, std::uint64_t seed, std::uint64_t step_limit)
+Machine::Machine(ThreadStrategy& strategy, std::uint64_t seed, std::uint64_t step_limit)
     : strategy_(strategy), random_(seed), step_limit_(step_limit) {}
 
 Machine::~Machine() {
@@ -107,7 +107,7 @@ void Machine::step(Access access) {
 void Machine::await_pick(Access access) {
   current_->next = access;
   move_on();
-  if (spinners_ > 0 && access.writes && access.object != Access::system) wake(Wait::progress, nullptr);
+  if (spinners_ > 0 && access.writes && access.object != Access::system) wake(ThreadWait::progress, nullptr);
 }
 
 void Machine::step(const Identity& object, Touch touch) {
@@ -119,18 +119,18 @@ void Machine::step(const Identity& object, Touch touch) {
   }
 }
 
-void Machine::wait(Wait what, const void* awaited, Instant deadline) {
+void Machine::wait(ThreadWait what, const void* awaited, Instant deadline) {
   if (deadline <= now_) return;
   stores_.drain(current_->id);
   current_->waits = what;
   current_->awaited = awaited;
   current_->deadline = deadline;
-  if (what == Wait::progress) ++spinners_;
+  if (what == ThreadWait::progress) ++spinners_;
   options_are_stale_ = true;
   move_on();
 }
 
-void Machine::wake(Wait what, const void* awaited, std::size_t most) {
+void Machine::wake(ThreadWait what, const void* awaited, std::size_t most) {
   for (SimulatedThread* each : living_) {
     if (each->waits != what || each->awaited != awaited) continue;
     release(*each);
@@ -139,7 +139,7 @@ void Machine::wake(Wait what, const void* awaited, std::size_t most) {
 }
 
 void Machine::release(SimulatedThread& waiter) {
-  if (std::exchange(waiter.waits, Wait::nothing) == Wait::progress) --spinners_;
+  if (std::exchange(waiter.waits, ThreadWait::nothing) == ThreadWait::progress) --spinners_;
   waiter.deadline = Instant::max();
   options_are_stale_ = true;
 }
@@ -157,12 +157,12 @@ ThreadId Machine::start(void (*entry)(void*), void* argument, std::span<std::byt
 }
 
 void Machine::join(ThreadId other) {
-  if (threads_[other].waits != Wait::forever) wait(Wait::thread, &threads_[other]);
+  if (threads_[other].waits != ThreadWait::forever) wait(ThreadWait::thread, &threads_[other]);
 }
 
 void Machine::interrupt(detail::FunctionRef<void()> handler) {
   SimulatedThread& victim = *previous_;
-  if (victim.waits == Wait::forever || victim.interrupted) return handler();
+  if (victim.waits == ThreadWait::forever || victim.interrupted) return handler();
   const PerThread own = std::exchange(current_->locals, victim.locals);
   stores_.drain(victim.id);
   victim.interrupted = options_are_stale_ = true;
@@ -184,7 +184,7 @@ void Machine::move_on() {
 
   const bool can_go_on = options_.front().thread == current_->id;
   if (can_go_on) options_.front().next = current_->next;
-  const Option chosen = options_[strategy_.pick({options_, can_go_on})];
+  const ThreadOption chosen = options_[strategy_.pick({options_, can_go_on})];
   if (chosen.asleep) set_clock(earliest_deadline_);
   if (chosen.thread != current_->id) switch_to(threads_[chosen.thread]);
 }
@@ -194,7 +194,7 @@ void Machine::list_options() {
   const SimulatedThread* earliest = nullptr;
   for (const SimulatedThread* each : living_) {
     if (each->interrupted) continue;
-    if (each->waits == Wait::nothing) {
+    if (each->waits == ThreadWait::nothing) {
       options_.insert(each == current_ ? options_.begin() : options_.end(), {each->id, each->next});
     } else if (!earliest || each->deadline < earliest->deadline) {
       earliest = each;

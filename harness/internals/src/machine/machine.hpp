@@ -1,6 +1,7 @@
 // Threads, futexes and a clock, simulated with fibers on one real thread.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <exception>
@@ -10,16 +11,15 @@
 #include <string_view>
 #include <vector>
 
-#include <twinrun/detail/function_ref.hpp>
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/backend/random.hpp>
+#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/platform/stacks.hpp>
+#include <twinrun/platform/sync.hpp>
 #include <twinrun/verdict.hpp>
 
 #include "store_buffers.hpp"
 #include "strand.hpp"
 #include "strategy.hpp"
-#include <array>
 
 namespace twinrun::internals {
 
@@ -32,7 +32,7 @@ struct Violation {
 };
 
 /// What a thread waits for.
-enum class Wait : std::uint8_t {
+enum class ThreadWait : std::uint8_t {
   nothing,
   lock,
   futex,
@@ -55,7 +55,7 @@ struct SimulatedThread {
   PerThread locals{};
 
   Access next{};
-  Wait waits = Wait::nothing;
+  ThreadWait waits = ThreadWait::nothing;
   const void* awaited = nullptr;
   Instant deadline = Instant::max();
   bool interrupted = false;  ///< A signal handler runs in its place.
@@ -65,7 +65,7 @@ struct SimulatedThread {
 class Machine {
  public:
   /// `seed` decides what the program draws at random. A run that takes more than `step_limit` steps is a hang.
-  Machine(Strategy& strategy, std::uint64_t seed, std::uint64_t step_limit);
+  Machine(ThreadStrategy& strategy, std::uint64_t seed, std::uint64_t step_limit);
   ~Machine();
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
@@ -86,8 +86,8 @@ class Machine {
   void step(Access access);
   void step(const Identity& object, Touch touch);
 
-  void wait(Wait what, const void* awaited, Instant deadline = Instant::max());
-  void wake(Wait what, const void* awaited, std::size_t most = SIZE_MAX);
+  void wait(ThreadWait what, const void* awaited, Instant deadline = Instant::max());
+  void wake(ThreadWait what, const void* awaited, std::size_t most = SIZE_MAX);
   ThreadId start(void (*entry)(void*), void* argument, std::span<std::byte> stack);
   void join(ThreadId other);
   /// Runs `handler` as a signal would: in place of the thread that ran before this one, between two of its steps.
@@ -97,7 +97,7 @@ class Machine {
   SimulatedThread& current() { return *current_; }
   const SimulatedThread& thread(ThreadId id) const { return threads_[id]; }
   StoreBuffers& stores() { return stores_; }
-  Strategy& strategy() { return strategy_; }
+  ThreadStrategy& strategy() { return strategy_; }
   Instant now() const { return now_; }
   std::uint64_t steps() const { return steps_; }
   std::uint64_t draw() { return random_.next(); }
@@ -115,7 +115,7 @@ class Machine {
 
   static inline Machine* active_ = nullptr;
 
-  Strategy& strategy_;
+  ThreadStrategy& strategy_;
   detail::Random random_;
   const std::uint64_t step_limit_;
   const std::uint64_t identities_before_ = Identity::latest;
@@ -126,7 +126,7 @@ class Machine {
   std::vector<SimulatedThread*> living_;
   SimulatedThread* current_ = &caller_;
   SimulatedThread* previous_ = &caller_;
-  std::vector<Option> options_;
+  std::vector<ThreadOption> options_;
   bool options_are_stale_ = true;
   std::size_t spinners_ = 0;
   StoreBuffers stores_;

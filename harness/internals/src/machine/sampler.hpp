@@ -15,11 +15,11 @@ namespace twinrun::internals {
 /// Half of all seeds walk at random. The others follow priorities, as PCT does, so that a preempted thread stays out
 /// for as long as the rest can go on; with no known length to place the changes in, each step has a chance of one. Both
 /// kinds are fair in the end, since a thread that spins is preempted sooner or later.
-class Sampler final : public Strategy {
+class ThreadSampler final : public ThreadStrategy {
  public:
-  explicit Sampler(std::uint64_t seed);
+  explicit ThreadSampler(std::uint64_t seed);
 
-  std::size_t pick(const Point& point) override;
+  std::size_t pick(const SwitchPoint& point) override;
   std::chrono::nanoseconds tick() const override { return tick_; }
   std::chrono::nanoseconds length_of_turn() override;
   std::uint64_t delay_of_store() override { return random_.below(longest_store_delay_); }

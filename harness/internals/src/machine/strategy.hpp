@@ -21,25 +21,25 @@ struct Access {
   bool writes = true;
 };
 
-struct Option {
+struct ThreadOption {
   ThreadId thread;
   Access next;
   bool asleep = false;  ///< Picking it moves the clock on to its deadline, as if the others were held up that long.
 };
 
-struct Point {
+struct SwitchPoint {
   /// Never empty. At most one is asleep, and it is the last and not the first.
-  std::span<const Option> options;
+  std::span<const ThreadOption> options;
   /// Whether the first option is the thread that took the latest step, so that any other would preempt it.
   bool can_go_on;
 };
 
-class Strategy {
+class ThreadStrategy {
  public:
-  virtual ~Strategy() = default;
+  virtual ~ThreadStrategy() = default;
 
   /// An index into `point.options`. Asked before every step.
-  virtual std::size_t pick(const Point& point) = 0;
+  virtual std::size_t pick(const SwitchPoint& point) = 0;
   /// How far the clock moves with each step.
   virtual std::chrono::nanoseconds tick() const { return {}; }
   /// How long the task whose turn begins computes, and so keeps its worker from all else.
@@ -51,8 +51,8 @@ class Strategy {
 };
 
 /// Never preempts.
-struct Undisturbed final : Strategy {
-  std::size_t pick(const Point&) override { return 0; }
+struct Undisturbed final : ThreadStrategy {
+  std::size_t pick(const SwitchPoint&) override { return 0; }
 };
 
 }  // namespace twinrun::internals

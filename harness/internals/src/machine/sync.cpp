@@ -1,8 +1,9 @@
 // The runtime's calls, on the simulated machine.
+#include <utility>
+
 #include <twinrun/platform/sync.hpp>
 
 #include "machine.hpp"
-#include <utility>
 
 namespace twinrun::internals {
 
@@ -27,8 +28,8 @@ namespace twinrun::detail::sync {
 
 using internals::Access;
 using internals::Machine;
+using internals::ThreadWait;
 using internals::Touch;
-using internals::Wait;
 
 Instant now() noexcept {
   Machine::active().step({Access::clock, false});
@@ -41,14 +42,14 @@ void yield_thread() noexcept {
   constexpr std::chrono::microseconds longest_spin{100};
   Machine& machine = Machine::active();
   machine.step(Access());
-  machine.wait(Wait::progress, nullptr, machine.now() + longest_spin);
+  machine.wait(ThreadWait::progress, nullptr, machine.now() + longest_spin);
 }
 
 void Lock::lock() noexcept {
   stand_before(identity_, Touch::write);
   while (held_) {
     contended_ = true;
-    Machine::active().wait(Wait::lock, this);
+    Machine::active().wait(ThreadWait::lock, this);
     stand_before(identity_, Touch::write);
   }
   held_ = true;
@@ -57,17 +58,18 @@ void Lock::lock() noexcept {
 void Lock::unlock() noexcept {
   stand_before(identity_, Touch::write);
   held_ = false;
-  if (std::exchange(contended_, false)) Machine::active().wake(Wait::lock, this);
+  if (std::exchange(contended_, false)) Machine::active().wake(ThreadWait::lock, this);
 }
 
 void futex_wait(Atomic<std::uint32_t>& word, std::uint32_t expected, Instant deadline) noexcept {
   Machine& machine = Machine::active();
-  if (word.load() == expected && !machine.strategy().wakes_for_no_reason()) machine.wait(Wait::futex, &word, deadline);
+  if (word.load() == expected && !machine.strategy().wakes_for_no_reason())
+    machine.wait(ThreadWait::futex, &word, deadline);
 }
 
 void futex_wake(Atomic<std::uint32_t>& word) noexcept {
   Machine::active().step(Access());
-  Machine::active().wake(Wait::futex, &word, 1);
+  Machine::active().wake(ThreadWait::futex, &word, 1);
 }
 
 void Thread::start(void (*entry)(void*), void* argument, std::span<std::byte> stack) {
@@ -83,6 +85,8 @@ void Thread::join() noexcept {
 void* read_slot(Slot slot) noexcept {
   return Machine::is_active() ? Machine::active().current().locals[std::to_underlying(slot)] : nullptr;
 }
-void write_slot(Slot slot, void* value) noexcept { Machine::active().current().locals[std::to_underlying(slot)] = value; }
+void write_slot(Slot slot, void* value) noexcept {
+  Machine::active().current().locals[std::to_underlying(slot)] = value;
+}
 
 }  // namespace twinrun::detail::sync

@@ -11,7 +11,7 @@ namespace twinrun::internals {
 
 std::span<const Mutant> mutants() {
   using enum detail::Fault;
-  using enum Battery;
+  using enum CheckSet;
   static constexpr auto all = std::to_array<Mutant>({
       {split_task, "split_task", cases, "a wake-up enqueues a migrating task, and so does its migration"},
       {strand_crosstalk, "strand_crosstalk", cases, "a task inherits the ticket to a pooled strand"},

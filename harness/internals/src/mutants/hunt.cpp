@@ -36,8 +36,8 @@ class Hunter {
 
   Catch among_cases() && {
     for (; goes_on(); ++seed_) {
-      for (const Subject& subject : built_in_cases()) {
-        if (goes_on() && !subject.preemptions) add(catch_in(examine(subject, {.seed = seed_, .runs = 1})));
+      for (const Workload& workload : built_in_cases()) {
+        if (goes_on() && !workload.preemptions) add(catch_in(examine(workload, {.seed = seed_, .runs = 1})));
       }
     }
     return std::move(total_);
@@ -46,7 +46,7 @@ class Hunter {
   Catch among_generated() && {
     for (; goes_on(); ++seed_) {
       const oracle::Scenario scenario = generate::generate(seed_);
-      for (const Trial trial : {generated_in_seeded_mode, generated_in_internals_mode}) {
+      for (const Attempt trial : {generated_in_seeded_mode, generated_in_internals_mode}) {
         if (goes_on() && add(trial(scenario, seed_, 1))) shrink(scenario, trial);
       }
     }
@@ -54,7 +54,7 @@ class Hunter {
   }
 
  private:
-  using Trial = Catch (*)(const oracle::Scenario&, std::uint64_t seed, std::uint64_t effort);
+  using Attempt = Catch (*)(const oracle::Scenario&, std::uint64_t seed, std::uint64_t effort);
 
   bool goes_on() const { return !total_.failure && total_.runs < most_runs_; }
 
@@ -65,7 +65,7 @@ class Hunter {
     return total_.failure.has_value();
   }
 
-  void shrink(const oracle::Scenario& scenario, Trial trial) {
+  void shrink(const oracle::Scenario& scenario, Attempt trial) {
     reports::Failure& failure = *total_.failure;
     oracle::shrink(scenario, [&](const oracle::Scenario& candidate) {
       std::optional<reports::Failure> found = trial(candidate, seed_, effort_while_shrinking).failure;
@@ -85,9 +85,9 @@ class Hunter {
 
 }  // namespace
 
-Catch hunt(Battery battery, std::uint64_t seed, std::uint64_t most_runs) {
+Catch hunt(CheckSet check_set, std::uint64_t seed, std::uint64_t most_runs) {
   Hunter hunter(seed, most_runs);
-  return battery == Battery::cases ? std::move(hunter).among_cases() : std::move(hunter).among_generated();
+  return check_set == CheckSet::cases ? std::move(hunter).among_cases() : std::move(hunter).among_generated();
 }
 
 }  // namespace twinrun::internals

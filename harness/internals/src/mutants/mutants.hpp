@@ -6,13 +6,13 @@
 #include <span>
 #include <string_view>
 
-#include <twinrun/reports/results.hpp>
 #include <twinrun/backend/faults.hpp>
+#include <twinrun/reports/results.hpp>
 
 namespace twinrun::internals {
 
 /// What a hunt runs. No check in it knows which fault is on.
-enum class Battery : std::uint8_t {
+enum class CheckSet : std::uint8_t {
   cases,      ///< The sampled built-in cases, in turn.
   generated,  ///< Generated scenarios alone, in seeded mode and in internals mode.
 };
@@ -20,7 +20,7 @@ enum class Battery : std::uint8_t {
 struct Mutant {
   detail::Fault fault;
   std::string_view name;
-  Battery battery;
+  CheckSet check_set;
   std::string_view description;
 };
 
@@ -44,6 +44,6 @@ struct Catch {
 };
 
 /// Stops at the first failure, or after about `most_runs` executions.
-Catch hunt(Battery battery, std::uint64_t seed, std::uint64_t most_runs);
+Catch hunt(CheckSet check_set, std::uint64_t seed, std::uint64_t most_runs);
 
 }  // namespace twinrun::internals

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include <twinrun/backend/random.hpp>
+#include <twinrun/launch/runtimes.hpp>
 
 #include "inquiry.hpp"
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::checks {
 namespace {
@@ -37,13 +37,13 @@ class FreeRuns {
       : inquiry_(inquiry), subject_(inquiry.subject), known_(inquiry.known), runtime_(runtime) {}
 
   std::set<trace::Outcome> outcomes() && {
-    const Options& options = inquiry_.options;
+    const CheckOptions& options = inquiry_.options;
     const auto wants_more = [&] {
       const std::size_t listed = known_.allowed.size();
       const bool awaits = known_.complete && listed <= most_outcomes_awaited && seen_.size() < listed;
       return runs_ < options.free_runs || (awaits && runs_ - options.free_runs < options.extra_free_runs);
     };
-    while (inquiry_.progress_of(check).status == reports::Status::passed && wants_more()) run();
+    while (inquiry_.progress_of(check).status == reports::CheckStatus::passed && wants_more()) run();
     return std::move(seen_);
   }
 
@@ -123,7 +123,7 @@ class FreeRuns {
   }
 
   Inquiry& inquiry_;
-  const Subject& subject_;
+  const CheckedScenario& subject_;
   const oracle::Outcomes& known_;
   Runtime runtime_;
   std::uint64_t runs_ = 0;  ///< Those that gave an outcome.
@@ -134,7 +134,7 @@ class FreeRuns {
 }  // namespace
 
 void check_allowed(Inquiry& inquiry) {
-  inquiry.progress_of(reports::Check::allowed).status = reports::Status::passed;
+  inquiry.progress_of(reports::Check::allowed).status = reports::CheckStatus::passed;
   std::set<trace::Outcome> seen;
   for (const Runtime runtime : {Runtime::p1, Runtime::p2}) seen.merge(FreeRuns(inquiry, runtime).outcomes());
   inquiry.result.outcomes_seen = seen.size();

@@ -7,7 +7,7 @@
 
 namespace twinrun::checks {
 
-Options fuzzing_options(std::uint64_t seed) {
+CheckOptions fuzzing_options(std::uint64_t seed) {
   return {.first_seed = seed,
           .seeds = 2,
           .free_runs = 1,
@@ -19,7 +19,7 @@ Options fuzzing_options(std::uint64_t seed) {
           .shrink = false};
 }
 
-reports::ScenarioResult check(const oracle::Scenario& scenario, const Options& options, const Hooks& hooks) {
+reports::ScenarioResult check(const oracle::Scenario& scenario, const CheckOptions& options, const Hooks& hooks) {
   const auto start = std::chrono::steady_clock::now();
   Inquiry inquiry(scenario, options, hooks);
   // What a seed repeats comes first, so that it is the first failure that a person reads.

@@ -28,46 +28,47 @@ oracle::Limits with_states(oracle::Limits limits, std::uint64_t states) {
 
 }  // namespace
 
-Subject::Subject(const oracle::Scenario& scenario, const oracle::Limits& limits, std::uint64_t oracle_states,
-                 const Hooks& hooks)
+CheckedScenario::CheckedScenario(const oracle::Scenario& scenario, const oracle::Limits& limits,
+                                 std::uint64_t oracle_states, const Hooks& hooks)
     : hooks_(hooks),
       limits_(with_heartbeat(limits, hooks)),
       brief_limits_(with_states(limits_, oracle_states)),
       runner_(scenario, limits, hooks.executor),
       checker_(scenario, brief_limits_) {}
 
-void Subject::announce(const Activity& activity) const {
+void CheckedScenario::announce(const CurrentRun& activity) const {
   if (hooks_.before_execution) hooks_.before_execution(activity);
 }
 
-void Subject::show(const Activity& activity, trace::Execution& execution) const {
+void CheckedScenario::show(const CurrentRun& activity, trace::Execution& execution) const {
   if (hooks_.after_execution) hooks_.after_execution(activity, execution);
 }
 
-trace::Execution Subject::run(const Activity& activity, detail::Strategy& strategy, const runner::Seeded& how) const {
+trace::Execution CheckedScenario::run(const CurrentRun& activity, detail::Strategy& strategy,
+                                      const runner::SeededRun& how) const {
   announce(activity);
   trace::Execution execution = runner_.run(strategy, how);
   show(activity, execution);
   return execution;
 }
 
-runner::Observations Subject::run(const runner::Observed& how) const {
-  const Activity activity{Mode::free, how.runtime, how.workers};
+runner::Observations CheckedScenario::run(const runner::Observed& how) const {
+  const CurrentRun activity{Mode::free, how.runtime, how.workers};
   announce(activity);
   runner::Observations observed = runner_.run(how);
   show(activity, observed.execution);
   return observed;
 }
 
-trace::Execution Subject::run(const runner::Free& how) const {
-  const Activity activity{Mode::free, how.runtime, how.workers};
+trace::Execution CheckedScenario::run(const runner::Free& how) const {
+  const CurrentRun activity{Mode::free, how.runtime, how.workers};
   announce(activity);
   trace::Execution execution = runner_.run(how);
   show(activity, execution);
   return execution;
 }
 
-search::Program Subject::program(std::uint64_t step_limit) const {
+search::Program CheckedScenario::program(std::uint64_t step_limit) const {
   const auto execute = [this](Runtime runtime, const detail::Seeded& seeded) {
     return run({Mode::guided, runtime}, *seeded.strategy,
                {.runtime = runtime, .traced = seeded.traced, .step_limit = seeded.step_limit});
@@ -75,8 +76,8 @@ search::Program Subject::program(std::uint64_t step_limit) const {
   return {.execute = execute, .step_limit = std::min(step_limit, limits_.steps)};
 }
 
-trace::Execution Subject::run_seed(const Activity& activity, std::uint64_t step_limit,
-                                   const std::function<void(std::string_view)>& on_line) const {
+trace::Execution CheckedScenario::run_seed(const CurrentRun& activity, std::uint64_t step_limit,
+                                           const std::function<void(std::string_view)>& on_line) const {
   launch::RandomStrategy strategy(*activity.seed);
   return run(activity, strategy,
              {.runtime = activity.runtime,
@@ -86,7 +87,8 @@ trace::Execution Subject::run_seed(const Activity& activity, std::uint64_t step_
               .on_line = on_line});
 }
 
-Subject::Settled Subject::settle(const std::function<trace::Execution(std::uint64_t)>& run, bool may_livelock) const {
+CheckedScenario::Settled CheckedScenario::settle(const std::function<trace::Execution(std::uint64_t)>& run,
+                                                 bool may_livelock) const {
   std::uint64_t step_limit = may_livelock ? first_seeded_step_limit : limits_.steps;
   for (;; step_limit *= step_limit_growth) {
     step_limit = std::min(step_limit, limits_.steps);
@@ -98,23 +100,25 @@ Subject::Settled Subject::settle(const std::function<trace::Execution(std::uint6
   }
 }
 
-oracle::Outcomes Subject::list_outcomes(bool witnesses) const {
+oracle::Outcomes CheckedScenario::list_outcomes(bool witnesses) const {
   return oracle::outcomes(scenario(), {.limits = brief_limits_, .witnesses = witnesses});
 }
 
-oracle::Explanation Subject::explain(const runner::Observations& observed, bool needed) const {
+oracle::Explanation CheckedScenario::explain(const runner::Observations& observed, bool needed) const {
   // Even the right schedule costs a state for each step, so a long run must not use up a brief budget by its length.
   const std::uint64_t brief = brief_limits_.states + states_for_each_observation * observed.log.size();
   return oracle::explain(scenario(), observed.log, observed.execution.outcome,
                          needed ? limits_ : with_states(limits_, brief));
 }
 
-bool Subject::cannot_end_after(trace::Trace events) const {
+bool CheckedScenario::cannot_end_after(trace::Trace events) const {
   return judge({.outcome = livelock, .events = std::move(events)}).future == oracle::Future::cannot_end;
 }
 
-bool Subject::has_loop() const { return oracle::count_operations(scenario()).contains("loop"); }
+bool CheckedScenario::has_loop() const { return oracle::count_operations(scenario()).contains("loop"); }
 
-oracle::LimitExceeded Subject::step_limit_reached() const { return {&oracle::Limits::steps, limits_, scenario().file}; }
+oracle::LimitExceeded CheckedScenario::step_limit_reached() const {
+  return {&oracle::Limits::steps, limits_, scenario().file};
+}
 
 }  // namespace twinrun::checks

@@ -17,20 +17,20 @@ namespace twinrun::checks {
 
 /// A scenario between the runtimes and the oracle. Every execution and every search goes through here, and so past
 /// the hooks.
-class Subject {
+class CheckedScenario {
  public:
   /// `oracle_states` bounds the searches whose answer is welcome but not needed.
-  Subject(const oracle::Scenario& scenario, const oracle::Limits& limits, std::uint64_t oracle_states,
-          const Hooks& hooks);
+  CheckedScenario(const oracle::Scenario& scenario, const oracle::Limits& limits, std::uint64_t oracle_states,
+                  const Hooks& hooks);
 
-  trace::Execution run(const Activity& activity, detail::Strategy& strategy, const runner::Seeded& how) const;
+  trace::Execution run(const CurrentRun& activity, detail::Strategy& strategy, const runner::SeededRun& how) const;
   runner::Observations run(const runner::Observed& how) const;
   trace::Execution run(const runner::Free& how) const;
   /// For harness/search. It refers to this object.
   [[nodiscard]] search::Program program(std::uint64_t step_limit) const;
 
   /// The traced run that `activity.seed` stands for, cut off after `step_limit` steps.
-  trace::Execution run_seed(const Activity& activity, std::uint64_t step_limit,
+  trace::Execution run_seed(const CurrentRun& activity, std::uint64_t step_limit,
                             const std::function<void(std::string_view)>& on_line = {}) const;
 
   struct Settled {
@@ -56,8 +56,8 @@ class Subject {
   [[nodiscard]] const oracle::Limits& limits() const { return limits_; }
 
  private:
-  void announce(const Activity& activity) const;
-  void show(const Activity& activity, trace::Execution& execution) const;
+  void announce(const CurrentRun& activity) const;
+  void show(const CurrentRun& activity, trace::Execution& execution) const;
 
   const Hooks& hooks_;
   oracle::Limits limits_;

@@ -16,7 +16,7 @@ namespace {
 constexpr reports::Check complete = reports::Check::complete;
 
 void fail_unlisted(Inquiry& inquiry, const trace::Outcome& outcome, const search::Schedule& schedule) {
-  const Subject& subject = inquiry.subject;
+  const CheckedScenario& subject = inquiry.subject;
   trace::Execution traced = search::follow(subject.program(subject.limits().steps), schedule).execution;
   const std::optional<oracle::Rejection> rejection = subject.judge(traced).rejection;
   reports::Failure& failure =
@@ -80,7 +80,7 @@ void check_complete(Inquiry& inquiry) {
   std::ranges::set_difference(known.allowed, *reached, std::back_inserter(not_reached));
   const bool subset_is_enough = known.cancellation || known.failing_task || known.timers;
   if (!not_reached.empty() && !subset_is_enough) return fail_unreached(inquiry, not_reached.front());
-  progress.status = reports::Status::passed;
+  progress.status = reports::CheckStatus::passed;
   inquiry.result.proved = true;
 }
 

@@ -29,7 +29,7 @@ void confirm(Inquiry& inquiry, const search::Program& program, const search::Sch
 }
 
 void hunt(Inquiry& inquiry) {
-  const Options& options = inquiry.options;
+  const CheckOptions& options = inquiry.options;
   const search::Program program = inquiry.subject.program(inquiry.may_livelock ? steps_before_suspicion : UINT64_MAX);
   const auto explorer = strategies::make("auto", options.first_seed);
   search::Recorder recorder(*explorer);
@@ -49,7 +49,7 @@ void hunt(Inquiry& inquiry) {
 }
 
 /// The surprise as a runtime gives it, in as few switches as can be found. Nothing if it cannot follow the steps.
-std::optional<trace::Execution> reenact(const Inquiry& inquiry, const Surprise& surprise) {
+std::optional<trace::Execution> reenact(const Inquiry& inquiry, const UnexpectedRun& surprise) {
   const Verdict verdict = surprise.outcome.verdict;
   const search::Schedule schedule = search::schedule_of(surprise.events);
   const search::Program program = inquiry.subject.program(schedule.moves.size() + steps_before_suspicion);
@@ -74,7 +74,7 @@ std::optional<trace::Execution> reenact(const Inquiry& inquiry, const Surprise& 
   return std::move(shrunk->execution);
 }
 
-void report(Inquiry& inquiry, Surprise surprise) {
+void report(Inquiry& inquiry, UnexpectedRun surprise) {
   if (surprise.events.empty()) surprise.events = inquiry.subject.list_outcomes(true).witnesses[surprise.outcome];
   const trace::Execution execution =
       reenact(inquiry, surprise).value_or(trace::Execution{.outcome = surprise.outcome, .events = surprise.events});
@@ -92,7 +92,7 @@ void report(Inquiry& inquiry, Surprise surprise) {
 }  // namespace
 
 void check_expectations(Inquiry& inquiry) {
-  inquiry.progress_of(expect).status = reports::Status::passed;
+  inquiry.progress_of(expect).status = reports::CheckStatus::passed;
   for (const trace::Outcome& outcome : inquiry.known.allowed) inquiry.note(outcome, {}, {0, "the oracle's search"});
   if (!inquiry.known.complete) hunt(inquiry);
   for (const auto& [verdict, surprise] : inquiry.surprises) report(inquiry, surprise);

@@ -1,11 +1,11 @@
 // Each seed runs on both runtimes. The two traces must be the same bytes, and the oracle must accept them.
 #include <utility>
 
+#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/reports/digest.hpp>
 #include <twinrun/search/hunt.hpp>
 
 #include "inquiry.hpp"
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::checks {
 namespace {
@@ -17,7 +17,7 @@ class SeedCheck {
   using Check = reports::Check;
 
   struct Side {
-    Activity activity;
+    CurrentRun activity;
     trace::Execution execution{};
     std::string transcript{};
   };
@@ -32,7 +32,7 @@ class SeedCheck {
   /// Whether it is worth going on with another seed.
   bool holds() && {
     const auto run_p2 = [&](std::uint64_t limit) { return subject_.run_seed(p2_.activity, limit); };
-    Subject::Settled settled = subject_.settle(run_p2, inquiry_.may_livelock);
+    CheckedScenario::Settled settled = subject_.settle(run_p2, inquiry_.may_livelock);
     step_limit_ = settled.step_limit;
     p2_.execution = std::move(settled.execution);
     p1_.execution = subject_.run_seed(p1_.activity, step_limit_);
@@ -98,7 +98,7 @@ class SeedCheck {
   }
 
   Inquiry& inquiry_;
-  const Subject& subject_;
+  const CheckedScenario& subject_;
   Side p1_;
   Side p2_;
   std::uint64_t step_limit_ = 0;
@@ -107,8 +107,8 @@ class SeedCheck {
 }  // namespace
 
 void check_seeds(Inquiry& inquiry) {
-  inquiry.progress_of(reports::Check::identical).status = reports::Status::passed;
-  inquiry.progress_of(reports::Check::legal).status = reports::Status::passed;
+  inquiry.progress_of(reports::Check::identical).status = reports::CheckStatus::passed;
+  inquiry.progress_of(reports::Check::legal).status = reports::CheckStatus::passed;
   for (std::uint64_t count = 0; count < inquiry.options.seeds; ++count) {
     if (!SeedCheck(inquiry, inquiry.options.first_seed + count).holds()) return;
   }

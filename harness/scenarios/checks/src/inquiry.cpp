@@ -18,7 +18,7 @@ trace::Outcome gist_of(const oracle::Scenario& scenario, const trace::Outcome& o
 
 }  // namespace
 
-Inquiry::Inquiry(const oracle::Scenario& scenario, const Options& how, const Hooks& hooks)
+Inquiry::Inquiry(const oracle::Scenario& scenario, const CheckOptions& how, const Hooks& hooks)
     : options(how),
       subject(scenario, how.limits, how.oracle_states, hooks),
       known(subject.list_outcomes()),
@@ -41,7 +41,7 @@ void Inquiry::note(const trace::Outcome& outcome, const trace::Trace& events, co
   if (is_expected(subject.scenario(), outcome)) {
     expected_and_seen.insert(gist_of(subject.scenario(), outcome));
   } else {
-    surprises.emplace(outcome.verdict, Surprise{outcome, events, searched});
+    surprises.emplace(outcome.verdict, UnexpectedRun{outcome, events, searched});
   }
 }
 
@@ -51,7 +51,7 @@ reports::CheckResult& Inquiry::progress_of(reports::Check check) {
 
 reports::Failure& Inquiry::fail(reports::Check check, Verdict verdict, std::string message) {
   reports::CheckResult& progress = progress_of(check);
-  progress.status = reports::Status::failed;
+  progress.status = reports::CheckStatus::failed;
   progress.note.clear();
   return result.failures.emplace_back(reports::Failure{.verdict = verdict,
                                                        .check = check,
@@ -74,8 +74,8 @@ reports::Failure& Inquiry::fail(reports::Check check, trace::Execution execution
 
 void Inquiry::leave_open(reports::Check check, std::string why) {
   reports::CheckResult& progress = progress_of(check);
-  if (progress.status == reports::Status::failed) return;
-  progress.status = reports::Status::inconclusive;
+  if (progress.status == reports::CheckStatus::failed) return;
+  progress.status = reports::CheckStatus::inconclusive;
   progress.note = std::move(why);
 }
 

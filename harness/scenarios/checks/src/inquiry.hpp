@@ -15,14 +15,14 @@
 namespace twinrun::checks {
 
 /// A legal execution that goes against the `expect` lines.
-struct Surprise {
+struct UnexpectedRun {
   trace::Outcome outcome;
   trace::Trace events{};  ///< Empty if only the oracle's list has it so far.
   reports::Searched searched{};
 };
 
 struct Inquiry {
-  Inquiry(const oracle::Scenario& scenario, const Options& how, const Hooks& hooks);
+  Inquiry(const oracle::Scenario& scenario, const CheckOptions& how, const Hooks& hooks);
 
   /// Whether `note` would learn anything from this outcome.
   [[nodiscard]] bool is_news(const trace::Outcome& outcome) const;
@@ -39,14 +39,14 @@ struct Inquiry {
   /// Words that repeat a failure.
   [[nodiscard]] std::vector<std::string> check_command(std::uint64_t first_seed, std::uint64_t seeds) const;
 
-  const Options& options;
-  const Subject subject;
+  const CheckOptions& options;
+  const CheckedScenario subject;
   const oracle::Outcomes known;
   const bool may_livelock;
 
   reports::ScenarioResult result;
   std::set<trace::Outcome> expected_and_seen;  ///< A failure stands here without its lines.
-  std::map<Verdict, Surprise> surprises;       ///< The first of each verdict.
+  std::map<Verdict, UnexpectedRun> surprises;  ///< The first of each verdict.
 };
 
 void check_seeds(Inquiry& inquiry);  ///< Identical and Legal.

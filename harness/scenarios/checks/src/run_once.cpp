@@ -17,7 +17,7 @@ constexpr std::uint64_t states_of_look_ahead = 20'000;
 constexpr std::uint64_t steps_of_certain_livelock = 10'000;
 constexpr std::uint64_t steps_of_certain_livelock_with_timers = 200;
 
-trace::Execution run_seeded(const Subject& subject, const RunOptions& options) {
+trace::Execution run_seeded(const CheckedScenario& subject, const RunOptions& options) {
   // A run that is cut off too soon starts again, so its lines are held back.
   std::vector<std::string> lines;
   const auto run = [&](std::uint64_t step_limit) {
@@ -25,7 +25,7 @@ trace::Execution run_seeded(const Subject& subject, const RunOptions& options) {
     return subject.run_seed({Mode::seeded, options.runtime, options.workers, options.seed}, step_limit,
                             [&](std::string_view line) { lines.emplace_back(line); });
   };
-  Subject::Settled settled = subject.settle(run, subject.has_loop());
+  CheckedScenario::Settled settled = subject.settle(run, subject.has_loop());
   for (const std::string& line : lines) {
     if (options.on_line) options.on_line(line);
   }
@@ -38,22 +38,22 @@ trace::Execution run_seeded(const Subject& subject, const RunOptions& options) {
   return std::move(settled.execution);
 }
 
-oracle::Outcomes look_ahead(const Subject& subject, const Hooks& hooks) try {
+oracle::Outcomes look_ahead(const CheckedScenario& subject, const Hooks& hooks) try {
   if (!subject.has_loop()) return {};
-  return Subject(subject.scenario(), subject.limits(), states_of_look_ahead, hooks).list_outcomes();
+  return CheckedScenario(subject.scenario(), subject.limits(), states_of_look_ahead, hooks).list_outcomes();
 } catch (const oracle::LimitExceeded&) {
   // Some execution goes past a limit, but this one need not.
   return {};
 }
 
-trace::Execution explained(const Subject& subject, runner::Observations observed, Explain when) {
+trace::Execution explained(const CheckedScenario& subject, runner::Observations observed, Explain when) {
   if (when == Explain::always || (when == Explain::failure && observed.execution.outcome.verdict != Verdict::pass)) {
     observed.execution.events = subject.explain(observed, when == Explain::always).schedule;
   }
   return std::move(observed.execution);
 }
 
-trace::Execution run_freely(const Subject& subject, const RunOptions& options, const Hooks& hooks) {
+trace::Execution run_freely(const CheckedScenario& subject, const RunOptions& options, const Hooks& hooks) {
   const oracle::Outcomes known = look_ahead(subject, hooks);
   const bool certain = known.complete && known.allowed == std::set{livelock};
   runner::Observed how{.runtime = options.runtime,
@@ -83,7 +83,7 @@ trace::Execution run_freely(const Subject& subject, const RunOptions& options, c
 }  // namespace
 
 trace::Execution run_once(const oracle::Scenario& scenario, const RunOptions& options, const Hooks& hooks) {
-  const Subject subject(scenario, options.limits, Options().oracle_states, hooks);
+  const CheckedScenario subject(scenario, options.limits, CheckOptions().oracle_states, hooks);
   return options.seed ? run_seeded(subject, options) : run_freely(subject, options, hooks);
 }
 

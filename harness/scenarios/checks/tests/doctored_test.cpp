@@ -10,21 +10,21 @@ namespace {
 
 using reports::Check;
 
-Options only(std::uint64_t Options::* budget) {
-  Options options = no_checks;
-  options.*budget = Options().*budget;
+CheckOptions only(std::uint64_t CheckOptions::* budget) {
+  CheckOptions options = no_checks;
+  options.*budget = CheckOptions().*budget;
   return options;
 }
 
-reports::Failure first_failure(const Options& options, const Hooks& hooks, Check expected) {
+reports::Failure first_failure(const CheckOptions& options, const Hooks& hooks, Check expected) {
   const reports::ScenarioResult result = check(semantics_case("lost_update"), options, hooks);
-  EXPECT_EQ(status_of(result, expected), reports::Status::failed) << findings_of(result);
+  EXPECT_EQ(status_of(result, expected), reports::CheckStatus::failed) << findings_of(result);
   EXPECT_FALSE(result.proved);
   EXPECT_EQ(result.failures.at(0).check, expected);
   return result.failures.at(0);
 }
 
-Hooks doctoring(std::function<void(const Activity&, trace::Execution&)> doctor) {
+Hooks doctoring(std::function<void(const CurrentRun&, trace::Execution&)> doctor) {
   return {.after_execution = std::move(doctor)};
 }
 
@@ -77,54 +77,55 @@ Hooks stubborn_p2() {
 }
 
 TEST(Doctored, IdenticalFailsIfOneRuntimeSchedulesInItsOwnWay) {
-  const reports::Failure failure = first_failure(only(&Options::seeds), stubborn_p2(), Check::identical);
+  const reports::Failure failure = first_failure(only(&CheckOptions::seeds), stubborn_p2(), Check::identical);
   EXPECT_EQ(failure.verdict, Verdict::mismatch);
   ASSERT_TRUE(failure.difference && failure.seed);
   EXPECT_NE(failure.difference->left, failure.difference->right);
 }
 
 TEST(Doctored, ARuntimeThatDiffersFromItselfIsNondeterministic) {
-  const Hooks once = doctoring([done = false](const Activity& run, trace::Execution& execution) mutable {
+  const Hooks once = doctoring([done = false](const CurrentRun& run, trace::Execution& execution) mutable {
     if (run.runtime == Runtime::p2 && !std::exchange(done, true)) misread_first_load(execution);
   });
-  const reports::Failure failure = first_failure(only(&Options::seeds), once, Check::identical);
+  const reports::Failure failure = first_failure(only(&CheckOptions::seeds), once, Check::identical);
   EXPECT_EQ(failure.verdict, Verdict::nondeterministic);
   EXPECT_EQ(failure.runtime, "p2");
 }
 
 TEST(Doctored, LegalFailsIfBothRuntimesAreWrongAlike) {
-  const Hooks both = doctoring([](const Activity&, trace::Execution& execution) { misread_first_load(execution); });
-  const reports::Failure failure = first_failure(only(&Options::seeds), both, Check::legal);
+  const Hooks both = doctoring([](const CurrentRun&, trace::Execution& execution) { misread_first_load(execution); });
+  const reports::Failure failure = first_failure(only(&CheckOptions::seeds), both, Check::legal);
   EXPECT_EQ(failure.rule, "atomics-sequential");
   EXPECT_EQ(failure.execution.events.at(failure.rejected_event.value()).value, "7");
   EXPECT_EQ(failure.place.line, 5U);
 }
 
 TEST(Doctored, AllowedFailsOnAnImpossibleOutputWithOrWithoutAList) {
-  const Hooks three = doctoring([](const Activity&, trace::Execution& execution) { execution.outcome.output = {"3"}; });
-  Options options = only(&Options::free_runs);
+  const Hooks three =
+      doctoring([](const CurrentRun&, trace::Execution& execution) { execution.outcome.output = {"3"}; });
+  CheckOptions options = only(&CheckOptions::free_runs);
   EXPECT_NE(first_failure(options, three, Check::allowed).message.find("\"3\""), std::string::npos);
   options.oracle_states = 1;
   EXPECT_NE(first_failure(options, three, Check::allowed).message.find("no schedule explains"), std::string::npos);
 }
 
 TEST(Doctored, AllowedFailsOnAListedOutcomeThatTheTasksDidNotSee) {
-  const Hooks swapped = doctoring([](const Activity&, trace::Execution& execution) {
+  const Hooks swapped = doctoring([](const CurrentRun&, trace::Execution& execution) {
     execution.outcome.output = {execution.outcome.output[0] == "1" ? "2" : "1"};
   });
-  EXPECT_FALSE(first_failure(only(&Options::free_runs), swapped, Check::allowed).history.empty());
+  EXPECT_FALSE(first_failure(only(&CheckOptions::free_runs), swapped, Check::allowed).history.empty());
 }
 
 TEST(Doctored, CompleteFailsIfARuntimeCannotReachAnOutcome) {
-  const reports::Failure failure = first_failure(only(&Options::exhaustive_steps), stubborn_p2(), Check::complete);
+  const reports::Failure failure = first_failure(only(&CheckOptions::exhaustive_steps), stubborn_p2(), Check::complete);
   EXPECT_EQ(failure.execution.outcome.output, std::vector<std::string>{"1"});
   EXPECT_FALSE(failure.execution.events.empty());
 }
 
 TEST(Doctored, CompleteFailsOnAnOutcomeTooMany) {
   const Hooks more =
-      doctoring([](const Activity&, trace::Execution& execution) { execution.outcome.output.resize(2); });
-  EXPECT_EQ(first_failure(only(&Options::exhaustive_steps), more, Check::complete).verdict, Verdict::illegal);
+      doctoring([](const CurrentRun&, trace::Execution& execution) { execution.outcome.output.resize(2); });
+  EXPECT_EQ(first_failure(only(&CheckOptions::exhaustive_steps), more, Check::complete).verdict, Verdict::illegal);
 }
 
 }  // namespace

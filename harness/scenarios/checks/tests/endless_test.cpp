@@ -12,26 +12,26 @@ const char* const endless_counter = "let n = atomic(0)\nfn main() { loop { add(n
 
 TEST(Endless, ALivelockCostsFewStepsForEachSeed) {
   std::uint64_t steps = 0;
-  const reports::ScenarioResult result =
-      check(semantics_case("livelock"), {.seeds = 10, .free_runs = 5},
-            {.after_execution = [&](const Activity&, const trace::Execution& execution) { steps += execution.steps; }});
-  EXPECT_EQ(result.status(), reports::Status::passed) << findings_of(result);
+  const reports::ScenarioResult result = check(
+      semantics_case("livelock"), {.seeds = 10, .free_runs = 5},
+      {.after_execution = [&](const CurrentRun&, const trace::Execution& execution) { steps += execution.steps; }});
+  EXPECT_EQ(result.status(), reports::CheckStatus::passed) << findings_of(result);
   EXPECT_LT(steps, 5'000U);
 }
 
 TEST(Endless, AFreeRunIsExplainedHoweverLongItTakesToReachItsLivelock) {
-  Options options = no_checks;
+  CheckOptions options = no_checks;
   options.free_runs = 1;
   options.oracle_states = 100;
   const auto result = check(oracle::parse("fn main() { for i in 0..1000 { yield() }; loop { yield() } }"), options);
-  EXPECT_EQ(result.status(), reports::Status::passed) << findings_of(result);
+  EXPECT_EQ(result.status(), reports::CheckStatus::passed) << findings_of(result);
 }
 
 TEST(Endless, AStepLimitThatTheOracleCannotConfirmIsNoLivelock) {
   const oracle::Scenario scenario = oracle::parse(std::string(endless_counter) + "\nexpect livelock");
   const oracle::Limits limits{.steps = 500, .states = 2'000};
   const reports::ScenarioResult result = check(scenario, {.hunt_runs = 3, .limits = limits});
-  EXPECT_EQ(result.status(), reports::Status::inconclusive) << findings_of(result);
+  EXPECT_EQ(result.status(), reports::CheckStatus::inconclusive) << findings_of(result);
   EXPECT_NE(result.find(reports::Check::legal)->note.find("--max-steps"), std::string::npos);
   EXPECT_THROW(run_once(scenario, {.seed = 1, .limits = limits}), oracle::LimitExceeded);
   EXPECT_THROW(run_once(scenario, {.limits = limits}), oracle::LimitExceeded);
@@ -81,17 +81,17 @@ TEST(Endless, ALivelockIsConfirmedAlthoughTheLimitWaitedForATimer) {
 TEST(Hooks, MayInterruptAnExecutionOrASearch) {
   struct Interrupt {};
   const oracle::Scenario scenario = semantics_case("lost_update");
-  EXPECT_THROW(check(scenario, {}, {.before_execution = [](const Activity&) { throw Interrupt(); }}), Interrupt);
+  EXPECT_THROW(check(scenario, {}, {.before_execution = [](const CurrentRun&) { throw Interrupt(); }}), Interrupt);
   EXPECT_THROW(check(scenario, no_checks, {.heartbeat = [] { throw Interrupt(); }}), Interrupt);
 }
 
 TEST(Hooks, TellWhichSeedRepeatsAnExecution) {
   const oracle::Scenario scenario = semantics_case("pipeline");
-  Options options = no_checks;
+  CheckOptions options = no_checks;
   options.first_seed = 41;
   options.seeds = 3;
   unsigned repeated = 0;
-  check(scenario, options, {.after_execution = [&](const Activity& run, const trace::Execution& execution) {
+  check(scenario, options, {.after_execution = [&](const CurrentRun& run, const trace::Execution& execution) {
           EXPECT_EQ(run_once(scenario, {.runtime = run.runtime, .seed = run.seed}).events, execution.events);
           ++repeated;
         }});

@@ -14,17 +14,17 @@ oracle::Scenario expecting(oracle::Scenario scenario, oracle::Expectations expec
   return scenario;
 }
 
-Options expectations_only() {
-  Options options = no_checks;
+CheckOptions expectations_only() {
+  CheckOptions options = no_checks;
   options.expectations = true;
   return options;
 }
 
 TEST(Expectations, AnUnexpectedDeadlockComesWithARealExecutionWhoeverFoundIt) {
   const oracle::Scenario scenario = expecting(oracle::load(corpus / "bugs/deadlock01.twin"), {});
-  Options by_seeds = expectations_only();
+  CheckOptions by_seeds = expectations_only();
   by_seeds.seeds = 100;
-  Options by_hunt = expectations_only();
+  CheckOptions by_hunt = expectations_only();
   by_hunt.oracle_states = 1;
   for (const auto& [options, finder] :
        {std::pair(expectations_only(), "the oracle's search"), {by_seeds, "random"}, {by_hunt, "auto"}}) {
@@ -39,7 +39,7 @@ TEST(Expectations, AnUnexpectedDeadlockComesWithARealExecutionWhoeverFoundIt) {
 }
 
 TEST(Expectations, AFailureOfAFreeRunBecomesASchedule) {
-  Options options = expectations_only();
+  CheckOptions options = expectations_only();
   options.free_runs = 1;
   const reports::ScenarioResult result = check(oracle::parse("fn main() {\n yield()\n panic(\"no\")\n}"), options);
   ASSERT_EQ(result.failures.size(), 1U);
@@ -60,11 +60,11 @@ TEST(Expectations, AnUnexpectedOutputOrLivelockFails) {
 
 TEST(Expectations, AFailureThatNeverComesFailsOnlyIfEverythingWasSearched) {
   const oracle::Scenario scenario = expecting(semantics_case("lost_update"), {.verdicts = {Verdict::panic}});
-  Options options = expectations_only();
-  EXPECT_EQ(status_of(check(scenario, options), expect), reports::Status::failed);
+  CheckOptions options = expectations_only();
+  EXPECT_EQ(status_of(check(scenario, options), expect), reports::CheckStatus::failed);
   options.oracle_states = 1;
   options.hunt_runs = 20;
-  EXPECT_EQ(status_of(check(scenario, options), expect), reports::Status::inconclusive);
+  EXPECT_EQ(status_of(check(scenario, options), expect), reports::CheckStatus::inconclusive);
 }
 
 }  // namespace

@@ -14,9 +14,9 @@ inline oracle::Scenario semantics_case(const std::string& name) {
   return oracle::load(corpus / "semantics" / (name + ".twin"));
 }
 
-inline const Options no_checks{.seeds = 0, .free_runs = 0, .exhaustive_steps = 0, .expectations = false};
+inline const CheckOptions no_checks{.seeds = 0, .free_runs = 0, .exhaustive_steps = 0, .expectations = false};
 
-inline reports::Status status_of(const reports::ScenarioResult& result, reports::Check check) {
+inline reports::CheckStatus status_of(const reports::ScenarioResult& result, reports::Check check) {
   return result.find(check)->status;
 }
 

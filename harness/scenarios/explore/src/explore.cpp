@@ -42,7 +42,7 @@ class ScenarioShrinker {
         return meter_.steps < last_step_ && (!must_pass_too || can_pass(candidate)) && find_failure(candidate);
       });
       const auto found = smaller == original ? std::nullopt : find_failure(smaller);
-      return found ? Subject(smaller, options_.limits, property_, meter_).shrink(*found) : std::nullopt;
+      return found ? JudgedScenario(smaller, options_.limits, property_, meter_).shrink(*found) : std::nullopt;
     } catch (const oracle::LimitExceeded&) {
       return std::nullopt;  // The original needs more than the tighter limits allow.
     }
@@ -53,7 +53,7 @@ class ScenarioShrinker {
   static constexpr std::uint64_t runs_per_candidate = 100;
 
   bool can_pass(const oracle::Scenario& scenario) {
-    Subject subject(scenario, limits_, property_, meter_);
+    JudgedScenario subject(scenario, limits_, property_, meter_);
     const search::Program program = subject.program_for(Verdict::pass);
     const auto explorer = strategies::make("auto", options_.seed);
     for (std::uint64_t run = 0; run < runs_per_candidate / 4; ++run) {
@@ -63,7 +63,7 @@ class ScenarioShrinker {
   }
 
   std::optional<search::Witness> find_failure(const oracle::Scenario& scenario) {
-    Subject subject(scenario, limits_, property_, meter_);
+    JudgedScenario subject(scenario, limits_, property_, meter_);
     const auto is_same = [&](const trace::Execution& other) { return search::same_failure(failure_, other, false); };
     const search::HuntOptions hunt{.runs = runs_per_candidate, .seed = options_.seed, .wanted = is_same};
     return search::hunt(subject.program_for(Verdict::pass), hunt).found;
@@ -81,7 +81,7 @@ class ScenarioShrinker {
 
 Explored explore(const oracle::Scenario& scenario, const ExploreOptions& options) {
   Meter meter(options.before_execution);
-  Subject subject(scenario, options.limits, options.property, meter);
+  JudgedScenario subject(scenario, options.limits, options.property, meter);
   const search::Hunt hunt = search::hunt(subject.program_for(Verdict::pass),
                                          {.strategy = options.strategy, .runs = options.runs, .seed = options.seed});
   Explored explored{.result = {.runs = hunt.runs, .exhausted = hunt.exhausted}};

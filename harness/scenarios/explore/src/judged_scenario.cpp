@@ -32,8 +32,8 @@ void Meter::before_execution() {
   ++progress_.executions;
 }
 
-Subject::Subject(const oracle::Scenario& scenario, const oracle::Limits& limits, const Property& property, Meter& meter,
-                 Runtime runtime)
+JudgedScenario::JudgedScenario(const oracle::Scenario& scenario, const oracle::Limits& limits, const Property& property,
+                               Meter& meter, Runtime runtime)
     : scenario_(scenario), checker_(scenario, limits), program_(program_of(scenario, limits)) {
   program_.runtime = runtime;
   program_.execute = [this, &property, &meter, execute = program_.execute](Runtime on, detail::Seeded seeded) {
@@ -51,7 +51,7 @@ Subject::Subject(const oracle::Scenario& scenario, const oracle::Limits& limits,
   };
 }
 
-search::Program Subject::program_for(Verdict verdict) {
+search::Program JudgedScenario::program_for(Verdict verdict) {
   if (verdict == Verdict::mismatch) return search::on_both_runtimes(program_, divergence_);
   if (verdict != Verdict::illegal) return program_;
   search::Program checked = program_;
@@ -69,7 +69,7 @@ search::Program Subject::program_for(Verdict verdict) {
   return checked;
 }
 
-reports::Failure Subject::judge(const search::Schedule& schedule, trace::Execution traced) {
+reports::Failure JudgedScenario::judge(const search::Schedule& schedule, trace::Execution traced) {
   // The oracle must see the verdict that the runtime gave.
   if (traced.outcome.verdict == Verdict::illegal) traced = search::follow(program_, schedule).execution;
   reports::Failure failure{.verdict = traced.outcome.verdict,
@@ -101,14 +101,14 @@ reports::Failure Subject::judge(const search::Schedule& schedule, trace::Executi
   return failure;
 }
 
-bool Subject::confirms_livelock(const search::Schedule& schedule, const oracle::Legality& legality) {
+bool JudgedScenario::confirms_livelock(const search::Schedule& schedule, const oracle::Legality& legality) {
   if (legality.future != oracle::Future::can_end) return legality.future == oracle::Future::cannot_end;
   const std::uint64_t steps = schedule.moves.size() + livelock_onset_steps;
   search::Follower follower(schedule);
   return checker_.check(program_.run_at_most(steps, follower, true)).future == oracle::Future::cannot_end;
 }
 
-std::optional<Repeatable> Subject::shrink(const search::Witness& witness) {
+std::optional<Repeatable> JudgedScenario::shrink(const search::Witness& witness) {
   std::optional<search::Witness> shrunk = search::shrink(program_for(witness.execution.outcome.verdict), witness);
   if (!shrunk) return std::nullopt;
   const bool by_property = property_objected_;

@@ -20,16 +20,16 @@ class Meter {
 
  private:
   const BeforeExecution& listener_;
-  Progress progress_;
+  HuntProgress progress_;
 };
 
 /// A scenario with all that judges its executions.
-class Subject {
+class JudgedScenario {
  public:
-  Subject(const oracle::Scenario& scenario, const oracle::Limits& limits, const Property& property, Meter& meter,
-          Runtime runtime = Runtime::p2);
-  Subject(const Subject&) = delete;
-  Subject& operator=(const Subject&) = delete;
+  JudgedScenario(const oracle::Scenario& scenario, const oracle::Limits& limits, const Property& property, Meter& meter,
+                 Runtime runtime = Runtime::p2);
+  JudgedScenario(const JudgedScenario&) = delete;
+  JudgedScenario& operator=(const JudgedScenario&) = delete;
 
   /// One that can give `verdict`. An illegal run or a mismatch costs more to notice than the others.
   search::Program program_for(Verdict verdict);

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <twinrun/explore/explore.hpp>
+#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
 
 #include "judged_scenario.hpp"
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::exploring {
 namespace {
@@ -56,7 +56,7 @@ void add_note(reports::ReplayResult& result, std::string_view sentence) {
 reports::ReplayResult replay(const Replay& saved, const ReplayOptions& options) {
   const oracle::Scenario scenario = scenario_in(saved, options.limits);
   Meter meter(options.before_execution);
-  Subject subject(scenario, options.limits, options.property, meter, options.runtime);
+  JudgedScenario subject(scenario, options.limits, options.property, meter, options.runtime);
   const search::Program program =
       subject.program_for(saved.verdict == Verdict::mismatch ? saved.verdict : Verdict::pass);
   search::Schedule schedule = search::schedule_of(saved.steps);
@@ -98,7 +98,7 @@ std::optional<Repeatable> shrink(const Replay& saved, const ReplayOptions& optio
   const oracle::Scenario scenario = scenario_in(saved, options.limits);
   Meter meter(options.before_execution);
   meter.start_shrinking();
-  Subject subject(scenario, options.limits, options.property, meter, options.runtime);
+  JudgedScenario subject(scenario, options.limits, options.property, meter, options.runtime);
   return subject.shrink({search::schedule_of(saved.steps), {.outcome = {saved.verdict}}});
 }
 

@@ -61,7 +61,7 @@ TEST(Explore, APropertysFailureIsShrunkAndReplayed) {
 }
 
 TEST(Explore, TheCallerHearsOfEachExecutionAndCanInterrupt) {
-  const auto stop_at_five = [](const Progress& progress) {
+  const auto stop_at_five = [](const HuntProgress& progress) {
     if (progress.executions == 5) throw std::out_of_range("enough");
   };
   EXPECT_THROW(explore(bug("etcd_6857_fixed"), {.before_execution = stop_at_five}), std::out_of_range);
@@ -70,9 +70,9 @@ TEST(Explore, TheCallerHearsOfEachExecutionAndCanInterrupt) {
 TEST(Explore, ALivelocksReplayIsSmall) {
   const auto scenario = oracle::parse(R"(
     let flag = atomic(0)
-    fn pulse() { store(flag, 1); store(flag, 0) }
+    fn heartbeat() { store(flag, 1); store(flag, 0) }
     fn watch() { seen = load(flag); if seen == 1 { loop { yield() } } }
-    fn main() { scope { spawn pulse(); spawn watch() } })");
+    fn main() { scope { spawn heartbeat(); spawn watch() } })");
   const oracle::Limits limits{.steps = 20'000};
   const Explored explored = explore(scenario, {.limits = limits});
   EXPECT_EQ(explored.result.verdict, Verdict::livelock);
@@ -111,7 +111,8 @@ TEST(Replay, FollowsAnyTraceOfTheOracle) {
   }
 }
 
-const std::filesystem::path version_1_file = TWINRUN_SOURCE_DIR "/harness/scenarios/explore/tests/version_1.replay.json";
+const std::filesystem::path version_1_file =
+    TWINRUN_SOURCE_DIR "/harness/scenarios/explore/tests/version_1.replay.json";
 
 TEST(Replay, AFileOfVersion1StillWorks) {
   const reports::ReplayResult result = replay(load_replay(version_1_file));

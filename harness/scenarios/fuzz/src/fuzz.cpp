@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include <twinrun/fuzz/fuzz.hpp>
 #include <twinrun/application/files.hpp>
 #include <twinrun/application/helper.hpp>
 #include <twinrun/application/keep_failure.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/scenarios.hpp>
+#include <twinrun/fuzz/fuzz.hpp>
 #include <twinrun/generate/generate.hpp>
 #include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/oracle/shrink.hpp>
@@ -22,7 +22,7 @@ constexpr std::uint64_t cases_for_each_seed = 1'000'000;
 
 /// With the line that lets the file stand in a corpus, where a legal deadlock would otherwise be a failure.
 std::string with_expectation(const oracle::Scenario& scenario) {
-  const oracle::Limits budget{.states = checks::Options().oracle_states};
+  const oracle::Limits budget{.states = checks::CheckOptions().oracle_states};
   std::set<std::string_view> verdicts;
   for (const trace::Outcome& outcome : oracle::outcomes(scenario, {.limits = budget}).allowed) {
     if (outcome.verdict != Verdict::pass) verdicts.insert(to_string(outcome.verdict));
@@ -31,22 +31,22 @@ std::string with_expectation(const oracle::Scenario& scenario) {
                           : fmt::format("{}\nexpect {}\n", scenario.source, fmt::join(verdicts, ", "));
 }
 
-class Case {
+class FuzzCase {
  public:
-  Case(std::uint64_t seed, const Options& options, application::Context context)
+  FuzzCase(std::uint64_t seed, const FuzzOptions& options, application::Context context)
       : seed_(seed), name_(fmt::format("generated-{}", seed)), options_(options), context_(std::move(context)) {}
 
   const std::string& name() const { return name_; }
 
-  Report run(workers::Pulse& pulse) const {
+  Report run(workers::Heartbeat& heartbeat) const {
     Report report{.fuzz = {.cases = 1}};
     const oracle::Scenario scenario = generate::generate(seed_);
     for (const auto& [operation, count] : oracle::count_operations(scenario)) report.fuzz.operations[operation] = count;
     try {
-      for (const Test test : {&Case::test_four_checks, &Case::test_internals}) {
-        std::optional<Failure> failure = (this->*test)(scenario, report, pulse);
+      for (const Test test : {&FuzzCase::test_four_checks, &FuzzCase::test_internals}) {
+        std::optional<Failure> failure = (this->*test)(scenario, report, heartbeat);
         if (!failure) continue;
-        const oracle::Scenario smallest = shrink(scenario, test, *failure, pulse);
+        const oracle::Scenario smallest = shrink(scenario, test, *failure, heartbeat);
         keep(smallest, std::move(*failure), test, report);
         report.fuzz.proved = 0;
         break;
@@ -59,38 +59,39 @@ class Case {
 
   Report blame(Failure failure) const {
     Report report{.fuzz = {.cases = 1}};
-    keep(generate::generate(seed_), std::move(failure), &Case::test_four_checks, report);
+    keep(generate::generate(seed_), std::move(failure), &FuzzCase::test_four_checks, report);
     return report;
   }
 
  private:
   /// Gives the first failure, and counts its work into the report.
-  using Test = std::optional<Failure> (Case::*)(const oracle::Scenario&, Report&, workers::Pulse&) const;
+  using Test = std::optional<Failure> (FuzzCase::*)(const oracle::Scenario&, Report&, workers::Heartbeat&) const;
 
   std::optional<Failure> test_four_checks(const oracle::Scenario& scenario, Report& report,
-                                          workers::Pulse& pulse) const {
+                                          workers::Heartbeat& heartbeat) const {
     if (!context_.mutant.empty()) return std::nullopt;
-    checks::Options options = checks::fuzzing_options(seed_);
+    checks::CheckOptions options = checks::fuzzing_options(seed_);
     options.limits = context_.limits;
-    checks::Hooks hooks = application::hooks_for(pulse);
-    hooks.after_execution = [&](const checks::Activity& activity, const trace::Execution& execution) {
+    checks::Hooks hooks = application::hooks_for(heartbeat);
+    hooks.after_execution = [&](const checks::CurrentRun& activity, const trace::Execution& execution) {
       if (activity.mode == checks::Mode::seeded)
         ++report.fuzz.verdicts[std::string(to_string(execution.outcome.verdict))];
     };
     reports::ScenarioResult result = checks::check(scenario, options, hooks);
     report.fuzz.executions = result.executions();
     report.fuzz.digest = result.digest;
-    report.fuzz.proved = result.proved && result.status() == reports::Status::passed ? 1 : 0;
-    report.fuzz.inconclusive = result.status() == reports::Status::inconclusive ? 1 : 0;
+    report.fuzz.proved = result.proved && result.status() == reports::CheckStatus::passed ? 1 : 0;
+    report.fuzz.inconclusive = result.status() == reports::CheckStatus::inconclusive ? 1 : 0;
     if (result.failures.empty()) return std::nullopt;
     return std::move(result.failures.front());
   }
 
-  std::optional<Failure> test_internals(const oracle::Scenario& scenario, Report& report, workers::Pulse& pulse) const {
+  std::optional<Failure> test_internals(const oracle::Scenario& scenario, Report& report,
+                                        workers::Heartbeat& heartbeat) const {
     if (options_.internals_runs == 0) return std::nullopt;
     const application::ScratchFile file(name_ + ".twin", scenario.source);
     reports::InternalsResult result =
-        application::run_internals({file.path(), seed_, options_.internals_runs}, context_, pulse);
+        application::run_internals({file.path(), seed_, options_.internals_runs}, context_, heartbeat);
     report.fuzz.internals_runs = result.runs;
     report.transitions = std::move(result.transitions);
     if (result.failures.empty()) return std::nullopt;
@@ -98,11 +99,12 @@ class Case {
   }
 
   /// `failure` becomes that of the smallest scenario, since one from a free run may not come again.
-  oracle::Scenario shrink(const oracle::Scenario& original, Test test, Failure& failure, workers::Pulse& pulse) const {
+  oracle::Scenario shrink(const oracle::Scenario& original, Test test, Failure& failure,
+                          workers::Heartbeat& heartbeat) const {
     oracle::Scenario smallest = original;
     oracle::shrink(original, [&](const oracle::Scenario& candidate) {
       Report uncounted;
-      std::optional<Failure> found = (this->*test)(candidate, uncounted, pulse);
+      std::optional<Failure> found = (this->*test)(candidate, uncounted, heartbeat);
       if (!found || found->verdict != failure.verdict || found->rule != failure.rule) return false;
       smallest = candidate;
       failure = std::move(*found);
@@ -122,7 +124,7 @@ class Case {
     } catch (const std::system_error& error) {
       report.errors.emplace_back(error.what());
     }
-    if (test == &Case::test_internals) {
+    if (test == &FuzzCase::test_internals) {
       failure.command = application::command_for({path, seed_, options_.internals_runs}, context_);
     } else {
       failure.command = failure.check == reports::Check::watchdog && failure.seed
@@ -135,16 +137,16 @@ class Case {
 
   std::uint64_t seed_;
   std::string name_;
-  Options options_;
+  FuzzOptions options_;
   application::Context context_;
 };
 
 }  // namespace
 
-application::Fuzzer fuzzer(const Options& options) {
+application::Fuzzer fuzzer(const FuzzOptions& options) {
   return [options](std::uint64_t seed, std::uint64_t index, const application::Context& context) {
-    const Case one(seed * cases_for_each_seed + index, options, context);
-    return application::Piece{one.name(), std::bind_front(&Case::run, one), std::bind_front(&Case::blame, one)};
+    const FuzzCase one(seed * cases_for_each_seed + index, options, context);
+    return application::Piece{one.name(), std::bind_front(&FuzzCase::run, one), std::bind_front(&FuzzCase::blame, one)};
   };
 }
 

@@ -14,7 +14,7 @@ struct Locals {
 };
 
 /// What lies around the statement being written.
-struct Site {
+struct Surroundings {
   Locals* locals = nullptr;
   int depth = 0;
   bool in_scope = false;
@@ -28,7 +28,7 @@ struct Site {
 };
 
 class Mixture {
-  using Part = std::string (Mixture::*)(const Site&);
+  using Part = std::string (Mixture::*)(const Surroundings&);
 
  public:
   /// A fault often needs many operations of a few kinds, so each case leaves most kinds out.
@@ -53,7 +53,7 @@ class Mixture {
 
   std::string write() {
     Locals locals;
-    const Site site{.locals = &locals};
+    const Surroundings site{.locals = &locals};
     const bool effects_used = std::ranges::count(parts_, &Mixture::effects) > 0;
     std::string body = effects_used && draft_.chance(50) ? handler_block(site, &Mixture::main_scope) : main_scope(site);
     if (uses_channel_) body += "; " + keep(site, "try_recv(c)");
@@ -64,12 +64,12 @@ class Mixture {
  private:
   // Structure.
 
-  std::string main_scope(const Site& site) { return scope(site, workers_); }
+  std::string main_scope(const Surroundings& site) { return scope(site, workers_); }
 
-  std::string scope(Site site, int workers) {
-    const Site outside = site;
+  std::string scope(Surroundings site, int workers) {
+    const Surroundings outside = site;
     const bool cancels = draft_.chance(55);
-    Site child{.depth = site.depth, .rescued = cancels || site.rescued, .handled = site.handled};
+    Surroundings child{.depth = site.depth, .rescued = cancels || site.rescued, .handled = site.handled};
     std::string body;
     std::string joins;
     std::string name;
@@ -85,7 +85,7 @@ class Mixture {
     return maybe_catch(outside, fmt::format("scope {{ {} }}", body)) + joins;
   }
 
-  std::string function(std::string_view role, Site site) {
+  std::string function(std::string_view role, Surroundings site) {
     Locals locals;
     site.locals = &locals;
     site.in_scope = site.in_loop = false;
@@ -95,7 +95,7 @@ class Mixture {
     return draft_.function(role, fmt::format("{}{}; return {}", locals.zeroed, body, known_value(site)));
   }
 
-  std::string statements(const Site& site) {
+  std::string statements(const Surroundings& site) {
     std::string text;
     for (int count = site.depth > 0 && !draft_.chance(30) ? 1 : 1 + draft_.below(longest_); count > 0; --count) {
       // Once the nesting is used up, only the operations on objects are left, and those stay flat.
@@ -105,13 +105,13 @@ class Mixture {
     return text;
   }
 
-  std::string inner(Site site) {
+  std::string inner(Surroundings site) {
     if (nestings_-- <= 0) return "";
     ++site.depth;
     return statements(site);
   }
 
-  std::string while_holding(Site site, const std::string& lock) {
+  std::string while_holding(Surroundings site, const std::string& lock) {
     site.held.push_back(lock);
     return draft_.chance(60) ? inner(site) : "";
   }
@@ -124,19 +124,19 @@ class Mixture {
     return text + ")";
   }
 
-  static std::string known_value(const Site& site) {
+  static std::string known_value(const Surroundings& site) {
     return site.locals->results.empty() ? "x" : site.locals->results.back();
   }
 
-  static std::string result(const Site& site) {
+  static std::string result(const Surroundings& site) {
     const std::string& name = site.locals->results.emplace_back(fmt::format("r{}", site.locals->results.size()));
     site.locals->zeroed += name + " = 0; ";
     return name;
   }
 
-  static std::string keep(const Site& site, const std::string& action) { return result(site) + " = " + action; }
+  static std::string keep(const Surroundings& site, const std::string& action) { return result(site) + " = " + action; }
 
-  std::string maybe_catch(const Site& site, const std::string& action) {
+  std::string maybe_catch(const Surroundings& site, const std::string& action) {
     return draft_.chance(40) ? keep(site, "catch " + action) : action;
   }
 
@@ -145,17 +145,17 @@ class Mixture {
     return draft_.chance(40) ? "x" : std::to_string(draft_.fresh());
   }
 
-  std::string condition(const Site& site) {
+  std::string condition(const Surroundings& site) {
     if (draft_.chance(50)) return known_value(site) + draft_.one_of({" == ok", " != 0", " == cancelled or x == 1"});
     return draft_.one_of({"x % 2 == 0", "x > 2 and x <= 6", "not x / 2 >= 2", "x - 1 < 3"});
   }
 
   /// Mostly with a way out, or most cases would deadlock at once.
-  std::string blocking(const Site& site, const std::string& statement) {
+  std::string blocking(const Surroundings& site, const std::string& statement) {
     return site.rescued || draft_.chance(20) ? statement : fmt::format("timeout(1) {{ {} }}", statement);
   }
 
-  std::string waits(const Site& site, const std::string& action) {
+  std::string waits(const Surroundings& site, const std::string& action) {
     return blocking(site, keep(site, (draft_.chance(40) ? "catch " : "") + action));
   }
 
@@ -167,7 +167,7 @@ class Mixture {
     return draft_.let(name, draft_.one_of({"channel(0)", "channel(1)", "channel(1)", "channel(2)"}));
   }
 
-  std::string channels(const Site& site) {
+  std::string channels(const Surroundings& site) {
     const std::string name = channel();
     const int kind = draft_.below(9);
     if (kind < 2) return waits(site, fmt::format("send({}, {})", name, payload()));
@@ -179,7 +179,7 @@ class Mixture {
     return fmt::format("own = channel(1); try_send(own, {}); close(own); {}", value, keep(site, "try_recv(own)"));
   }
 
-  std::string selects(const Site& site) {
+  std::string selects(const Surroundings& site) {
     const std::string variable = result(site);
     std::string arms;
     for (int count = 1 + draft_.below(3); count > 0; --count) {
@@ -193,7 +193,7 @@ class Mixture {
     return fmt::format("select {{ {}{} {{ {} = empty }} }}", arms, fallback, variable);
   }
 
-  std::string mutexes(const Site& site) {
+  std::string mutexes(const Surroundings& site) {
     const std::string name = draft_.let(site.holds("m") || draft_.chance(20) ? "n" : "m", "mutex()");
     const int kind = site.holds(name) ? 0 : draft_.below(5);
     const std::string body = while_holding(site, name);
@@ -202,7 +202,7 @@ class Mixture {
     return maybe_catch(site, fmt::format("with({}) {{ {} }}", name, body));
   }
 
-  std::string rwlocks(const Site& site) {
+  std::string rwlocks(const Surroundings& site) {
     draft_.let("l", "rwlock()");
     if (site.holds("l")) return blocking(site, "catch read_lock(l); catch read_unlock(l)");
     const std::string body = while_holding(site, "l");
@@ -210,14 +210,14 @@ class Mixture {
     return fmt::format("{0}lock(l); {1}; {0}unlock(l)", draft_.one_of({"read_", "read_", ""}), body);
   }
 
-  std::string semaphores(const Site& site) {
+  std::string semaphores(const Surroundings& site) {
     draft_.let("s", draft_.one_of({"semaphore(0)", "semaphore(1)", "semaphore(1)", "semaphore(2)"}));
     if (draft_.chance(35)) return "release(s)";
     if (draft_.chance(60)) return waits(site, "acquire(s)");
     return blocking(site, fmt::format("acquire(s); {}; release(s)", while_holding(site, "s")));
   }
 
-  std::string condvars(const Site& site) {
+  std::string condvars(const Surroundings& site) {
     draft_.let("m", "mutex()");
     draft_.let("cv", "condvar()");
     const std::string operation = draft_.chance(45)
@@ -227,7 +227,7 @@ class Mixture {
     return bare ? operation : fmt::format("with(m) {{ {} }}", operation);
   }
 
-  std::string atomics(const Site& site) {
+  std::string atomics(const Surroundings& site) {
     draft_.let("a", "atomic(0)");
     uses_atomic_ = true;
     if (draft_.chance(25)) return fmt::format("store(a, {})", draft_.fresh());
@@ -237,20 +237,22 @@ class Mixture {
 
   // The rest of the language.
 
-  std::string any_task(const Site& site) { return site.tasks.at(draft_.below(static_cast<int>(site.tasks.size()))); }
+  std::string any_task(const Surroundings& site) {
+    return site.tasks.at(draft_.below(static_cast<int>(site.tasks.size())));
+  }
 
-  std::string timers(const Site& site) {
+  std::string timers(const Surroundings& site) {
     if (draft_.chance(30)) return maybe_catch(site, draft_.one_of({"sleep(1)", "sleep(0)", "sleep(-1)"}));
-    Site timed = site;
+    Surroundings timed = site;
     timed.rescued = true;
     const std::string body = inner(timed);
     return keep(site, fmt::format("timeout({}) {{ {} }}", draft_.below(3), body));
   }
 
-  std::string cancellation(const Site& site) {
+  std::string cancellation(const Surroundings& site) {
     if (!site.tasks.empty() && draft_.chance(50)) return fmt::format("cancel({})", any_task(site));
     if (site.in_scope && draft_.chance(40)) return "cancel()";
-    Site within = site;
+    Surroundings within = site;
     if (draft_.chance(35)) {
       within.in_scope = within.rescued = true;
       return maybe_catch(site, fmt::format("scope {{ cancel(); {} }}", inner(within)));
@@ -259,7 +261,7 @@ class Mixture {
     return fmt::format("shield {{ {} }}", inner(within));
   }
 
-  std::string failures(const Site& site) {
+  std::string failures(const Surroundings& site) {
     if (draft_.chance(40)) return maybe_catch(site, fmt::format("assert({}, \"doubt\")", condition(site)));
     if (!draft_.chance(30)) return maybe_catch(site, "panic(x)");
     draft_.let("m", "mutex()");
@@ -267,21 +269,21 @@ class Mixture {
         site, draft_.one_of({"unlock(m)", "with(m) { lock(m) }", "with(m) { unlock(m) }", "choose(0)", "recv(m)"}));
   }
 
-  std::string scopes(const Site& site) {
+  std::string scopes(const Surroundings& site) {
     if (!site.tasks.empty() && draft_.chance(30)) {
       const std::string task = any_task(site);
       return fmt::format("cancel({}); {}", task, keep(site, fmt::format("catch join({})", task)));
     }
-    Site within = site;
+    Surroundings within = site;
     ++within.depth;
     nestings_ -= 2;
     return scope(within, 1);
   }
 
-  std::string control(const Site& site) {
+  std::string control(const Surroundings& site) {
     if (site.in_loop && draft_.chance(60))
       return fmt::format("if i == 0 {{ {} }}", draft_.one_of({"break", "continue"}));
-    Site looping = site;
+    Surroundings looping = site;
     looping.in_loop = true;
     switch (draft_.below(site.in_loop ? 4 : 6)) {
       case 0: {
@@ -302,7 +304,7 @@ class Mixture {
     }
   }
 
-  std::string roaming(const Site& site) {
+  std::string roaming(const Surroundings& site) {
     if (!site.tasks.empty() && draft_.chance(30)) return fmt::format("resume({})", any_task(site));
     const int kind = draft_.below(5);
     if (kind == 0) return draft_.one_of({"priority(0)", "priority(2); yield()", "budget(0)", "budget(100)"});
@@ -313,13 +315,13 @@ class Mixture {
                        roam);
   }
 
-  std::string effects(const Site& site) {
+  std::string effects(const Surroundings& site) {
     if (site.handled && !draft_.chance(25)) return performance(site);
     if (draft_.chance(5)) return keep(site, "catch perform(\"unheard\", x)");
     return handler_block(site, &Mixture::performance);
   }
 
-  std::string performance(const Site& site) {
+  std::string performance(const Surroundings& site) {
     const std::string action = effect_ == "ask"     ? fmt::format("perform(\"ask\", {})", payload())
                                : effect_ == "sleep" ? "sleep(1)"
                                : effect_ == "roam"  ? "roam(1)"
@@ -327,10 +329,10 @@ class Mixture {
     return keep(site, (draft_.chance(40) ? "catch " : "") + action);
   }
 
-  std::string handler_block(const Site& site, Part body) {
+  std::string handler_block(const Surroundings& site, Part body) {
     if (effect_.empty()) effect_ = draft_.one_of({"ask", "ask", "ask", "yield", "sleep", "roam", "suspend"});
     nestings_ -= 1;
-    Site within = site;
+    Surroundings within = site;
     ++within.depth;
     within.rescued = false;
     const std::string handler =

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <vector>
 
 #include "draft.hpp"
@@ -8,7 +9,7 @@ namespace twinrun::generate {
 namespace {
 
 /// The parts of a race that depend on its object.
-struct Contest {
+struct RaceObject {
   std::string before;                  ///< Run first by `main`, so that the waiters have to block.
   std::vector<std::string> waits;      ///< Each sets `r`, and may use the waiter's own number `x`.
   std::vector<std::string> serves;     ///< Each completes a wait without blocking, and may set `mine`.
@@ -18,7 +19,7 @@ struct Contest {
 
 std::string channel_leftovers() { return "left = try_recv(c); next = try_recv(c); print(next)"; }
 
-Contest receivers(Draft& draft) {
+RaceObject receivers(Draft& draft) {
   draft.let("c", draft.one_of({"channel(0)", "channel(1)", "channel(2)"}));
   return {.waits = {"r = recv(c)", "r = recv(c)", "select { r = recv(c) { } }",
                     "select { r = recv(c) { }; after(1) { r = timed_out } }"},
@@ -28,19 +29,19 @@ Contest receivers(Draft& draft) {
           .leftovers = channel_leftovers()};
 }
 
-Contest senders(Draft& draft) {
+RaceObject senders(Draft& draft) {
   const int capacity = draft.below(3);
   draft.let("c", fmt::format("channel({})", capacity));
-  Contest contest{.waits = {"r = send(c, x)", "r = send(c, x)", "select { r = send(c, x) { } }",
-                            "select { r = send(c, x) { }; after(1) { r = timed_out } }"},
-                  .serves = {"mine = try_recv(c)", "select { mine = recv(c) { }; default { mine = empty } }"},
-                  .frees = "close(c)",
-                  .leftovers = channel_leftovers()};
+  RaceObject contest{.waits = {"r = send(c, x)", "r = send(c, x)", "select { r = send(c, x) { } }",
+                               "select { r = send(c, x) { }; after(1) { r = timed_out } }"},
+                     .serves = {"mine = try_recv(c)", "select { mine = recv(c) { }; default { mine = empty } }"},
+                     .frees = "close(c)",
+                     .leftovers = channel_leftovers()};
   for (int slot = 0; slot < capacity; ++slot) contest.before += fmt::format("send(c, {}); ", 70 + slot);
   return contest;
 }
 
-Contest selectors(Draft& draft) {
+RaceObject selectors(Draft& draft) {
   draft.let("c", draft.one_of({"channel(0)", "channel(1)"}));
   draft.let("d", "channel(0)");
   return {.waits = {"select { r = recv(c) { }; r = send(d, x) { } }", "select { r = recv(d) { }; r = send(c, x) { } }",
@@ -50,14 +51,14 @@ Contest selectors(Draft& draft) {
           .leftovers = "left = try_recv(c)"};
 }
 
-Contest acquirers(Draft& draft) {
+RaceObject acquirers(Draft& draft) {
   draft.let("s", "semaphore(0)");
   return {.waits = {"r = acquire(s)", "r = acquire(s)", "r = acquire(s); release(s)"},
           .serves = {"release(s)"},
           .leftovers = "left = timeout(1) { acquire(s) }"};
 }
 
-Contest condition_waiters(Draft& draft) {
+RaceObject condition_waiters(Draft& draft) {
   draft.let("m", "mutex()");
   draft.let("cv", "condvar()");
   return {.waits = {"with(m) { r = wait(cv, m) }", "lock(m); r = catch wait(cv, m); unlock(m)"},
@@ -65,7 +66,7 @@ Contest condition_waiters(Draft& draft) {
           .leftovers = "left = try_lock(m)"};
 }
 
-Contest lockers(Draft& draft) {
+RaceObject lockers(Draft& draft) {
   draft.let("m", "mutex()");
   return {.before = "lock(m)",
           .waits = {"r = with(m) { }", "r = lock(m)", "r = try_lock(m)"},
@@ -73,7 +74,7 @@ Contest lockers(Draft& draft) {
           .leftovers = "left = try_lock(m)"};
 }
 
-Contest readers_and_writers(Draft& draft) {
+RaceObject readers_and_writers(Draft& draft) {
   draft.let("l", "rwlock()");
   const std::string kind = draft.one_of({"", "read_"});
   return {.before = kind + "lock(l)",
@@ -89,7 +90,7 @@ const std::string& any_of(Draft& draft, const std::vector<std::string>& texts) {
   return texts[draft.below(static_cast<int>(texts.size()))];
 }
 
-std::string waiter(Draft& draft, const Contest& contest, bool timed) {
+std::string waiter(Draft& draft, const RaceObject& contest, bool timed) {
   const std::string& wait = any_of(draft, contest.waits);
   if (timed) return draft.function("waiter", fmt::format("r = timed_out; timeout(1) {{ {} }}; return r", wait));
   if (!draft.chance(15)) return draft.function("waiter", wait + "; return r");
@@ -100,7 +101,7 @@ std::string waiter(Draft& draft, const Contest& contest, bool timed) {
 
 std::string write_race(Draft& draft) {
   enum Interruption : std::uint8_t { cancel_task, cancel_scope, timer, closing, failure };
-  const Contest contest = contests.at(draft.below(contests.size()))(draft);
+  const RaceObject contest = contests.at(draft.below(contests.size()))(draft);
   const auto how = std::to_array({cancel_task, cancel_task, cancel_scope, timer, closing, failure}).at(draft.below(6));
   const int waiters = draft.chance(45) ? (draft.chance(15) ? 3 : 2) : 1;
 

@@ -24,7 +24,7 @@ Flow Interpreter::spawn(const Statement& statement, Frame& frame) {
   const Location where = location_of(statement.position);
   const oracle::Function& function = session_.scenario.functions[statement.function];
   std::vector<Value> arguments = arguments_of(statement, frame);
-  TaskState& child = session_.add_task(task_, function.name, where.line);
+  TaskContext& child = session_.add_task(task_, function.name, where.line);
   child.handled = frame.scope->handled;
   const TaskValue task{&child, &child.spawners_handle};
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/core/settings.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun::runner {
 namespace {

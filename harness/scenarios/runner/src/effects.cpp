@@ -51,7 +51,7 @@ Flow Interpreter::handle(const Statement& statement, Frame& frame) {
 Flow Interpreter::serve(const Statement& statement, Frame& frame) {
   const Location where = location_of(statement.position);
   const HandledOperations outside = task_.handled;
-  TaskState& server = session_.add_task(task_, statement.callee, where.line);
+  TaskContext& server = session_.add_task(task_, statement.callee, where.line);
   task_.objects_made += 2;  // The runtime's two channels.
   count_step();
 

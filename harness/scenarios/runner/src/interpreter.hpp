@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include <twinrun/core/run.hpp>
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/error.hpp>
 #include <twinrun/location.hpp>
 #include <twinrun/oracle/scenario.hpp>
 #include <twinrun/scope.hpp>
-#include <twinrun/core/run.hpp>
 
 #include "expressions.hpp"
 #include "panic.hpp"
@@ -38,7 +38,7 @@ class Interpreter {
   using Op = trace::Op;
 
  public:
-  Interpreter(Session& session, TaskState& task) : session_(session), task_(task), run_(detail::this_run()) {}
+  Interpreter(Session& session, TaskContext& task) : session_(session), task_(task), run_(detail::this_run()) {}
 
   /// The first task's body: the `let`s, and then `main`.
   void run_scenario();
@@ -131,7 +131,7 @@ class Interpreter {
   }
 
   Session& session_;
-  TaskState& task_;
+  TaskContext& task_;
   detail::Run& run_;
 };
 

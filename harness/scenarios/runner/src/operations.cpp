@@ -38,7 +38,7 @@ Flow with_either_lock(const Value& value, std::uint32_t line, Use use) {
 }
 
 template <class Primitive, class... Arguments>
-Value add_object(TaskState& maker, std::string_view label, Arguments... arguments) {
+Value add_object(TaskContext& maker, std::string_view label, Arguments... arguments) {
   auto object = std::make_unique<ObjectOf<Primitive>>(arguments...);
   object->maker = &maker;
   object->ordinal = ++maker.objects_made;

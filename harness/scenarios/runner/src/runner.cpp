@@ -21,7 +21,7 @@ std::uint32_t line_of_panic(const std::exception_ptr& failure) try {
 /// The stamp at which the first log became full. What the other tasks saw later cannot be explained without it.
 std::uint64_t end_of_logs(const Session& session) {
   std::uint64_t end = UINT64_MAX;
-  for (const TaskState& task : session.tasks()) {
+  for (const TaskContext& task : session.tasks()) {
     if (!task.log.empty() && task.log.size() >= session.limits.steps) end = std::min(end, task.log.back().ended);
   }
   return end;
@@ -43,7 +43,7 @@ Runner::Runner(const oracle::Scenario& scenario, const oracle::Limits& limits, E
   stack_margin_ = std::min(demands.stack_margin, stack_size_);
 }
 
-trace::Execution Runner::run(detail::Strategy& strategy, const Seeded& how) const {
+trace::Execution Runner::run(detail::Strategy& strategy, const SeededRun& how) const {
   const detail::Seeded seeded{.strategy = &strategy,
                               .timers = detail::Timers::any,
                               .step_limit = std::min(how.step_limit.value_or(limits_.steps), limits_.steps),
@@ -86,7 +86,7 @@ Observations Runner::execute(Plan plan) const {
   trace::Execution& execution = result.execution;
   if (ending.failure) execution.place = {scenario_.file, line_of_panic(ending.failure)};
   if (session.pace) execution.steps = session.pace->steps();
-  for (const TaskState& task : session.tasks()) {
+  for (const TaskContext& task : session.tasks()) {
     if (session.pace || plan.settings.seeded.traced) task.add_labels(execution.labels);
     if (!task.log.empty()) task.add_observations(scenario_.file, result.log);
   }

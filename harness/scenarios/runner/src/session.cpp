@@ -32,13 +32,13 @@ Session::Session(const oracle::Scenario& source, const oracle::Limits& bounds, c
   tasks_.emplace_back().label = trace::first_task;
 }
 
-TaskState& Session::add_task(TaskState& spawner, std::string_view label, std::uint32_t line) {
+TaskContext& Session::add_task(TaskContext& spawner, std::string_view label, std::uint32_t line) {
   std::unique_lock held(mutex_);
   if (tasks_.size() > limits.tasks) {
     held.unlock();
     refuse(&oracle::Limits::tasks, line);
   }
-  TaskState& task = tasks_.emplace_back();
+  TaskContext& task = tasks_.emplace_back();
   task.spawner = &spawner;
   task.ordinal = ++spawner.children_made;
   task.label = label;

@@ -29,7 +29,7 @@ struct Resident {
   ~Resident();
 
   Session* session = nullptr;
-  TaskState* task = nullptr;
+  TaskContext* task = nullptr;
 };
 
 /// What the tasks of one execution share. It outlives the run, and so do the tasks' states and all objects.
@@ -44,10 +44,10 @@ class Session {
 
   Session(const oracle::Scenario& source, const oracle::Limits& bounds, const Options& how);
 
-  TaskState& first_task() { return tasks_.front(); }
-  TaskState& add_task(TaskState& spawner, std::string_view label, std::uint32_t line);
+  TaskContext& first_task() { return tasks_.front(); }
+  TaskContext& add_task(TaskContext& spawner, std::string_view label, std::uint32_t line);
   /// Only after the run.
-  [[nodiscard]] const std::deque<TaskState>& tasks() const { return tasks_; }
+  [[nodiscard]] const std::deque<TaskContext>& tasks() const { return tasks_; }
 
   void count_work(std::uint64_t statements, std::uint32_t line);
   void count_output(std::size_t bytes, std::uint32_t line);
@@ -75,7 +75,7 @@ class Session {
   [[nodiscard]] std::string place(std::uint32_t line) const;
 
   std::mutex mutex_;  ///< For `tasks_` and `refusal_`. It is never held across an operation.
-  std::deque<TaskState> tasks_;
+  std::deque<TaskContext> tasks_;
   std::exception_ptr refusal_;
   // These are relaxed, since they order nothing.
   std::atomic<std::uint64_t> work_ = 0;

@@ -60,7 +60,7 @@ void Interpreter::begin_step(Op op, const Value& object, const Value& offered, L
 
 void Interpreter::end_step(trace::Status status, const Value& received) {
   if (!task_.under_way) return;
-  Sighting& seen = *task_.under_way;
+  LoggedOperation& seen = *task_.under_way;
   seen.ended = session_.pace->stamp();
   seen.status = status;
   if (is_set(received)) seen.value = received;

@@ -2,15 +2,15 @@
 
 namespace twinrun::runner {
 
-std::string TaskState::name() const {
+std::string TaskContext::name() const {
   std::vector<std::uint32_t> ordinals;
-  for (const TaskState* task = this; task->spawner; task = task->spawner) ordinals.push_back(task->ordinal);
+  for (const TaskContext* task = this; task->spawner; task = task->spawner) ordinals.push_back(task->ordinal);
   std::string text(trace::first_task);
   for (; !ordinals.empty(); ordinals.pop_back()) text += trace::child_name("", ordinals.back());
   return text;
 }
 
-void TaskState::add_labels(trace::Labels& labels) const {
+void TaskContext::add_labels(trace::Labels& labels) const {
   const std::string own_name = name();
   labels.insert_or_assign(own_name, std::string(label));
   for (const auto& object : objects) {
@@ -19,9 +19,9 @@ void TaskState::add_labels(trace::Labels& labels) const {
   }
 }
 
-void TaskState::add_observations(const std::string& file, std::vector<trace::Observation>& observations) const {
+void TaskContext::add_observations(const std::string& file, std::vector<trace::Observation>& observations) const {
   const std::string own_name = name();
-  for (const Sighting& seen : log) {
+  for (const LoggedOperation& seen : log) {
     observations.push_back({{.task = own_name,
                              .op = seen.op,
                              .choice = seen.choice,

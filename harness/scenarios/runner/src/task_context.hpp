@@ -15,7 +15,7 @@
 namespace twinrun::runner {
 
 /// An operation in a task's log. It becomes text only after the run, so that logging hardly disturbs the timing.
-struct Sighting {
+struct LoggedOperation {
   trace::Op op = trace::Op::yield;
   Value object{};
   Value value{};
@@ -37,8 +37,8 @@ struct Hold {
 using HandledOperations = std::uint8_t;
 
 /// What the runner keeps of one task. The first group is set by its spawner, and the rest is the task's own.
-struct TaskState {
-  const TaskState* spawner = nullptr;
+struct TaskContext {
+  const TaskContext* spawner = nullptr;
   std::uint32_t ordinal = 0;
   std::string_view label;
   TaskHandle spawners_handle;
@@ -59,8 +59,8 @@ struct TaskState {
   std::uint64_t statements = 0;
   std::uintptr_t stack_floor = 0;
 
-  std::optional<Sighting> under_way;
-  std::vector<Sighting> log;
+  std::optional<LoggedOperation> under_way;
+  std::vector<LoggedOperation> log;
 
   [[nodiscard]] std::string name() const;
   void add_labels(trace::Labels& labels) const;

@@ -21,14 +21,14 @@ namespace twinrun::runner {
 using oracle::Symbol;
 using Integer = std::int64_t;
 
-struct TaskState;
+struct TaskContext;
 struct ChannelEnds;
 
 /// What all of a scenario's shared objects have: the parts of their name.
 struct Object {
   virtual ~Object() = default;
 
-  const TaskState* maker = nullptr;
+  const TaskContext* maker = nullptr;
   std::uint32_t ordinal = 0;
   std::string_view label;
 };
@@ -48,7 +48,7 @@ struct Text {
 
 /// A child can pass on `self()` before its spawner has got a handle from `spawn`, so a task has two handles.
 struct TaskValue {
-  TaskState* state;
+  TaskContext* state;
   const TaskHandle* handle;
   bool operator==(const TaskValue& other) const { return state == other.state; }
 };

@@ -15,7 +15,7 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-trace::Execution run_with_seed(const Runner& runner, const Seeded& how = {}, std::uint64_t seed = 0) {
+trace::Execution run_with_seed(const Runner& runner, const SeededRun& how = {}, std::uint64_t seed = 0) {
   launch::RandomStrategy strategy(seed);
   return runner.run(strategy, how);
 }

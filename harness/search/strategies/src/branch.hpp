@@ -12,7 +12,7 @@
 namespace twinrun::strategies {
 
 /// Something that takes steps one after another. A task is several: itself, its giving up, and each of its timers.
-struct Actor {
+struct StepSource {
   static constexpr std::uint32_t itself = 0;
   static constexpr std::uint32_t giving_up = 1;
   static constexpr std::uint32_t first_timer = 2;
@@ -20,12 +20,12 @@ struct Actor {
   detail::TaskIndex task;
   std::uint32_t role;
 
-  static Actor of(const detail::Step& step) {
+  static StepSource of(const detail::Step& step) {
     if (step.op == trace::Op::timer) return {step.task, first_timer + step.timer};
     return {step.task, step.op == trace::Op::give_up ? giving_up : itself};
   }
   bool is_timer() const { return role >= first_timer; }
-  bool operator==(const Actor&) const = default;
+  bool operator==(const StepSource&) const = default;
 };
 
 struct Effect {
@@ -62,14 +62,14 @@ struct Edge {
     asleep,  ///< Every run that starts with it from here has been covered, here or at an earlier node.
   };
 
-  Actor actor;
+  StepSource actor;
   trace::Op op;
   std::uint32_t enabled_by;  ///< The node since whose step it has been enabled.
   State state = State::unneeded;
   Effect effect{};  ///< If it is asleep or being taken: all that it did, whatever was decided inside it.
 };
 
-struct Node {
+struct BranchPoint {
   struct Decision {
     std::size_t taken;
     std::size_t options;
@@ -88,7 +88,7 @@ struct Node {
 
   const Edge& step() const { return edges[taken]; }
 
-  Edge* find(Actor actor) {
+  Edge* find(StepSource actor) {
     const auto found = std::ranges::find(edges, actor, &Edge::actor);
     return found == edges.end() ? nullptr : &*found;
   }

@@ -14,29 +14,29 @@ class Delay final : public Tactic {
  public:
   bool times_interruptions() const override { return true; }
 
-  void begin(const Scene& scene) override {
+  void begin(const TacticInput& input) override {
     priorities_.clear();
     holds_.clear();
-    const auto sites = scene.survey.loud_sites();
+    const auto sites = input.survey.loud_sites();
     if (sites.empty()) return;
-    const auto [site, is_first_turn] = rota_.next(scene, [&](SiteId each) { return scene.survey[each].place; });
-    interruptions_wait_ = is_first_turn || scene.random.below(2) == 0;
-    holds_.push_back(is_first_turn ? Hold{site} : varied_hold(scene, site));
-    while (!is_first_turn && holds_.size() < 3 && scene.random.below(2) == 0) {
-      holds_.push_back(varied_hold(scene, sites[scene.random.below(sites.size())]));
+    const auto [site, is_first_turn] = rotation_.next(input, [&](SiteId each) { return input.survey[each].place; });
+    interruptions_wait_ = is_first_turn || input.random.below(2) == 0;
+    holds_.push_back(is_first_turn ? Postponement{site} : varied_hold(input, site));
+    while (!is_first_turn && holds_.size() < 3 && input.random.below(2) == 0) {
+      holds_.push_back(varied_hold(input, sites[input.random.below(sites.size())]));
     }
   }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    return priorities_.pick(scene, options, [&](const Option& option) {
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    return priorities_.pick(input, options, [&](const Option& option) {
       const auto hold =
-          std::ranges::find_if(holds_, [&](const Hold& each) { return each.applies(scene.survey, option); });
+          std::ranges::find_if(holds_, [&](const Postponement& each) { return each.applies(input.survey, option); });
       return 2 * (hold - holds_.end()) - (interruptions_wait_ && option.interrupts() ? 1 : 0);
     });
   }
 
  private:
-  struct Hold {
+  struct Postponement {
     SiteId site;
     bool in_all_groups = true;  ///< Or only in the tasks that the site's own place spawned.
     std::uint64_t let_through = 0;
@@ -47,14 +47,14 @@ class Delay final : public Tactic {
     }
   };
 
-  static Hold varied_hold(const Scene& scene, SiteId site) {
-    const bool in_all_groups = scene.random.below(2) == 0;
-    return {site, in_all_groups, scene.random.below(2) == 0 ? 0 : scene.random.below(scene.survey[site].most)};
+  static Postponement varied_hold(const TacticInput& input, SiteId site) {
+    const bool in_all_groups = input.random.below(2) == 0;
+    return {site, in_all_groups, input.random.below(2) == 0 ? 0 : input.random.below(input.survey[site].most)};
   }
 
-  Rota rota_;
+  SiteRotation rotation_;
   bool interruptions_wait_ = false;  ///< Timers and cancellations come when all tasks are held or blocked.
-  std::vector<Hold> holds_;          ///< The first is let go last.
+  std::vector<Postponement> holds_;  ///< The first is let go last.
   StepPriorities priorities_;
 };
 

@@ -41,7 +41,7 @@ class Exhaustive::Walk {
     if (phase_ == Phase::branching) enter_node(world);
     if (phase_ == Phase::abandoned) return abandon;
     if (phase_ == Phase::fair) return fair_.pick(world);
-    Node& node = nodes_[depth_++];
+    BranchPoint& node = nodes_[depth_++];
     decided_ = 0;
     if (reduce_) start_step(world, node);
     return node.taken;
@@ -51,7 +51,7 @@ class Exhaustive::Walk {
     if (phase_ != Phase::branching || depth_ == 0) return fair_.choose(world, choice);
     auto& decisions = nodes_[depth_ - 1].decisions;
     if (decided_ == decisions.size()) decisions.push_back({0, choice.options});
-    const Node::Decision& decision = decisions[decided_++];
+    const BranchPoint::Decision& decision = decisions[decided_++];
     if (decision.options == choice.options) return decision.taken;
     diverge();
     return 0;
@@ -88,17 +88,18 @@ class Exhaustive::Walk {
     const auto enabled = world.enabled();
     if (depth_ < length_) {
       const auto same = [](const detail::Step& step, const Edge& edge) {
-        return Actor::of(step) == edge.actor && step.op == edge.op;
+        return StepSource::of(step) == edge.actor && step.op == edge.op;
       };
       if (!std::ranges::equal(enabled, nodes_[depth_].edges, same)) diverge();
       return;
     }
     if (depth_ == nodes_.size()) nodes_.emplace_back();
-    Node& node = nodes_[depth_];
+    BranchPoint& node = nodes_[depth_];
     node.edges.clear();
     node.decisions.clear();
     for (const detail::Step& step : enabled) {
-      node.edges.push_back({Actor::of(step), step.op, depth_ == 0 ? no_node : static_cast<std::uint32_t>(depth_ - 1)});
+      node.edges.push_back(
+          {StepSource::of(step), step.op, depth_ == 0 ? no_node : static_cast<std::uint32_t>(depth_ - 1)});
     }
     wake_or_want_disabled(node.edges);
     node.preemptions = depth_ == 0 ? 0 : preemptions_with(depth_ - 1, nodes_[depth_ - 1].step());
@@ -114,7 +115,7 @@ class Exhaustive::Walk {
     note_waiters(world);
   }
 
-  bool take_first_edge(Node& node) {
+  bool take_first_edge(BranchPoint& node) {
     const detail::TaskIndex last = depth_ == 0 ? 0 : nodes_[depth_ - 1].step().actor.task;
     const bool moves_on =
         depth_ % longest_turn == longest_turn - 1 || (depth_ > 0 && nodes_[depth_ - 1].step().op == trace::Op::yield);
@@ -135,7 +136,7 @@ class Exhaustive::Walk {
 
   unsigned preemptions_with(std::size_t depth, const Edge& edge) {
     if (depth == 0 || !bound_) return 0;
-    const Actor running{nodes_[depth - 1].step().actor.task, Actor::itself};
+    const StepSource running{nodes_[depth - 1].step().actor.task, StepSource::itself};
     return nodes_[depth].preemptions + (edge.actor != running && nodes_[depth].find(running) != nullptr ? 1 : 0);
   }
 
@@ -147,7 +148,7 @@ class Exhaustive::Walk {
 
   /// Moves a node on to its next decision or edge, if it has one.
   bool advance(std::size_t depth) {
-    Node& node = nodes_[depth];
+    BranchPoint& node = nodes_[depth];
     auto& decisions = node.decisions;
     while (!decisions.empty() && ++decisions.back().taken == decisions.back().options) decisions.pop_back();
     if (!decisions.empty()) return true;
@@ -156,7 +157,7 @@ class Exhaustive::Walk {
     return node.taken < node.edges.size();
   }
 
-  void start_step(const detail::World& world, Node& node) {
+  void start_step(const detail::World& world, BranchPoint& node) {
     const detail::Step& step = world.enabled()[node.taken];
     node.effect.touches.clear();
     node.needs_mutex = mutex_needed_by(world, step);
@@ -164,7 +165,7 @@ class Exhaustive::Walk {
     auto& queues = queued_on_[step.task];
     if (step.op == trace::Op::select) {
       queues.assign(step.more.begin(), step.more.end());
-    } else if (node.step().actor.role == Actor::itself) {
+    } else if (node.step().actor.role == StepSource::itself) {
       queues.clear();
     }
     for (const detail::ObjectIndex object : step.more) node.effect.add({object, true});
@@ -172,7 +173,7 @@ class Exhaustive::Walk {
 
   void finish_step(const detail::World& world) {
     if (depth_ == 0 || !reduce_) return;
-    Node& node = nodes_[depth_ - 1];
+    BranchPoint& node = nodes_[depth_ - 1];
     const detail::Footprint& footprint = world.footprint();
     node.effect.global = footprint.global;
     node.started = footprint.started;
@@ -184,7 +185,7 @@ class Exhaustive::Walk {
       for (const detail::ObjectIndex channel : queued_on_[task]) node.effect.add({channel, true});
     };
     std::ranges::for_each(node.started, leave_queues);
-    if (node.step().actor.role == Actor::giving_up) leave_queues(node.step().actor.task);
+    if (node.step().actor.role == StepSource::giving_up) leave_queues(node.step().actor.task);
 
     Effect& whole = node.edges[node.taken].effect;
     whole.global |= node.effect.global;
@@ -195,7 +196,7 @@ class Exhaustive::Walk {
   /// so it must be tried first too.
   void wake_or_want_disabled(std::span<Edge> next) {
     if (depth_ == 0 || !reduce_) return;
-    Node& last = nodes_[depth_ - 1];
+    BranchPoint& last = nodes_[depth_ - 1];
     for (Edge& edge : last.edges) {
       if (&edge == &last.step()) continue;
       const auto same = std::ranges::find(next, edge.actor, &Edge::actor);
@@ -212,7 +213,7 @@ class Exhaustive::Walk {
   }
 
   /// A task that disarms a timer can arm another of the same number before its next step.
-  static bool may_be_replaced(const Edge& edge, const Node& node) {
+  static bool may_be_replaced(const Edge& edge, const BranchPoint& node) {
     const Edge& step = node.step();
     const bool disarms = step.op == trace::Op::end_timeout || step.op == trace::Op::give_up;
     return edge.actor.is_timer() && ((disarms && step.actor.task == edge.actor.task) ||
@@ -230,7 +231,7 @@ class Exhaustive::Walk {
 
   const bool reduce_;
   const std::optional<unsigned> bound_;
-  std::vector<Node> nodes_;  ///< The first `length_` are the branch; the rest are kept for their memory.
+  std::vector<BranchPoint> nodes_;  ///< The first `length_` are the branch; the rest are kept for their memory.
   std::size_t length_ = 0;
   std::size_t first_new_ = 0;  ///< Where this run parts from the one before.
   Races races_;

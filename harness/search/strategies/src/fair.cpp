@@ -4,15 +4,15 @@ namespace twinrun::strategies {
 
 std::size_t Fair::pick(const detail::World& world) {
   if (--spell_left_ == 0) {
-    manner_ = static_cast<Manner>(random_.below(3));
+    rule_ = static_cast<PickRule>(random_.below(3));
     // Each doubling of the length is half as likely, so every scale gets the same share of the steps.
     spell_left_ = 8;
     while (spell_left_ < 4096 && random_.below(2) == 0) spell_left_ *= 2;
   }
   const auto enabled = world.enabled();
   const auto suits = [&](const detail::Step& step) {
-    return manner_ == Manner::uniform ||
-           (step.op != trace::Op::timer && (manner_ == Manner::without_timers || step.task == last_task_));
+    return rule_ == PickRule::uniform ||
+           (step.op != trace::Op::timer && (rule_ == PickRule::without_timers || step.task == last_task_));
   };
   const std::size_t first = random_.below(enabled.size());
   std::size_t picked = first;
@@ -25,7 +25,7 @@ std::size_t Fair::pick(const detail::World& world) {
 }
 
 std::size_t Fair::choose(const detail::World& /*world*/, const detail::Choice& choice) {
-  if (choice.kind == detail::Choice::Kind::network && manner_ != Manner::uniform) return 0;
+  if (choice.kind == detail::Choice::Kind::network && rule_ != PickRule::uniform) return 0;
   return random_.below(choice.options);
 }
 

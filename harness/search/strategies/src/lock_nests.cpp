@@ -10,23 +10,23 @@ namespace {
 
 class LockNests final : public Tactic {
  public:
-  void begin(const Scene& scene) override {
+  void begin(const TacticInput& input) override {
     priorities_.clear();
     held_.clear();
-    gathers_ = scene.random.below(4) != 0;
+    gathers_ = input.random.below(4) != 0;
   }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    held_.resize(scene.world.tasks().size());
-    return priorities_.pick(scene, options, [&](const Option& option) {
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    held_.resize(input.world.tasks().size());
+    return priorities_.pick(input, options, [&](const Option& option) {
       if (!takes_lock(option)) return 0;
       if (!held_[option.step->task].empty()) return -2;
       return gathers_ && option.site < is_outer_.size() && is_outer_[option.site] ? -1 : 0;
     });
   }
 
-  void taking(const Scene& scene, const Option& option) override {
-    held_.resize(scene.world.tasks().size());
+  void taking(const TacticInput& input, const Option& option) override {
+    held_.resize(input.world.tasks().size());
     std::vector<Held>& held = held_[option.step->task];
     if (takes_lock(option)) {
       if (!held.empty()) mark_outer(held.back().site);

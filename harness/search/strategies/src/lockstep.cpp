@@ -10,19 +10,19 @@ namespace {
 
 class Lockstep final : public Tactic {
  public:
-  void begin(const Scene& scene) override {
+  void begin(const TacticInput& input) override {
     priorities_.clear();
     last_users_.clear();
-    slips_ = scene.random.below(2) == 0;
+    slips_ = input.random.below(2) == 0;
   }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    last_users_.resize(scene.world.objects().size(), detail::no_index);
-    const Option& picked = priorities_.pick(scene, options, [&](const Option& option) {
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    last_users_.resize(input.world.objects().size(), detail::no_index);
+    const Option& picked = priorities_.pick(input, options, [&](const Option& option) {
       return option.step->object != detail::no_index && last_users_[option.step->object] == option.step->task ? -1 : 0;
     });
     if (picked.step->object != detail::no_index) {
-      last_users_[picked.step->object] = slips_ && scene.random.below(3) == 0 ? detail::no_index : picked.step->task;
+      last_users_[picked.step->object] = slips_ && input.random.below(3) == 0 ? detail::no_index : picked.step->task;
     }
     return picked;
   }

@@ -12,14 +12,14 @@ namespace {
 
 class TaskPriorities : public Tactic {
  public:
-  const Option& pick(const Scene& scene, std::span<const Option> options) final {
-    while (priorities_.size() < 2 * scene.world.tasks().size()) {
-      priorities_.push_back(draw_priority(scene, scene.world.tasks()[priorities_.size() / 2]));
+  const Option& pick(const TacticInput& input, std::span<const Option> options) final {
+    while (priorities_.size() < 2 * input.world.tasks().size()) {
+      priorities_.push_back(draw_priority(input, input.world.tasks()[priorities_.size() / 2]));
     }
     for (;;) {
       const Option& top =
           *std::ranges::max_element(options, {}, [&](const Option& option) { return priorities_[option.actor()]; });
-      if (!use_change_point(scene, top)) return top;
+      if (!use_change_point(input, top)) return top;
       priorities_[top.actor()] = --lowest_;
     }
   }
@@ -32,8 +32,8 @@ class TaskPriorities : public Tactic {
 
  private:
   /// Not negative.
-  virtual std::int64_t draw_priority(const Scene& scene, const detail::TaskFacts& task) = 0;
-  virtual bool use_change_point(const Scene& scene, const Option& option) = 0;
+  virtual std::int64_t draw_priority(const TacticInput& input, const detail::TaskFacts& task) = 0;
+  virtual bool use_change_point(const TacticInput& input, const Option& option) = 0;
 
   std::vector<std::int64_t> priorities_;
   std::int64_t lowest_ = 0;
@@ -42,20 +42,22 @@ class TaskPriorities : public Tactic {
 /// As published, at depth 3: two points, spread evenly over the steps of the run before.
 class Pct final : public TaskPriorities {
  public:
-  void begin(const Scene& scene) override {
+  void begin(const TacticInput& input) override {
     forget_priorities();
-    points_ = {scene.random.below(steps_ + 1), scene.random.below(steps_ + 1)};
+    points_ = {input.random.below(steps_ + 1), input.random.below(steps_ + 1)};
     steps_ = 0;
   }
 
-  void taking(const Scene& scene, const Option& option) override { steps_ += scene.survey[option.site].quiet ? 0 : 1; }
-
- private:
-  std::int64_t draw_priority(const Scene& scene, const detail::TaskFacts& /*task*/) override {
-    return static_cast<std::int64_t>(scene.random.next() >> 1);
+  void taking(const TacticInput& input, const Option& option) override {
+    steps_ += input.survey[option.site].quiet ? 0 : 1;
   }
 
-  bool use_change_point(const Scene& /*scene*/, const Option& /*option*/) override {
+ private:
+  std::int64_t draw_priority(const TacticInput& input, const detail::TaskFacts& /*task*/) override {
+    return static_cast<std::int64_t>(input.random.next() >> 1);
+  }
+
+  bool use_change_point(const TacticInput& /*input*/, const Option& /*option*/) override {
     return std::erase(points_, steps_) != 0;
   }
 
@@ -67,29 +69,29 @@ class Pct final : public TaskPriorities {
 /// times. In half of the runs, tasks that one place spawned stay together in the order.
 class PctBySite final : public TaskPriorities {
  public:
-  void begin(const Scene& scene) override {
+  void begin(const TacticInput& input) override {
     forget_priorities();
-    grouped_ = scene.random.below(2) == 0;
+    grouped_ = input.random.below(2) == 0;
     groups_.clear();
     points_.clear();
-    const auto sites = scene.survey.loud_sites();
-    for (std::uint64_t left = sites.empty() ? 0 : 1 + scene.random.below(3); left > 0; --left) {
-      const SiteId site = sites[scene.random.below(sites.size())];
-      points_.emplace_back(site, draw_occurrence(scene.random, scene.survey[site].most));
+    const auto sites = input.survey.loud_sites();
+    for (std::uint64_t left = sites.empty() ? 0 : 1 + input.random.below(3); left > 0; --left) {
+      const SiteId site = sites[input.random.below(sites.size())];
+      points_.emplace_back(site, draw_occurrence(input.random, input.survey[site].most));
     }
   }
 
  private:
-  std::int64_t draw_priority(const Scene& scene, const detail::TaskFacts& task) override {
-    const std::uint64_t own = scene.random.next() >> 1;
+  std::int64_t draw_priority(const TacticInput& input, const detail::TaskFacts& task) override {
+    const std::uint64_t own = input.random.next() >> 1;
     if (!grouped_) return static_cast<std::int64_t>(own);
     auto group = std::ranges::find(groups_, group_of(task), &Group::first);
     if (group == groups_.end()) group = groups_.emplace(group, group_of(task), own >> 32 << 32);
     return static_cast<std::int64_t>(group->second | (own & UINT32_MAX));
   }
 
-  bool use_change_point(const Scene& scene, const Option& option) override {
-    return std::erase(points_, Point{option.site, scene.survey[option.site].count}) != 0;
+  bool use_change_point(const TacticInput& input, const Option& option) override {
+    return std::erase(points_, Point{option.site, input.survey[option.site].count}) != 0;
   }
 
   using Group = std::pair<std::uint64_t, std::uint64_t>;  // A spawn place, and the upper half of its priorities.

@@ -18,10 +18,10 @@ bool conflict(const detail::Step& left, const detail::Step& right) {
 
 class Pos final : public Tactic {
  public:
-  void begin(const Scene& /*scene*/) override { priorities_.clear(); }
+  void begin(const TacticInput& /*input*/) override { priorities_.clear(); }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    return priorities_.pick(scene, options, [](const Option&) { return 0; });
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    return priorities_.pick(input, options, [](const Option&) { return 0; });
   }
 
  private:

@@ -16,13 +16,13 @@ class StepPriorities {
 
   /// The option of the highest priority among those of the highest `tier`.
   template <class Tier>
-  const Option& pick(const Scene& scene, std::span<const Option> options, Tier tier) {
-    if (priorities_.size() < 2 * scene.world.tasks().size()) priorities_.resize(2 * scene.world.tasks().size());
+  const Option& pick(const TacticInput& input, std::span<const Option> options, Tier tier) {
+    if (priorities_.size() < 2 * input.world.tasks().size()) priorities_.resize(2 * input.world.tasks().size());
     const Option* best = nullptr;
     std::pair<std::int64_t, std::uint64_t> top;
     for (const Option& option : options) {
       std::uint64_t& priority = priorities_[option.actor()];
-      if (priority == undrawn) priority = scene.random.next() | 1;
+      if (priority == undrawn) priority = input.random.next() | 1;
       // The product gives each of a task's timers a priority of its own.
       const std::uint64_t turn = option.step->op == trace::Op::timer ? option.step->timer : 0;
       const std::pair<std::int64_t, std::uint64_t> rank{tier(option), priority * (turn * 0x9e3779b97f4a7c16 + 1)};

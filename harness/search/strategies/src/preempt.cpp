@@ -14,33 +14,33 @@ class Preempt final : public Tactic {
  public:
   bool times_interruptions() const override { return true; }
 
-  void begin(const Scene& scene) override {
+  void begin(const TacticInput& input) override {
     priorities_.clear();
     const bool missed = plan_.site != no_site && stopped_ == detail::no_index;
     is_retry_ = missed && !is_retry_;
     // The way to a site may open only after other tasks have done some of their work, or only before.
     bool starts_late = plan_.head_start == 0;
     if (!is_retry_) {
-      const auto [site, is_first_turn] = rota_.next(scene, [](SiteId each) { return each; });
-      plan_ = is_first_turn ? Plan{site} : varied_plan(scene, site);
+      const auto [site, is_first_turn] = rotation_.next(input, [](SiteId each) { return each; });
+      plan_ = is_first_turn ? Plan{site} : varied_plan(input, site);
       starts_late =
-          is_first_turn ? site != no_site && started_late_[scene.survey[site].group] : scene.random.below(4) == 0;
+          is_first_turn ? site != no_site && started_late_[input.survey[site].group] : input.random.below(4) == 0;
     }
-    plan_.head_start = starts_late ? 1 + scene.random.below(picks_ + 1) : 0;
+    plan_.head_start = starts_late ? 1 + input.random.below(picks_ + 1) : 0;
     stopped_ = detail::no_index;
     picks_ = 0;
   }
 
-  void end(const Scene& scene) override {
-    if (stopped_ != detail::no_index) started_late_[scene.survey[plan_.site].group] = plan_.head_start != 0;
+  void end(const TacticInput& input) override {
+    if (stopped_ != detail::no_index) started_late_[input.survey[plan_.site].group] = plan_.head_start != 0;
   }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
     ++picks_;
-    const Survey& survey = scene.survey;
+    const Survey& survey = input.survey;
     const auto arrived = std::ranges::find_if(options, [&](const Option& option) { return is_due(survey, option); });
     if (stopped_ == detail::no_index && arrived != options.end()) stopped_ = arrived->step->task;
-    return priorities_.pick(scene, options, [&](const Option& option) { return tier_of(survey, option); });
+    return priorities_.pick(input, options, [&](const Option& option) { return tier_of(survey, option); });
   }
 
  private:
@@ -54,11 +54,11 @@ class Preempt final : public Tactic {
     std::uint64_t head_start = 0;  ///< How many picks go to the others first.
   };
 
-  static Plan varied_plan(const Scene& scene, SiteId site) {
-    const auto sites = scene.survey.loud_sites();
-    Plan plan{site, static_cast<Who>(scene.random.below(3))};
-    plan.let_through = draw_occurrence(scene.random, scene.survey[site].most);
-    if (scene.random.below(2) == 0) plan.second = sites[scene.random.below(sites.size())];
+  static Plan varied_plan(const TacticInput& input, SiteId site) {
+    const auto sites = input.survey.loud_sites();
+    Plan plan{site, static_cast<Who>(input.random.below(3))};
+    plan.let_through = draw_occurrence(input.random, input.survey[site].most);
+    if (input.random.below(2) == 0) plan.second = sites[input.random.below(sites.size())];
     return plan;
   }
 
@@ -79,7 +79,7 @@ class Preempt final : public Tactic {
     return picks_ > plan_.head_start ? 1 : -1;
   }
 
-  Rota rota_;
+  SiteRotation rotation_;
   std::unordered_map<std::uint64_t, bool> started_late_;  ///< By group: when it last got to its site.
   Plan plan_;
   bool is_retry_ = false;

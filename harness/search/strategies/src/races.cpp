@@ -5,7 +5,7 @@
 
 namespace twinrun::strategies {
 
-void Races::reverse_all(std::span<Node> run, std::size_t first_new, std::span<const Waiter> waiters,
+void Races::reverse_all(std::span<BranchPoint> run, std::size_t first_new, std::span<const Waiter> waiters,
                         const detail::World& world) {
   run_ = run;
   number_actors(waiters);
@@ -19,7 +19,7 @@ void Races::reverse_all(std::span<Node> run, std::size_t first_new, std::span<co
 
   std::uint32_t step = 0;
   for (; step < run.size(); ++step) {
-    const Node& node = run[step];
+    const BranchPoint& node = run[step];
     const bool needs_mutex = node.needs_mutex != detail::no_index;
     races_.clear();
     // Whoever freed a mutex is no cause of the next lock: that could have come before the whole critical section.
@@ -32,7 +32,7 @@ void Races::reverse_all(std::span<Node> run, std::size_t first_new, std::span<co
     remember(step);
   }
   for (const Waiter& waiter : waiters) {
-    const Actor actor{waiter.task, Actor::itself};
+    const StepSource actor{waiter.task, StepSource::itself};
     races_.clear();
     order_after_causes(step, actor, no_node);
     find_race_for_mutex(step, waiter.mutex);
@@ -44,12 +44,12 @@ void Races::reverse_all(std::span<Node> run, std::size_t first_new, std::span<co
 void Races::number_actors(std::span<const Waiter> waiters) {
   actors_.clear();
   numbers_.clear();
-  const auto add = [&](Actor actor) {
+  const auto add = [&](StepSource actor) {
     numbers_.push_back(std::ranges::find(actors_, actor) - actors_.begin());
     if (numbers_.back() == actors_.size()) actors_.push_back(actor);
   };
-  for (const Node& node : run_) add(node.step().actor);
-  for (const Waiter& waiter : waiters) add({waiter.task, Actor::itself});
+  for (const BranchPoint& node : run_) add(node.step().actor);
+  for (const Waiter& waiter : waiters) add({waiter.task, StepSource::itself});
 }
 
 void Races::order(std::uint32_t earlier, std::uint32_t later) {
@@ -57,7 +57,7 @@ void Races::order(std::uint32_t earlier, std::uint32_t later) {
   std::ranges::transform(clock(later), clock(earlier), clock(later).begin(), std::ranges::max);
 }
 
-void Races::order_after_causes(std::uint32_t step, Actor actor, std::uint32_t enabled_by) {
+void Races::order_after_causes(std::uint32_t step, StepSource actor, std::uint32_t enabled_by) {
   clock(step)[numbers_[step]] = step + 1;
   order(latest_of_actor_[numbers_[step]], step);
   order(enabled_by, step);
@@ -93,8 +93,8 @@ void Races::find_races(std::uint32_t step) {
 /// wrong `false` would hide the races that the pair orders.
 bool Races::can_swap(std::uint32_t earlier, std::uint32_t later) const {
   using enum trace::Op;
-  const Node& first = run_[earlier];
-  const Node& second = run_[later];
+  const BranchPoint& first = run_[earlier];
+  const BranchPoint& second = run_[later];
   if (first.step().op == end && second.step().op == end_scope) {
     return first.effect.global || first.scope_depth != second.scope_depth;
   }
@@ -109,7 +109,7 @@ bool Races::can_swap(std::uint32_t earlier, std::uint32_t later) const {
 }
 
 void Races::remember(std::uint32_t step) {
-  const Node& node = run_[step];
+  const BranchPoint& node = run_[step];
   latest_of_actor_[numbers_[step]] = step;
   steps_of_actor_[numbers_[step]].push_back(step);
   if (!node.step().actor.is_timer()) latest_of_task_[node.step().actor.task] = step;
@@ -148,8 +148,8 @@ bool Races::can_start(std::uint32_t step) {
 
 /// The reversed run takes the steps between the two that do not depend on `earlier`, and then `later`. It can start
 /// with any of them that none of the others happens before.
-void Races::reverse(std::uint32_t earlier, std::uint32_t later, Actor actor) {
-  Node& node = run_[earlier];
+void Races::reverse(std::uint32_t earlier, std::uint32_t later, StepSource actor) {
+  BranchPoint& node = run_[earlier];
   find_firsts_after(earlier);
   if (can_start(later)) {
     // Nothing in between enables it, so if it is not enabled here it cannot come first.

@@ -21,7 +21,7 @@ class Races {
   };
 
   /// Marks the edges that the races of this run call for. Those among the steps before `first_new` are known.
-  void reverse_all(std::span<Node> run, std::size_t first_new, std::span<const Waiter> waiters,
+  void reverse_all(std::span<BranchPoint> run, std::size_t first_new, std::span<const Waiter> waiters,
                    const detail::World& world);
 
  private:
@@ -32,21 +32,21 @@ class Races {
   };
 
   void number_actors(std::span<const Waiter> waiters);
-  void order_after_causes(std::uint32_t step, Actor actor, std::uint32_t enabled_by);
+  void order_after_causes(std::uint32_t step, StepSource actor, std::uint32_t enabled_by);
   void find_races(std::uint32_t step);
   void find_race_for_mutex(std::uint32_t step, detail::ObjectIndex mutex);
   bool can_swap(std::uint32_t earlier, std::uint32_t later) const;
   void remember(std::uint32_t step);
   void find_firsts_after(std::uint32_t earlier);
   bool can_start(std::uint32_t step);
-  void reverse(std::uint32_t earlier, std::uint32_t later, Actor actor);
+  void reverse(std::uint32_t earlier, std::uint32_t later, StepSource actor);
 
   std::span<std::uint32_t> clock(std::uint32_t step) { return {&clocks_[step * actors_.size()], actors_.size()}; }
   bool happens_before(std::uint32_t earlier, std::uint32_t later) { return clock(later)[numbers_[earlier]] > earlier; }
   void order(std::uint32_t earlier, std::uint32_t later);
 
-  std::span<Node> run_;
-  std::vector<Actor> actors_;
+  std::span<BranchPoint> run_;
+  std::vector<StepSource> actors_;
   std::vector<std::uint32_t> numbers_;  ///< For each step, and then each waiter, its actor's index.
   /// For each of those and each actor: 1 more than the latest of that actor's steps that happens before it.
   std::vector<std::uint32_t> clocks_;

@@ -13,31 +13,31 @@ namespace {
 
 class ReadsFrom final : public Tactic {
  public:
-  void begin(const Scene& scene) override {
+  void begin(const TacticInput& input) override {
     priorities_.clear();
     goals_.clear();
-    if (!fruitful_.empty() && scene.random.below(3) == 0) goals_ = fruitful_[scene.random.below(fruitful_.size())];
-    if (goals_.size() >= most_goals) goals_.erase(goals_.begin() + scene.random.below(goals_.size()));
-    add_rare_goal(scene);
-    while (goals_.size() < most_goals && scene.random.below(3) == 0 && add_rare_goal(scene)) continue;
+    if (!fruitful_.empty() && input.random.below(3) == 0) goals_ = fruitful_[input.random.below(fruitful_.size())];
+    if (goals_.size() >= most_goals) goals_.erase(goals_.begin() + input.random.below(goals_.size()));
+    add_rare_goal(input);
+    while (goals_.size() < most_goals && input.random.below(3) == 0 && add_rare_goal(input)) continue;
     open_ = goals_;
   }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    return priorities_.pick(scene, options, [&](const Option& option) {
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    return priorities_.pick(input, options, [&](const Option& option) {
       int tier = 0;
-      for (const Goal& goal : open_) tier += advice(scene.survey, goal, option);
+      for (const Goal& goal : open_) tier += advice(input.survey, goal, option);
       return tier;
     });
   }
 
-  void taking(const Scene& scene, const Option& option) override {
+  void taking(const TacticInput& input, const Option& option) override {
     std::erase_if(open_,
-                  [&](const Goal& goal) { return option.site == goal.site && is_set(scene.survey, goal, option); });
+                  [&](const Goal& goal) { return option.site == goal.site && is_set(input.survey, goal, option); });
   }
 
-  void end(const Scene& scene) override {
-    if (scene.survey.found_news() && !goals_.empty()) fruitful_.push_back(goals_);
+  void end(const TacticInput& input) override {
+    if (input.survey.found_news() && !goals_.empty()) fruitful_.push_back(goals_);
   }
 
  private:
@@ -51,15 +51,15 @@ class ReadsFrom final : public Tactic {
   };
 
   /// The rarest of a handful, which costs the same however large the program is.
-  bool add_rare_goal(const Scene& scene) {
-    const auto sites = scene.survey.loud_sites();
+  bool add_rare_goal(const TacticInput& input) {
+    const auto sites = input.survey.loud_sites();
     Goal rarest{no_site, no_site};
     std::uint64_t fewest = UINT64_MAX;
     for (int draws = sites.empty() ? 0 : 12; draws > 0; --draws) {
-      const SiteId id = sites[scene.random.below(sites.size())];
-      const Site& site = scene.survey[id];
+      const SiteId id = sites[input.random.below(sites.size())];
+      const Site& site = input.survey[id];
       if (!site.shared || site.sources.empty()) continue;
-      const Site::Source& source = site.sources[scene.random.below(site.sources.size())];
+      const Site::Source& source = site.sources[input.random.below(site.sources.size())];
       const Goal goal{id, source.site};
       // Tries count too, or the pairs that cannot happen would take every run.
       const std::uint64_t times = std::min(source.seen, 2U) + tries_[goal.key()];

@@ -48,29 +48,29 @@ std::size_t Sampler::pick(const detail::World& world) {
   fair_to_the_end_ = world.steps_taken() >= Fair::first_step(world) || options_weighed_ > most_options_weighed;
   if (world.footprint().global) survey_.mark_global();
 
-  const Scene scene{world, survey_, random_};
+  const TacticInput input{world, survey_, random_};
   const auto enabled = world.enabled();
   const auto option_at = [&](std::size_t at) { return Option{&enabled[at], survey_.site_of(world, enabled[at])}; };
-  const Option picked = stalled() ? option_at(fair_.pick(world)) : pick_by_tactic(scene);
-  tactic_->taking(scene, picked);
+  const Option picked = stalled() ? option_at(fair_.pick(world)) : pick_by_tactic(input);
+  tactic_->taking(input, picked);
   survey_.take(*picked.step, picked.site);
   note_progress(picked);
   return picked.step - enabled.data();
 }
 
-Option Sampler::pick_by_tactic(const Scene& scene) {
+Option Sampler::pick_by_tactic(const TacticInput& input) {
   options_.clear();
   int top = -1;
-  for (const detail::Step& step : scene.world.enabled()) {
+  for (const detail::Step& step : input.world.enabled()) {
     ++options_weighed_;
-    const Option option{&step, survey_.site_of(scene.world, step)};
+    const Option option{&step, survey_.site_of(input.world, step)};
     if (skips_quiet_steps_ && survey_[option.site].quiet) return option;
     const int urgency = urgency_of(option);
     if (urgency > top) options_.clear();
     top = std::max(top, urgency);
     if (urgency == top) options_.push_back(option);
   }
-  return tactic_->pick(scene, options_);
+  return tactic_->pick(input, options_);
 }
 
 int Sampler::urgency_of(const Option& option) const {

@@ -33,7 +33,7 @@ class Sampler final : public Explorer {
   enum class Leaning : std::uint8_t { none, first, last };
 
   Timing draw_timing();
-  Option pick_by_tactic(const Scene& scene);
+  Option pick_by_tactic(const TacticInput& input);
   int urgency_of(const Option& option) const;
   void note_progress(const Option& option);
   bool stalled() const { return steps_without_progress_ > patience_; }

@@ -9,13 +9,13 @@ namespace {
 
 class SiteOrder final : public Tactic {
  public:
-  void begin(const Scene& scene) override {
+  void begin(const TacticInput& input) override {
     priorities_.clear();
-    order_ = scene.random.next();
+    order_ = input.random.next();
   }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    return priorities_.pick(scene, options, [&](const Option& option) {
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    return priorities_.pick(input, options, [&](const Option& option) {
       return static_cast<std::int64_t>(detail::scramble(order_ + option.site));
     });
   }

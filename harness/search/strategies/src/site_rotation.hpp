@@ -10,7 +10,7 @@
 namespace twinrun::strategies {
 
 /// Goes round the loud sites, each round in a new order.
-class Rota {
+class SiteRotation {
  public:
   struct Turn {
     SiteId site = no_site;  ///< Stays so until a run has shown a loud site.
@@ -19,14 +19,14 @@ class Rota {
 
   /// Sites for which `leader` gives the same site share their turns.
   template <class Leader>
-  Turn next(const Scene& scene, Leader leader) {
-    const auto sites = scene.survey.loud_sites();
+  Turn next(const TacticInput& input, Leader leader) {
+    const auto sites = input.survey.loud_sites();
     if (sites.empty()) return {};
     turns_.resize(std::max<std::size_t>(turns_.size(), sites.back() + 1));
     SiteId least = no_site;
     std::uint64_t lowest = UINT64_MAX;
     for (const SiteId site : sites) {
-      const std::uint64_t rank = turns_[leader(site)] << 24 | scene.random.next() >> 40;
+      const std::uint64_t rank = turns_[leader(site)] << 24 | input.random.next() >> 40;
       if (rank > lowest) continue;
       least = site;
       lowest = rank;

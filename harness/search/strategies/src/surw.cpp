@@ -12,42 +12,42 @@ namespace {
 
 class Surw final : public Tactic {
  public:
-  void begin(const Scene& /*scene*/) override {
+  void begin(const TacticInput& /*input*/) override {
     priorities_.clear();
     left_.clear();
     intended_ = detail::no_index;
   }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    admit_new_tasks(scene);
-    if (intended_ == detail::no_index) intended_ = draw_task(scene.random);
-    return priorities_.pick(scene, options, [&](const Option& option) {
-      return is_access(scene, option) && option.step->task != intended_ ? -1 : 0;
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    admit_new_tasks(input);
+    if (intended_ == detail::no_index) intended_ = draw_task(input.random);
+    return priorities_.pick(input, options, [&](const Option& option) {
+      return is_access(input, option) && option.step->task != intended_ ? -1 : 0;
     });
   }
 
-  void taking(const Scene& scene, const Option& option) override {
+  void taking(const TacticInput& input, const Option& option) override {
     const detail::TaskIndex task = option.step->task;
     const bool ends = option.step->op == trace::Op::end;
-    if (!ends && !is_access(scene, option)) return;
-    admit_new_tasks(scene);
+    if (!ends && !is_access(input, option)) return;
+    admit_new_tasks(input);
     left_[task] = ends || left_[task] == 0 ? 0 : left_[task] - 1;
     if (!ends || task == intended_) intended_ = detail::no_index;
   }
 
-  void end(const Scene& scene) override {
-    const auto log = scene.survey.log();
+  void end(const TacticInput& input) override {
+    const auto log = input.survey.log();
     const auto counts = [&](const Survey::Taken& taken) {
-      return scene.survey[taken.site].shared && !scene.survey[taken.site].quiet;
+      return input.survey[taken.site].shared && !input.survey[taken.site].quiet;
     };
     const auto accesses = static_cast<std::uint64_t>(std::ranges::count_if(log, counts));
     expected_.clear();
     if (accesses == 0) return;
-    std::uint64_t before = scene.random.below(accesses);
+    std::uint64_t before = input.random.below(accesses);
     const auto object = std::ranges::find_if(log, [&](auto& taken) { return counts(taken) && before-- == 0; })->object;
-    target_ = scene.world.objects()[object].key;
+    target_ = input.world.objects()[object].key;
 
-    const auto tasks = scene.world.tasks();
+    const auto tasks = input.world.tasks();
     for (const detail::TaskFacts& task : tasks) expected_.push_back({task.key, 0});
     for (const Survey::Taken& taken : log) expected_[taken.task].accesses += taken.object == object && counts(taken);
     for (std::size_t task = tasks.size() - 1; task > 0; --task) {
@@ -62,22 +62,22 @@ class Surw final : public Tactic {
     std::uint64_t accesses;  ///< With those of all its descendants.
   };
 
-  bool is_access(const Scene& scene, const Option& option) const {
+  bool is_access(const TacticInput& input, const Option& option) const {
     const auto is_target = [&](detail::ObjectIndex object) {
-      return object != detail::no_index && scene.world.objects()[object].key == target_;
+      return object != detail::no_index && input.world.objects()[object].key == target_;
     };
-    return !scene.survey[option.site].quiet &&
+    return !input.survey[option.site].quiet &&
            (is_target(option.step->object) || std::ranges::any_of(option.step->more, is_target));
   }
 
   /// A child takes its share of the parent's accesses, and with that chance the parent's turn.
-  void admit_new_tasks(const Scene& scene) {
-    for (const detail::TaskFacts& task : scene.world.tasks().subspan(left_.size())) {
+  void admit_new_tasks(const TacticInput& input) {
+    for (const detail::TaskFacts& task : input.world.tasks().subspan(left_.size())) {
       const auto found = std::ranges::lower_bound(expected_, task.key, {}, &Expected::task);
       const std::uint64_t share = found != expected_.end() && found->task == task.key ? found->accesses : 0;
       if (task.parent != detail::no_index) {
         std::uint64_t& parents = left_[task.parent];
-        if (intended_ == task.parent && scene.random.below(parents) < share) intended_ = left_.size();
+        if (intended_ == task.parent && input.random.below(parents) < share) intended_ = left_.size();
         parents -= std::min(parents, share);
       }
       left_.push_back(share);

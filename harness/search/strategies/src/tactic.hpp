@@ -22,7 +22,7 @@ struct Option {
   bool interrupts() const { return step->op == trace::Op::timer || step->op == trace::Op::cancel; }
 };
 
-struct Scene {
+struct TacticInput {
   const detail::World& world;
   const Survey& survey;
   detail::Random& random;
@@ -37,11 +37,11 @@ class Tactic {
   /// If not, some runs fire timers, or cancel, as early or as late as they can, without asking.
   virtual bool times_interruptions() const { return false; }
 
-  virtual void begin(const Scene& /*scene*/) {}
-  virtual const Option& pick(const Scene& scene, std::span<const Option> options) = 0;
+  virtual void begin(const TacticInput& /*input*/) {}
+  virtual const Option& pick(const TacticInput& input, std::span<const Option> options) = 0;
   /// Hears of every step before it is taken, whoever picked it.
-  virtual void taking(const Scene& /*scene*/, const Option& /*option*/) {}
-  virtual void end(const Scene& /*scene*/) {}
+  virtual void taking(const TacticInput& /*input*/, const Option& /*option*/) {}
+  virtual void end(const TacticInput& /*input*/) {}
 };
 
 using MakeTactic = std::unique_ptr<Tactic> (*)();

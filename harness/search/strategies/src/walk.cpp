@@ -8,8 +8,8 @@ class RandomWalk final : public Tactic {
  public:
   bool skips_quiet_steps() const override { return false; }
 
-  const Option& pick(const Scene& scene, std::span<const Option> options) override {
-    return options[scene.random.below(options.size())];
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    return options[input.random.below(options.size())];
   }
 };
 

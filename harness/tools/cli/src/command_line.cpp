@@ -6,12 +6,12 @@
 #include <charconv>
 
 #include <twinrun/application/errors.hpp>
-#include <twinrun/gate/gate.hpp>
 #include <twinrun/application/installation.hpp>
+#include <twinrun/gate/gate.hpp>
+#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/reports/shell.hpp>
 
 #include "commands/commands.hpp"
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::cli {
 namespace {
@@ -76,7 +76,9 @@ class Grammar {
   }
 
   CLI::Option* runtime(const std::string& help) {
-    return text("--runtime", arguments_.runtime, "", help)->check(CLI::IsMember(launch::runtime_names()))->option_text("p1|p2");
+    return text("--runtime", arguments_.runtime, "", help)
+        ->check(CLI::IsMember(launch::runtime_names()))
+        ->option_text("p1|p2");
   }
   CLI::Option* out(const std::string& help) { return text("--out", arguments_.out, "DIR", help + " (twinrun-out)"); }
   void trace() {

@@ -8,9 +8,9 @@ ExitStatus exit_status_of(Verdict verdict) {
 }
 
 ExitStatus exit_status_of(const reports::Report& report) {
-  const reports::Answer answer = reports::decide(report).answer;
-  if (answer == reports::Answer::pass) return all_held;
-  if (answer == reports::Answer::fail) return failure_found;
+  const reports::Conclusion answer = reports::decide(report).answer;
+  if (answer == reports::Conclusion::pass) return all_held;
+  if (answer == reports::Conclusion::fail) return failure_found;
   return report.errors.empty() ? inconclusive : harness_failed;
 }
 

@@ -14,11 +14,11 @@ namespace twinrun::cli {
 application::Context context_of(const Arguments& arguments) {
   if (arguments.out.empty()) throw application::InputError("--out needs a folder's name");
   application::Context context{.installation = application::Installation::of_this_process(),
-                        .limits = arguments.limits,
-                        .replay_folder = std::filesystem::absolute(arguments.out).lexically_normal(),
-                        .mutant = arguments.mutant,
-                        .jobs = arguments.jobs.value_or(workers::available_cores()),
-                        .forks = !arguments.no_fork};
+                               .limits = arguments.limits,
+                               .replay_folder = std::filesystem::absolute(arguments.out).lexically_normal(),
+                               .mutant = arguments.mutant,
+                               .jobs = arguments.jobs.value_or(workers::available_cores()),
+                               .forks = !arguments.no_fork};
   if (arguments.hang_after) context.patience = workers::Seconds(*arguments.hang_after);
   return context;
 }
@@ -32,14 +32,17 @@ application::Observer progress_on(Console& console) {
   };
 }
 
-application::Campaign run_all(std::vector<application::Piece> pieces, const application::Context& context, Console& console) {
+application::Campaign run_all(std::vector<application::Piece> pieces, const application::Context& context,
+                              Console& console) {
   reports::Report plan{.planned = pieces.size()};
-  return application::run_pieces(std::move(plan), application::each_of(std::move(pieces)), context, progress_on(console));
+  return application::run_pieces(std::move(plan), application::each_of(std::move(pieces)), context,
+                                 progress_on(console));
 }
 
 void save_trace(const trace::Execution& execution, const std::filesystem::path& path) {
   if (path.empty()) return;
-  application::write_file(path, path.extension() == ".json" ? reports::to_perfetto(execution) : to_string(execution.events));
+  application::write_file(path,
+                          path.extension() == ".json" ? reports::to_perfetto(execution) : to_string(execution.events));
 }
 
 int conclude(const application::Campaign& campaign, Console& console) {

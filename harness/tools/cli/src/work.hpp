@@ -13,7 +13,8 @@ application::Context context_of(const Arguments& arguments);
 /// Shows how many of the planned pieces are done.
 application::Observer progress_on(Console& console);
 
-application::Campaign run_all(std::vector<application::Piece> pieces, const application::Context& context, Console& console);
+application::Campaign run_all(std::vector<application::Piece> pieces, const application::Context& context,
+                              Console& console);
 
 /// Does nothing if `path` is empty.
 void save_trace(const trace::Execution& execution, const std::filesystem::path& path);

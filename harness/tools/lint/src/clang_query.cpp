@@ -87,7 +87,7 @@ std::vector<Match> parse_matches(const std::string& output, const std::filesyste
     if (line.starts_with("Binding for \"")) {
       std::getline(lines, matches.back()[quoted_at(line, line.find('"') + 1)].text);
     } else if (const std::size_t at = line.rfind(note); at != std::string::npos && line.ends_with("\" binds here")) {
-      Node& node = matches.back()[quoted_at(line, at + note.size())];
+      MatchedNode& node = matches.back()[quoted_at(line, at + note.size())];
       node.file = line.substr(0, at);
       node.column = take_last_number(node.file);
       node.line = take_last_number(node.file);

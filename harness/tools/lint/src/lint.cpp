@@ -35,7 +35,7 @@ std::vector<std::string> default_flags() {
   return flags;
 }
 
-std::string source_line(const Node& node) {
+std::string source_line(const MatchedNode& node) {
   std::ifstream file(node.file);
   std::string line;
   for (unsigned number = 0; number < node.line; ++number) std::getline(file, line);
@@ -50,15 +50,15 @@ std::string identifier_at(const std::string& line, unsigned column) {
   return {start, std::find_if_not(start, line.end(), is_part)};
 }
 
-std::optional<Finding> finding_of(const Match& match) {
-  for (const Rule& rule : rules()) {
+std::optional<Diagnostic> finding_of(const Match& match) {
+  for (const LintRule& rule : rules()) {
     const auto bound = match.find(rule.name);
     if (bound == match.end()) continue;
-    const Node& node = bound->second;
+    const MatchedNode& node = bound->second;
     const std::string line = source_line(node);
     if (line.contains(fmt::format("twinrun: allow {}", rule.code))) return std::nullopt;
     const auto type = match.find("type");
-    return Finding{
+    return Diagnostic{
         node.file, node.line, node.column, std::string(rule.code),
         fmt::format(fmt::runtime(rule.message), fmt::arg("name", identifier_at(line, node.column)),
                     fmt::arg("text", node.text), fmt::arg("type", type == match.end() ? "" : type->second.text))};
@@ -66,7 +66,7 @@ std::optional<Finding> finding_of(const Match& match) {
   return std::nullopt;
 }
 
-std::optional<std::string> fault_in(const Request& request) {
+std::optional<std::string> fault_in(const LintRequest& request) {
   std::error_code ignored;
   if (request.sources.empty()) return "there is no source to lint";
   for (const fs::path& source : request.sources) {
@@ -84,11 +84,11 @@ std::optional<std::string> fault_in(const Request& request) {
 
 }  // namespace
 
-std::expected<std::vector<Finding>, std::string> check(const Request& request) {
+std::expected<std::vector<Diagnostic>, std::string> check(const LintRequest& request) {
   if (auto fault = fault_in(request)) return std::unexpected(std::move(*fault));
   const std::vector<std::string> commands = query_commands();
   const std::vector<std::string> flags = default_flags();
-  std::set<Finding> findings;  // A header's or a template's come up many times.
+  std::set<Diagnostic> findings;  // A header's or a template's come up many times.
   for (const fs::path& source : request.sources) {
     const auto matches = run_clang_query(commands, source, request.build, flags);
     if (!matches) return std::unexpected(matches.error());
@@ -102,15 +102,15 @@ std::expected<std::vector<Finding>, std::string> check(const Request& request) {
   return std::vector(findings.begin(), findings.end());
 }
 
-std::string to_text(const Finding& finding) {
+std::string to_text(const Diagnostic& finding) {
   return fmt::format("{}:{}:{}: error: {} [{}]", finding.file, finding.line, finding.column, finding.message,
                      finding.code);
 }
 
-std::string to_json(const std::vector<Finding>& findings) {
+std::string to_json(const std::vector<Diagnostic>& findings) {
   using reports::json_quote;
   std::string items;
-  for (const Finding& finding : findings) {
+  for (const Diagnostic& finding : findings) {
     items += fmt::format(R"({}{{"file":{},"line":{},"column":{},"code":{},"message":{}}})", items.empty() ? "" : ",",
                          json_quote(finding.file), finding.line, finding.column, json_quote(finding.code),
                          json_quote(finding.message));

@@ -145,7 +145,7 @@ constexpr const char* purity[] = {
       eachOf(forEach(impureCall), forEach(functionTemplateDecl(forEach(impureCall)))))))))",
 };
 
-constexpr Rule all_rules[] = {
+constexpr LintRule all_rules[] = {
     {"capture", "E3010",
      "a spawned task captures '{name}' as '{type}', which is not Send: capture a copy, make it const, or put it in a "
      "Mutex",
@@ -189,7 +189,7 @@ constexpr Rule all_rules[] = {
 
 }  // namespace
 
-std::span<const Rule> rules() { return all_rules; }
+std::span<const LintRule> rules() { return all_rules; }
 
 std::vector<std::string> query_commands() {
   std::vector<std::string> commands = send_matchers();
@@ -204,7 +204,7 @@ std::vector<std::string> query_commands() {
   add(outer_names);
   add(one_step_inside_an_outer, path_length);
   add(purity);
-  for (const Rule& rule : all_rules) {
+  for (const LintRule& rule : all_rules) {
     if (!rule.matcher.empty()) commands.push_back(fmt::format("match {}", rule.matcher));
   }
   for (std::string& command : commands) std::ranges::replace(command, '\n', ' ');

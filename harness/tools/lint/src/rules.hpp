@@ -8,7 +8,7 @@
 namespace twinrun::lint {
 
 /// A matcher binds the node at fault under the rule's name, and may bind a "type".
-struct Rule {
+struct LintRule {
   std::string_view name;
   std::string_view code;
   /// `{name}` is the identifier at the node, `{text}` the node as printed, and `{type}` the type.
@@ -16,7 +16,7 @@ struct Rule {
   std::string_view matcher;
 };
 
-std::span<const Rule> rules();
+std::span<const LintRule> rules();
 
 /// The clang-query commands that define what the rules refer to, and then match each rule.
 std::vector<std::string> query_commands();

@@ -13,7 +13,7 @@ using testing::HasSubstr;
 
 fs::path case_file(const char* name) { return fs::path(TWINRUN_SOURCE_DIR) / "harness/tools/lint/tests/cases" / name; }
 
-std::string error_of(const Request& request) {
+std::string error_of(const LintRequest& request) {
   const auto findings = check(request);
   return findings ? "no error" : findings.error();
 }
@@ -48,7 +48,7 @@ TEST_F(Lint, FlagsJustTheMarkedLinesAndNoneOfTheirTwins) {
   const auto findings = check({{case_file("flagged.cpp"), case_file("clean.cpp")}});
   ASSERT_TRUE(findings) << findings.error();
   std::vector<std::string> found;
-  for (const Finding& finding : *findings) {
+  for (const Diagnostic& finding : *findings) {
     found.push_back(fs::path(finding.file).filename().string() + ":" + std::to_string(finding.line) + " " +
                     finding.code);
   }

@@ -162,8 +162,10 @@ void define(py::module_& module) {
   module.def(
       "check_replay", [](const string& text, const string& file) { exploring::parse_replay(text, file); }, unlocked);
   module.def("check_replay_file", [](const string& path) { exploring::load_replay(path); }, unlocked);
-  module.def("write_file", [](const string& path, const string& text) { application::write_file(path, text); }, unlocked);
-  module.def("load_report", [](const string& path) { return reports::to_json(application::load_report(path)); }, unlocked);
+  module.def(
+      "write_file", [](const string& path, const string& text) { application::write_file(path, text); }, unlocked);
+  module.def(
+      "load_report", [](const string& path) { return reports::to_json(application::load_report(path)); }, unlocked);
   module.def("withdraw_reports", [](const string& folder) { application::withdraw_reports(folder); }, unlocked);
   module.def("become_engine", become_engine);
 

@@ -1,31 +1,31 @@
 #include "work.hpp"
 
-#include <twinrun/checks/run_once.hpp>
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/exploration.hpp>
 #include <twinrun/application/isolation.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/scenarios.hpp>
+#include <twinrun/checks/run_once.hpp>
+#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/reports/json.hpp>
 #include <twinrun/reports/terminal.hpp>
 #include <twinrun/strategies/explorer.hpp>
 #include <twinrun/workers/pool.hpp>
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::python {
 
 std::string Work::run(const std::string& source, const std::string& file, const std::string& runtime,
                       std::optional<unsigned> workers, std::optional<std::uint64_t> seed, bool traced) {
   const oracle::Scenario scenario = oracle::parse(source, file, context_.limits);
-  const auto execute = [&](workers::Pulse& pulse) {
+  const auto execute = [&](workers::Heartbeat& heartbeat) {
     const checks::RunOptions options{.runtime = launch::find_runtime(runtime).value(),
                                      .workers = workers.value_or(seed ? 1 : workers::available_cores()),
                                      .seed = seed,
-                                     .on_line = [&](std::string_view /*line*/) { pulse.beat(); },
+                                     .on_line = [&](std::string_view /*line*/) { heartbeat.beat(); },
                                      .limits = context_.limits,
                                      .explain = traced ? checks::Explain::always : checks::Explain::failure};
-    return reports::to_json(checks::run_once(scenario, options, application::hooks_for(pulse)));
+    return reports::to_json(checks::run_once(scenario, options, application::hooks_for(heartbeat)));
   };
   const auto ended = application::isolated(execute, application::name_of(file), context_);
   return ended ? *ended : reports::to_json(ended.error());
@@ -38,16 +38,18 @@ std::string Work::outcomes(const std::string& source, const std::string& file) {
 
 std::string Work::check(const std::vector<std::string>& paths, std::uint64_t seed, std::uint64_t seeds,
                         bool expectations) {
-  const checks::Options options{.first_seed = seed, .seeds = seeds, .expectations = expectations};
+  const checks::CheckOptions options{.first_seed = seed, .seeds = seeds, .expectations = expectations};
   std::vector<application::Piece> pieces;
-  for (const application::Input& input : application::find_inputs({paths.begin(), paths.end()}, context_.replay_folder)) {
+  for (const application::Input& input :
+       application::find_inputs({paths.begin(), paths.end()}, context_.replay_folder)) {
     pieces.push_back(application::file_piece(input, &reports::Report::scenarios, options, context_));
   }
   const std::size_t planned = pieces.size();
   const auto observe = [&](const reports::Report& so_far, const std::string& current) {
     report(static_cast<double>(so_far.finished) / static_cast<double>(planned), reports::printable(current));
   };
-  application::Campaign campaign = application::run_pieces({.planned = planned}, application::each_of(std::move(pieces)), context_, observe);
+  application::Campaign campaign =
+      application::run_pieces({.planned = planned}, application::each_of(std::move(pieces)), context_, observe);
   if (campaign.interruption != 0) throw application::Interrupted{campaign.interruption};
   if (!campaign.report.errors.empty()) throw std::runtime_error(campaign.report.errors.front());
   return reports::to_json(reports::ChecksResult{std::move(campaign.report.scenarios)});
@@ -58,14 +60,14 @@ std::string Work::explore(const std::string& source, const std::string& file, co
   const auto strategies = strategies::names();
   application::require_among({strategies.begin(), strategies.end()}, strategy, "strategy");
   const oracle::Scenario scenario = oracle::parse(source, file, context_.limits);
-  const auto hunt = [&](workers::Pulse& pulse) {
+  const auto hunt = [&](workers::Heartbeat& heartbeat) {
     exploring::ExploreOptions options{.strategy = strategy,
                                       .runs = runs,
                                       .seed = seed,
-                                      .limits = application::watched(context_.limits, pulse),
-                                      .property = property_of(judge, pulse)};
-    options.before_execution = [&](const exploring::Progress& progress) {
-      pulse.beat();
+                                      .limits = application::watched(context_.limits, heartbeat),
+                                      .property = property_of(judge, heartbeat)};
+    options.before_execution = [&](const exploring::HuntProgress& progress) {
+      heartbeat.beat();
       shrinking_ = progress.shrinking;
       report(shrinking_ ? 1.0 : static_cast<double>(progress.executions) / static_cast<double>(runs),
              shrinking_ ? "shrinking" : "hunting");
@@ -81,8 +83,9 @@ std::string Work::replay(const std::string& path, const std::string& runtime, co
   const application::SavedReplay saved = application::SavedReplay::load(path, context_.limits);
   std::vector runtimes(application::both_runtimes.begin(), application::both_runtimes.end());
   if (!runtime.empty()) runtimes = {launch::find_runtime(runtime).value()};
-  const auto follow = [&](workers::Pulse& pulse) {
-    return reports::to_json(application::run_replay(saved, runtimes, context_, pulse, property_of(judge, pulse)));
+  const auto follow = [&](workers::Heartbeat& heartbeat) {
+    return reports::to_json(
+        application::run_replay(saved, runtimes, context_, heartbeat, property_of(judge, heartbeat)));
   };
   const auto ended = application::isolated(follow, application::name_of(path), context_);
   if (ended) return *ended;
@@ -100,10 +103,10 @@ void Work::report(std::optional<double> share, const std::string& text) {
   listener_(share, text);
 }
 
-exploring::Property Work::property_of(const Judge& judge, workers::Pulse& pulse) const {
+exploring::Property Work::property_of(const Judge& judge, workers::Heartbeat& heartbeat) const {
   if (!judge) return {};
   return [&](const trace::Execution& execution) {
-    return judge(reports::to_json(execution), shrinking_, [&] { pulse.beat(); });
+    return judge(reports::to_json(execution), shrinking_, [&] { heartbeat.beat(); });
   };
 }
 

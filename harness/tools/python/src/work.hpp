@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/explore/explore.hpp>
 #include <twinrun/application/context.hpp>
+#include <twinrun/explore/explore.hpp>
 
 namespace twinrun::python {
 
@@ -23,7 +23,8 @@ using Judge = std::function<std::optional<std::string>(const std::string& execut
 /// Each call gives its result as JSON.
 class Work {
  public:
-  Work(application::Context context, Listener listener) : context_(std::move(context)), listener_(std::move(listener)) {}
+  Work(application::Context context, Listener listener)
+      : context_(std::move(context)), listener_(std::move(listener)) {}
 
   /// An execution, or the failure of a worker that crashed or hung. Unless it is to be `traced`, a free run that passes
   /// has no events.
@@ -39,7 +40,7 @@ class Work {
  private:
   /// At most ten times a second.
   void report(std::optional<double> share, const std::string& text);
-  exploring::Property property_of(const Judge& judge, workers::Pulse& pulse) const;
+  exploring::Property property_of(const Judge& judge, workers::Heartbeat& heartbeat) const;
 
   application::Context context_;
   Listener listener_;

@@ -34,7 +34,7 @@ struct Legality {
   std::optional<Future> future;        ///< Of a legal trace whose verdict is livelock. Only `cannot_end` confirms that.
 };
 
-struct Program;
+struct CompiledScenario;
 
 /// Prepares a scenario once, for many executions. It keeps no reference to the scenario, and threads may share it.
 class Checker {
@@ -46,7 +46,7 @@ class Checker {
   [[nodiscard]] Legality check(const trace::Execution& execution) const;
 
  private:
-  std::shared_ptr<const Program> program_;
+  std::shared_ptr<const CompiledScenario> program_;
 };
 
 inline Legality check(const Scenario& scenario, const trace::Execution& execution, const Limits& limits = {}) {

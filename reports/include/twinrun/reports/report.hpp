@@ -51,14 +51,14 @@ struct Report {
 };
 
 /// Only `pass` lets a release through. A failure outranks the other two.
-enum class Answer : std::uint8_t { pass, fail, inconclusive, incomplete };
-std::string_view to_string(Answer answer);
+enum class Conclusion : std::uint8_t { pass, fail, inconclusive, incomplete };
+std::string_view to_string(Conclusion answer);
 
-struct Decision {
-  Answer answer = Answer::pass;
+struct GateDecision {
+  Conclusion answer = Conclusion::pass;
   std::vector<std::string> reasons;  ///< Why not, such as "2 scenarios failed".
 };
-Decision decide(const Report& report);
+GateDecision decide(const Report& report);
 
 /// Every failure that counts against the gate, in the order of its stages. What caught a mutant is not one.
 std::vector<const Failure*> failures_of(const Report& report);

@@ -13,15 +13,15 @@
 namespace twinrun::reports {
 
 /// Ordered so that the worst of several is their maximum.
-enum class Status : std::uint8_t { not_applicable, passed, inconclusive, failed };
-std::string_view to_string(Status status);
-std::optional<Status> parse_status(std::string_view name);
+enum class CheckStatus : std::uint8_t { not_applicable, passed, inconclusive, failed };
+std::string_view to_string(CheckStatus status);
+std::optional<CheckStatus> parse_status(std::string_view name);
 
 using Counts = std::map<std::string, std::uint64_t>;
 
 struct CheckResult {
   Check check = Check::identical;
-  Status status = Status::not_applicable;
+  CheckStatus status = CheckStatus::not_applicable;
   std::uint64_t executions = 0;
   std::string note;  ///< Why it is inconclusive or does not apply.
 };
@@ -39,7 +39,7 @@ struct ScenarioResult {
   std::vector<Failure> failures;
   double seconds = 0;
 
-  Status status() const;  ///< The worst of the checks'; `failed` if there is any failure.
+  CheckStatus status() const;  ///< The worst of the checks'; `failed` if there is any failure.
   std::uint64_t executions() const;
   const CheckResult* find(Check check) const;
 };
@@ -48,7 +48,7 @@ struct ChecksResult {
   std::vector<ScenarioResult> results;
   bool complete = true;  ///< Every scenario that was asked for has a result.
 
-  Status status() const;
+  CheckStatus status() const;
   std::uint64_t executions() const;
 };
 
@@ -89,18 +89,18 @@ struct FuzzResult {
 };
 
 /// One edge of P2's task state machine. List every legal one, those with a count of 0 too.
-struct Transition {
+struct StateTransition {
   std::string from;  ///< idle, ready, running, waiting, suspended, migrating or dead.
   std::string to;
   std::uint64_t count = 0;
 };
-using Transitions = std::vector<Transition>;
+using Transitions = std::vector<StateTransition>;
 void add_transitions(Transitions& total, const Transitions& more);
 
 /// One case in internals mode.
 struct InternalsResult {
   std::string name;
-  Status status = Status::passed;
+  CheckStatus status = CheckStatus::passed;
   std::uint64_t runs = 0;
   bool exhausted = false;  ///< Every schedule within the preemption bound was tried.
   Transitions transitions;
@@ -126,7 +126,7 @@ struct MutantsResult {
 /// A C++ program, run on both runtimes.
 struct ProgramResult {
   std::string name;
-  Status status = Status::passed;
+  CheckStatus status = CheckStatus::passed;
   std::uint64_t executions = 0;
   std::vector<Failure> failures;
   double seconds = 0;

@@ -12,7 +12,7 @@ namespace twinrun::reports {
 
 struct Entry {
   std::string name;
-  Status status = Status::passed;
+  CheckStatus status = CheckStatus::passed;
   std::uint64_t executions = 0;
   double seconds = 0;
   std::string note;
@@ -26,9 +26,9 @@ struct Stage {
   std::vector<Entry> entries;
   std::string summary;  ///< Such as "12 passed, 9 of them proved".
 
-  std::uint64_t count(Status status) const;
+  std::uint64_t count(CheckStatus status) const;
   std::uint64_t executions() const;
-  Status status() const;
+  CheckStatus status() const;
 };
 
 /// The stages that have any result, in the order in which they are shown.

@@ -20,7 +20,8 @@ void release(Schedulable& task) noexcept;
 /// In seeded mode, in place of all the above. Returns the task whose turn is next, or null when the run has ended.
 Schedulable* run_seeded_task(Schedulable& task, const Stack& stack) noexcept;
 
-/// What a debugger should call the task's thread. Null if the task has no name, or its run is not traced as a replay is.
+/// What a debugger should call the task's thread. Null if the task has no name, or its run is not traced as a replay
+/// is.
 const char* name_for_debugger(const Schedulable& task) noexcept;
 
 }  // namespace twinrun::detail

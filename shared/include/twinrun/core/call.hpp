@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 
-#include <twinrun/guard.hpp>
 #include <twinrun/core/run.hpp>
 #include <twinrun/core/waiting.hpp>
+#include <twinrun/guard.hpp>
 #include <twinrun/trace/event.hpp>
 
 namespace twinrun::detail {
@@ -17,7 +17,7 @@ using trace::Op;
 using trace::Status;
 
 /// What an operation may do to its task. Each includes those before it.
-enum class Manner : std::uint8_t {
+enum class CallKind : std::uint8_t {
   quiet,        ///< Nothing in free mode, so that a destructor can call it. If it waits, it is not unwound.
   immediate,    ///< End its turn, or deliver a panic that is due.
   blocking,     ///< Wait. This panics inside a foreign callback.
@@ -25,19 +25,19 @@ enum class Manner : std::uint8_t {
 };
 
 /// Says whether a step can be taken yet.
-using Gate = FunctionRef<bool()>;
+using Condition = FunctionRef<bool()>;
 
 /// Delivers what is due to a task whose budget or stack alarm has gone off.
 void attend(TaskRecord& task, std::uintptr_t frame);
 [[noreturn]] void throw_blocking_in_callback();
 
-/// Charges the task's budget, and does what `manner` allows.
-[[gnu::always_inline]] inline void charge(TaskRecord& task, Manner manner, int units = 1) {
-  if (manner == Manner::quiet) {
+/// Charges the task's budget, and does what `kind` allows.
+[[gnu::always_inline]] inline void charge(TaskRecord& task, CallKind kind, int units = 1) {
+  if (kind == CallKind::quiet) {
     if (task.budget > 0) --task.budget;
     return;
   }
-  if (manner != Manner::immediate && task.foreign_callbacks != 0) [[unlikely]]
+  if (kind != CallKind::immediate && task.foreign_callbacks != 0) [[unlikely]]
     throw_blocking_in_callback();
   const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   if (task.budget <= 0 || frame < task.stack_alarm) [[unlikely]]
@@ -56,29 +56,30 @@ inline bool interrupted(TaskRecord& task) noexcept {
 
 /// One operation of the API, from its entry to its result. Every operation has this shape:
 ///
-///     Call call(Op::acquire, this, where, Manner::cancellable);
+///     Call call(Op::acquire, this, where, CallKind::cancellable);
 ///     if (!call.passes_check()) return call.refuse();  // in seeded mode, the task stands here until it is picked
 ///     ...finish at once, or `wait_in` the object's queue and `conclude`...
 ///     call.record(Status::ok);
 class Call {
  public:
-  [[gnu::always_inline]] Call(TaskRecord& caller, Op kind, const Object* on, Location at, Manner how, int units = 1)
-      : task(caller), op(kind), manner(how), object(on), where(at) {
-    charge(task, manner, units);
+  [[gnu::always_inline]] Call(TaskRecord& caller, Op operation, const Object* on, Location at, CallKind how,
+                              int units = 1)
+      : task(caller), op(operation), kind(how), object(on), where(at) {
+    charge(task, kind, units);
   }
-  [[gnu::always_inline]] Call(Op kind, const Object* on, Location at, Manner how, int units = 1)
-      : Call(this_record(), kind, on, at, how, units) {}
+  [[gnu::always_inline]] Call(Op operation, const Object* on, Location at, CallKind how, int units = 1)
+      : Call(this_record(), operation, on, at, how, units) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
-  /// Takes the step. In seeded mode it comes only when `gate` is open, or after the verdict.
-  [[gnu::always_inline]] void step(Gate gate = {}) {
+  /// Takes the step. In seeded mode it comes only when `condition` holds, or after the verdict.
+  [[gnu::always_inline]] void step(Condition condition = {}) {
     if (task.controller) [[unlikely]]
-      stand(gate);
+      stand(condition);
   }
   /// `step` for a cancellation point. False means `cancelled`.
-  [[nodiscard, gnu::always_inline]] bool passes_check(Gate gate = {}) {
-    if (task.controller && stand(gate)) [[unlikely]]
+  [[nodiscard, gnu::always_inline]] bool passes_check(Condition condition = {}) {
+    if (task.controller && stand(condition)) [[unlikely]]
       return true;
     return !interrupted(task);
   }
@@ -90,7 +91,7 @@ class Call {
 
   /// Makes the task's wait decidable. Do this before anything that could decide it can find the task.
   void open() noexcept {
-    const std::uintptr_t word = manner == Manner::cancellable ? open_wait_under(*task.context) : open_wait;
+    const std::uintptr_t word = kind == CallKind::cancellable ? open_wait_under(*task.context) : open_wait;
     // See `park` for the order. Under a seed a canceller has the turn, and a peer has the object's lock.
     task.controller ? task.wait.store(word, std::memory_order_release) : task.wait.store(word);
   }
@@ -133,7 +134,7 @@ class Call {
 
   TaskRecord& task;
   Op op;
-  Manner manner;
+  CallKind kind;
   const Object* object;
   Location where;
   std::span<const Object* const> more{};  ///< A select's channels, or a wait's mutex.
@@ -142,7 +143,7 @@ class Call {
 
  private:
   /// Returns whether the task counts as having passed its entry check before a cancellation landed.
-  bool stand(Gate gate);
+  bool stand(Condition condition);
   bool conclude_unserved(Decision decision);
   void write_event(Status status) const;
   void write_event(Status status, std::string value, std::optional<std::uint64_t> choice) const;

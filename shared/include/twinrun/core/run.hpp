@@ -8,12 +8,12 @@
 #include <string>
 #include <string_view>
 
-#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/backend/runtime.hpp>
 #include <twinrun/core/cancel_tree.hpp>
-#include <twinrun/platform/cpus.hpp>
 #include <twinrun/core/run_locals.hpp>
 #include <twinrun/core/settings.hpp>
+#include <twinrun/detail/function_ref.hpp>
+#include <twinrun/platform/cpus.hpp>
 #include <twinrun/trace/execution.hpp>
 
 namespace twinrun::detail {

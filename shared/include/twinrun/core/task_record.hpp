@@ -8,21 +8,21 @@
 #include <utility>
 #include <vector>
 
+#include <twinrun/backend/backend.hpp>
+#include <twinrun/backend/faults.hpp>
+#include <twinrun/backend/task_life.hpp>
+#include <twinrun/core/cancel_tree.hpp>
 #include <twinrun/detail/object.hpp>
 #include <twinrun/detail/task_front.hpp>
 #include <twinrun/scope.hpp>
-#include <twinrun/backend/backend.hpp>
-#include <twinrun/core/cancel_tree.hpp>
-#include <twinrun/backend/faults.hpp>
-#include <twinrun/backend/task_life.hpp>
 
 namespace twinrun::detail {
 
 class Call;
 struct HandlerFrame;
 
-struct Failure {
-  explicit Failure(std::exception_ptr thrown) : error(std::move(thrown)) {}
+struct TaskFailure {
+  explicit TaskFailure(std::exception_ptr thrown) : error(std::move(thrown)) {}
 
   std::exception_ptr error;
   std::vector<TaskPanic> others;  ///< What the scope that threw `error` kept besides.
@@ -81,7 +81,7 @@ struct TaskShared {
   bool suspended = false;
   std::uint32_t wakers = 0;
   WaitQueue joiners;
-  std::shared_ptr<Failure> failure;  ///< Written before `ended`, and read after it, with no lock.
+  std::shared_ptr<TaskFailure> failure;  ///< Written before `ended`, and read after it, with no lock.
 };
 
 /// What threads outside the run, and the run's cleaning up, tell the task.

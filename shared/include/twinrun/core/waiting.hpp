@@ -12,9 +12,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <twinrun/core/task_record.hpp>
 #include <twinrun/detail/change_word.hpp>
 #include <twinrun/detail/list.hpp>
-#include <twinrun/core/task_record.hpp>
 
 namespace twinrun::detail {
 

@@ -42,7 +42,7 @@ inline constexpr ElementType element_type = {
 
 class Channel;
 enum class Side : unsigned char { sender, receiver };
-enum class Patience : unsigned char {
+enum class WaitPolicy : unsigned char {
   try_once,
   wait,
   insist,  ///< Wait, whatever is cancelled or unwound.
@@ -65,11 +65,11 @@ class ChannelEnd {
     if (channel_) drop();
   }
 
-  Result<> send(void* value, Patience patience, Location where) const {
-    return result_of(transfer<Side::sender>(value, patience, where));
+  Result<> send(void* value, WaitPolicy policy, Location where) const {
+    return result_of(transfer<Side::sender>(value, policy, where));
   }
-  Result<> receive(void* receiver, Patience patience, Location where) const {
-    return result_of(transfer<Side::receiver>(receiver, patience, where));
+  Result<> receive(void* receiver, WaitPolicy policy, Location where) const {
+    return result_of(transfer<Side::receiver>(receiver, policy, where));
   }
   /// Panics if this end was moved from.
   Channel& channel() const;
@@ -80,7 +80,7 @@ class ChannelEnd {
   void drop() noexcept;
   /// Gives `Error()` for success. A Result would be put together in memory, which stalls the caller's read of it.
   template <Side side>
-  Error transfer(void* slot, Patience patience, Location where) const;
+  Error transfer(void* slot, WaitPolicy policy, Location where) const;
   static Result<> result_of(Error error) { return error == Error() ? Result<>() : std::unexpected(error); }
 
   Channel* channel_ = nullptr;

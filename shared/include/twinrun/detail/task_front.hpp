@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include <twinrun/detail/cancel_node.hpp>
 #include <twinrun/backend/schedulable.hpp>
+#include <twinrun/detail/cancel_node.hpp>
 #include <twinrun/platform/stack_pointer.hpp>
 
 namespace twinrun::detail {

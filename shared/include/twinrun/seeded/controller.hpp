@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include <twinrun/backend/bell.hpp>
+#include <twinrun/backend/random.hpp>
+#include <twinrun/backend/thread_event.hpp>
 #include <twinrun/core/call.hpp>
 #include <twinrun/seeded/event_log.hpp>
 #include <twinrun/seeded/offers.hpp>
-#include <twinrun/backend/random.hpp>
 #include <twinrun/seeded/registry.hpp>
 #include <twinrun/seeded/virtual_clock.hpp>
 
@@ -26,7 +26,7 @@ class Controller final : public Backend, public World {
   TaskRecord* live(TaskRecord& task, const Stack& stack) noexcept;
 
   /// Returns when the strategy has picked this step, and says whether it passed its entry check before a cancellation.
-  bool stand_before(const Call& call, Gate gate);
+  bool stand_before(const Call& call, Condition condition);
   std::size_t choose(const Choice& choice);
   void record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice);
 
@@ -39,7 +39,7 @@ class Controller final : public Backend, public World {
   void touch(const Object& object, bool writes = true) { touch(index_of(object), writes); }
   void touch_everything() { footprint_.global = true; }
   void touch_scope(std::uint32_t depth) { footprint_.scope_depth = depth; }
-  /// There is a verdict: from now on the strategy is not asked, nothing is traced, and every gate is open.
+  /// There is a verdict: from now on the strategy is not asked, nothing is traced, and every condition counts as met.
   void conclude();
 
   void run(Schedulable& first) override;
@@ -69,11 +69,11 @@ class Controller final : public Backend, public World {
  private:
   /// A task without the turn, on whose stack this lives. A parked task stands before giving up.
   struct Standing : Link<Standing> {
-    Standing(const Call& at, ObjectIndex on, Gate until, std::optional<Signal> parked)
-        : call(at), gate(until), object(on), parked_for(parked) {}
+    Standing(const Call& at, ObjectIndex on, Condition until, std::optional<Signal> parked)
+        : call(at), condition(until), object(on), parked_for(parked) {}
 
     const Call& call;
-    Gate gate;
+    Condition condition;
     ObjectIndex object;
     std::uint32_t ticket = no_index;
     std::optional<Signal> parked_for;
@@ -95,8 +95,8 @@ class Controller final : public Backend, public World {
   void list_more(const Call& call);
   Step step_of(const Standing& standing) const;
   void refresh(Standing& standing);
-  /// Looks again at the gates that the last step may have opened or shut.
-  void refresh_gated();
+  /// Looks again at the conditions that the last step may have changed.
+  void refresh_conditional();
   void sit_down(Actor& actor) noexcept;
   void touch(ObjectIndex object, bool writes) { footprint_.touches.push_back({object, writes}); }
   void touch_objects_of(const Step& step);
@@ -121,7 +121,7 @@ class Controller final : public Backend, public World {
   Offers offers_;
   VirtualClock clock_;
   std::vector<Actor> actors_;
-  std::vector<List<Standing>> gated_;  ///< For each object, the steps whose gates depend on it.
+  std::vector<List<Standing>> conditional_;  ///< For each object, the steps whose conditions depend on it.
   Footprint footprint_;
   std::size_t ran_on_ = 0;  ///< How many of `footprint_.started` have had the turn, to go to their next step.
   EventLog log_;
@@ -132,7 +132,7 @@ class Controller final : public Backend, public World {
   // Shared with other threads.
   sync::Atomic<TaskRecord*> triggered_ = nullptr;
   sync::Atomic<std::size_t> holds_ = 0;
-  Bell bell_;
+  ThreadEvent wake_up_;
 };
 
 }  // namespace twinrun::detail

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include <twinrun/seeded/offers.hpp>
 #include <twinrun/core/settings.hpp>
 #include <twinrun/core/task_timer.hpp>
+#include <twinrun/seeded/offers.hpp>
 
 namespace twinrun::detail {
 

@@ -70,7 +70,7 @@ class SimulatedStream final : public SimulatedSocket<StreamSocket> {
     wake_waiters(other_.writers);
   }
 
-  IoResult<std::size_t> read(IoCall& call, std::span<std::byte> buffer, Want want) override {
+  IoResult<std::size_t> read(IoCall& call, std::span<std::byte> buffer, ReadGoal goal) override {
     connection_->perhaps_reset();
     const auto ready = [&] {
       return !own_.unread.empty() || own_.closed || other_.finished_writing || connection_->broken;
@@ -80,7 +80,7 @@ class SimulatedStream final : public SimulatedSocket<StreamSocket> {
     if (own_.unread.empty() && std::exchange(own_.reset_unreported, false)) return fail(std::errc::connection_reset);
 
     const std::size_t possible = std::min(buffer.size(), own_.unread.size());
-    const std::size_t count = want == Want::all ? possible : connection_->chance.cut(possible);
+    const std::size_t count = goal == ReadGoal::all ? possible : connection_->chance.cut(possible);
     std::copy_n(own_.unread.begin(), count, buffer.begin());
     own_.unread.erase(own_.unread.begin(), own_.unread.begin() + static_cast<std::ptrdiff_t>(count));
     wake_waiters(other_.writers);

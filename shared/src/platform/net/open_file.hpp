@@ -7,8 +7,8 @@
 
 #include <twinrun/core/watch.hpp>
 
-#include "../posix.hpp"
 #include "../../net/io_call.hpp"
+#include "../posix.hpp"
 
 namespace twinrun::detail::io {
 

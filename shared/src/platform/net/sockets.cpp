@@ -35,7 +35,7 @@ IoResult<> RealStream::connect(IoCall& call, NativeAddress target) {
   return local == peer ? fail(std::errc::connection_refused) : IoResult<>();
 }
 
-IoResult<std::size_t> RealStream::read(IoCall& call, std::span<std::byte> buffer, Want) {
+IoResult<std::size_t> RealStream::read(IoCall& call, std::span<std::byte> buffer, ReadGoal) {
   // A short read has emptied a TCP socket. On a Unix socket it may only have met a descriptor that is being passed.
   const auto attempt = [&](int number) { return checked(recv(number, buffer.data(), buffer.size(), 0)); };
   return file.retry(call, Direction::in, attempt, is_ip() ? buffer.size() : 0);

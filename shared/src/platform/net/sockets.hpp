@@ -57,7 +57,7 @@ class RealStream final : public RealSocket<StreamSocket> {
   using RealSocket::RealSocket;
 
   IoResult<> connect(IoCall& call, NativeAddress target);
-  IoResult<std::size_t> read(IoCall& call, std::span<std::byte> buffer, Want want) override;
+  IoResult<std::size_t> read(IoCall& call, std::span<std::byte> buffer, ReadGoal goal) override;
   IoResult<std::size_t> write(IoCall& call, std::span<const std::byte> data) override;
   IoResult<> shutdown_write() override;
 };

@@ -14,7 +14,7 @@ namespace twinrun::application {
 struct Piece {
   std::string name;
   /// Runs in a worker, and gives a report that holds only this piece's results.
-  std::function<reports::Report(workers::Pulse&)> work;
+  std::function<reports::Report(workers::Heartbeat&)> work;
   /// Runs in the parent if the worker crashed or hung, and makes such a report of that failure.
   std::function<reports::Report(reports::Failure)> blame;
   /// Of its file, if it has one. Shards that read different files are not merged.

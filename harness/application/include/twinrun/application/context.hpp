@@ -25,6 +25,6 @@ struct Context {
 };
 
 /// With these limits, a long search of the oracle is no hang.
-oracle::Limits watched(oracle::Limits limits, workers::Pulse& pulse);
+oracle::Limits watched(oracle::Limits limits, workers::Heartbeat& heartbeat);
 
 }  // namespace twinrun::application

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include <twinrun/explore/explore.hpp>
 #include <twinrun/application/context.hpp>
+#include <twinrun/explore/explore.hpp>
 
 namespace twinrun::application {
 
@@ -15,6 +15,7 @@ reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const 
 
 /// Saves the oracle's explanation of a free run that failed. Nothing if there is none, or a runtime does not repeat it.
 std::optional<reports::Failure> save_free_run(const oracle::Scenario& scenario, const trace::Execution& explained,
-                                              const std::string& name, const Context& context, workers::Pulse& pulse);
+                                              const std::string& name, const Context& context,
+                                              workers::Heartbeat& heartbeat);
 
 }  // namespace twinrun::application

@@ -35,7 +35,8 @@ struct InternalsRequest {
 };
 
 /// The helper's crash or hang is a failure in the result.
-reports::InternalsResult run_internals(const InternalsRequest& request, const Context& context, workers::Pulse& pulse);
+reports::InternalsResult run_internals(const InternalsRequest& request, const Context& context,
+                                       workers::Heartbeat& heartbeat);
 /// The `twinrun internals` that makes this request.
 std::vector<std::string> command_for(const InternalsRequest& request, const Context& context);
 

@@ -11,7 +11,7 @@ namespace twinrun::application {
 
 /// What `work` returned, or its crash or hang. Throws Undecided if it ran into a limit, Interrupted, or
 /// std::runtime_error.
-std::expected<std::string, reports::Failure> isolated(const workers::Function& work, const std::string& name,
+std::expected<std::string, reports::Failure> isolated(const workers::ForkedCall& work, const std::string& name,
                                                       const Context& context);
 
 /// Of a process that crashed or hung. The caller adds the command that repeats it.

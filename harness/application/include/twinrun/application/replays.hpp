@@ -4,9 +4,9 @@
 #include <array>
 #include <span>
 
+#include <twinrun/application/context.hpp>
 #include <twinrun/config.hpp>
 #include <twinrun/explore/explore.hpp>
-#include <twinrun/application/context.hpp>
 #include <twinrun/reports/report.hpp>
 
 namespace twinrun::application {
@@ -25,10 +25,10 @@ inline constexpr std::array both_runtimes = {Runtime::p2, Runtime::p1};
 
 /// Two runtimes that differ are a mismatch. A run that passes with an output that is not expected has a failure too.
 reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runtime> runtimes, const Context& context,
-                                 workers::Pulse& pulse, const exploring::Property& property = {});
+                                 workers::Heartbeat& heartbeat, const exploring::Property& property = {});
 
 /// A replay as a regression test. It passes if the scenario's `expect` lines allow how it ends.
-reports::ScenarioResult judge_replay(const SavedReplay& saved, const Context& context, workers::Pulse& pulse);
+reports::ScenarioResult judge_replay(const SavedReplay& saved, const Context& context, workers::Heartbeat& heartbeat);
 
 /// Writes NAME.replay.json and NAME.perfetto.json, and gives the failure the command that runs the first.
 void save_replay(const exploring::Replay& replay, std::string_view name, reports::Failure& failure,

@@ -148,7 +148,7 @@ Count park(Count size) {
   return checksum;
 }
 
-void answer(const Request& request) {
+void answer(const BenchRequest& request) {
   const Named<Count (*)(Count)> workloads = {{"yield", yields},  {"spawn", spawns}, {"pingpong", pingpong},
                                              {"mpmc", mpmc},     {"mutex", mutex},  {"skynet", skynet},
                                              {"primes", primes}, {"park", park}};
@@ -167,7 +167,7 @@ void answer(const Request& request) {
   if (request.workers > 1) steal();
 
   // In a fiber of its own, since the main one is pinned to its thread.
-  start([&] { measure([&] { return Work{request.size, workload(request.size)}; }); }).join();
+  start([&] { measure([&] { return WorkDone{request.size, workload(request.size)}; }); }).join();
   done.close();
 }
 

@@ -27,6 +27,7 @@ struct GateOptions {
 };
 
 /// Keeps the reports in `options.out` up to date as it goes. Until its end they are marked incomplete.
-application::Campaign run_gate(const GateOptions& options, application::Context context, const application::Observer& observe);
+application::Campaign run_gate(const GateOptions& options, application::Context context,
+                               const application::Observer& observe);
 
 }  // namespace twinrun::gate

@@ -3,9 +3,9 @@
 #include <exception>
 
 #include <twinrun/config.hpp>
-#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/core/run.hpp>
 #include <twinrun/core/settings.hpp>
+#include <twinrun/detail/function_ref.hpp>
 
 namespace twinrun::launch {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/core/settings.hpp>
+#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/search/schedule.hpp>
 #include <twinrun/verdict.hpp>
 

@@ -7,7 +7,7 @@ namespace twinrun::cli {
 
 int check_command(const Arguments& arguments, Console& console) {
   const application::Context context = context_of(arguments);
-  const checks::Options options{.first_seed = arguments.seed.value_or(0), .seeds = arguments.seeds.value_or(200)};
+  const checks::CheckOptions options{.first_seed = arguments.seed.value_or(0), .seeds = arguments.seeds.value_or(200)};
   std::vector<application::Piece> pieces;
   for (const application::Input& input : application::find_inputs(arguments.paths)) {
     pieces.push_back(application::file_piece(input, &reports::Report::scenarios, options, context));

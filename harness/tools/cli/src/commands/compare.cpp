@@ -16,9 +16,10 @@ int compare_command(const Arguments& arguments, Console& console) {
   const std::filesystem::path program = std::filesystem::absolute(words.front());
   words.front() = program;
   const application::Context context = context_of(arguments);
-  const application::Campaign campaign = run_all({application::program_piece(program.filename(), words, arguments.seed.value_or(0),
-                                                               arguments.seeds.value_or(0), context)},
-                                          context, console);
+  const application::Campaign campaign =
+      run_all({application::program_piece(program.filename(), words, arguments.seed.value_or(0),
+                                          arguments.seeds.value_or(0), context)},
+              context, console);
   for (const reports::ProgramResult& result : campaign.report.programs) console.show(result);
   return conclude(campaign, console);
 }

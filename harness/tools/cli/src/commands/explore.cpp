@@ -19,10 +19,10 @@ int explore_command(const Arguments& arguments, Console& console) {
                                     .runs = arguments.runs.value_or(10'000),
                                     .seed = arguments.seed.value_or(0),
                                     .limits = arguments.limits};
-  const auto hunt = [&](workers::Pulse& pulse) {
-    options.limits = application::watched(arguments.limits, pulse);
-    options.before_execution = [&](const exploring::Progress& progress) {
-      pulse.beat();
+  const auto hunt = [&](workers::Heartbeat& heartbeat) {
+    options.limits = application::watched(arguments.limits, heartbeat);
+    options.before_execution = [&](const exploring::HuntProgress& progress) {
+      heartbeat.beat();
       console.progress(progress.shrinking ? 1.0 : 1.0 * progress.executions / options.runs,
                        progress.shrinking ? "shrinking" : "hunting");
     };

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include <twinrun/fuzz/fuzz.hpp>
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/helper.hpp>
+#include <twinrun/fuzz/fuzz.hpp>
 
 #include "../work.hpp"
 #include "commands.hpp"
@@ -13,7 +13,7 @@ namespace twinrun::cli {
 
 int fuzz_command(const Arguments& arguments, Console& console) {
   const application::Context context = context_of(arguments);
-  const fuzz::Options options{arguments.runs.value_or(fuzz::Options().internals_runs)};
+  const fuzz::FuzzOptions options{arguments.runs.value_or(fuzz::FuzzOptions().internals_runs)};
   if (options.internals_runs == 0 && !context.mutant.empty())
     throw application::InputError("a mutant exists only in internals mode, which --runs 0 leaves out");
   // Without the helper or the mutant, every case would fail alike.
@@ -28,10 +28,11 @@ int fuzz_command(const Arguments& arguments, Console& console) {
     if (share_done(report) >= 1 || application::has_fuzzed_enough(report)) return std::nullopt;
     return fuzzer(arguments.seed.value_or(0), std::exchange(next, next + arguments.shard.count), context);
   };
-  const application::Campaign campaign = application::run_pieces({}, source, context, [&](const reports::Report& report, auto&) {
-    console.progress(share_done(report),
-                     fmt::format("{} cases, {} failed", report.fuzz.cases, report.fuzz.failures.size()));
-  });
+  const application::Campaign campaign =
+      application::run_pieces({}, source, context, [&](const reports::Report& report, auto&) {
+        console.progress(share_done(report),
+                         fmt::format("{} cases, {} failed", report.fuzz.cases, report.fuzz.failures.size()));
+      });
   console.show(campaign.report.fuzz);
   return conclude(campaign, console);
 }

@@ -1,5 +1,5 @@
-#include <twinrun/fuzz/fuzz.hpp>
 #include <twinrun/application/files.hpp>
+#include <twinrun/fuzz/fuzz.hpp>
 #include <twinrun/gate/gate.hpp>
 
 #include "../work.hpp"

@@ -6,14 +6,14 @@
 namespace twinrun::cli {
 
 int lint_command(const Arguments& arguments, Console& console) {
-  lint::Request request{.sources = arguments.paths};
+  lint::LintRequest request{.sources = arguments.paths};
   if (!arguments.build.empty()) request.build = arguments.build;
   const auto findings = lint::check(request);
   if (!findings) throw application::InputError(findings.error());
   if (console.uses_json()) {
     console.write(lint::to_json(*findings) + '\n');
   } else {
-    for (const lint::Finding& finding : *findings) console.write(reports::printable(lint::to_text(finding)) + '\n');
+    for (const lint::Diagnostic& finding : *findings) console.write(reports::printable(lint::to_text(finding)) + '\n');
   }
   return findings->empty() ? all_held : failure_found;
 }

@@ -1,5 +1,5 @@
-#include <twinrun/gate/baseline.hpp>
 #include <twinrun/application/files.hpp>
+#include <twinrun/gate/baseline.hpp>
 #include <twinrun/gate/merge.hpp>
 
 #include "commands.hpp"
@@ -8,7 +8,8 @@ namespace twinrun::cli {
 
 int merge_command(const Arguments& arguments, Console& console) {
   reports::Report report = gate::merge(arguments.paths, arguments.out);
-  if (!arguments.baseline.empty()) report.changes = gate::changes_since(application::load_report(arguments.baseline), report);
+  if (!arguments.baseline.empty())
+    report.changes = gate::changes_since(application::load_report(arguments.baseline), report);
   application::write_reports(report, arguments.out);
   console.show(report);
   console.note("Report: " + (arguments.out / "index.html").string());

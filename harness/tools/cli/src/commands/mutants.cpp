@@ -10,9 +10,10 @@ int mutants_command(const Arguments& arguments, Console& console) {
   const application::Context context = context_of(arguments);
   const std::vector<std::string> known = application::catalogue(context).mutants;
   for (const std::string& name : arguments.words) application::require_among(known, name, "mutant");
-  const application::Campaign campaign = run_all(
-      application::mutant_pieces(arguments.words.empty() ? known : arguments.words, arguments.seed.value_or(0), context),
-      context, console);
+  const application::Campaign campaign =
+      run_all(application::mutant_pieces(arguments.words.empty() ? known : arguments.words, arguments.seed.value_or(0),
+                                         context),
+              context, console);
   console.show(campaign.report.mutants);
   return conclude(campaign, console);
 }

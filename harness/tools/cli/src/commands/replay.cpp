@@ -1,10 +1,10 @@
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/isolation.hpp>
 #include <twinrun/application/replays.hpp>
+#include <twinrun/launch/runtimes.hpp>
 
 #include "../work.hpp"
 #include "commands.hpp"
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::cli {
 namespace {
@@ -27,7 +27,9 @@ int replay_command(const Arguments& arguments, Console& console) {
   std::vector runtimes(application::both_runtimes.begin(), application::both_runtimes.end());
   if (!arguments.runtime.empty()) runtimes = {launch::find_runtime(arguments.runtime).value()};
   const auto ended = application::isolated(
-      [&](workers::Pulse& pulse) { return reports::pack(application::run_replay(saved, runtimes, context, pulse)); },
+      [&](workers::Heartbeat& heartbeat) {
+        return reports::pack(application::run_replay(saved, runtimes, context, heartbeat));
+      },
       application::name_of(arguments.file), context);
 
   reports::ReplayResult result;

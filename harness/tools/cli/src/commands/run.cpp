@@ -1,28 +1,28 @@
-#include <twinrun/checks/run_once.hpp>
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/exploration.hpp>
 #include <twinrun/application/isolation.hpp>
 #include <twinrun/application/scenarios.hpp>
+#include <twinrun/checks/run_once.hpp>
+#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/workers/pool.hpp>
 
 #include "../work.hpp"
 #include "commands.hpp"
-#include <twinrun/launch/runtimes.hpp>
 
 namespace twinrun::cli {
 namespace {
 
 trace::Execution run_and_print(const oracle::Scenario& scenario, checks::RunOptions options, bool prints,
-                               workers::Pulse& pulse) {
+                               workers::Heartbeat& heartbeat) {
   options.on_line = [&](std::string_view line) {
-    pulse.beat();
+    heartbeat.beat();
     if (!prints) return;
     std::fwrite(line.data(), 1, line.size(), stdout);
     std::fputc('\n', stdout);
     if (!options.seed) std::fflush(stdout);
   };
-  trace::Execution execution = checks::run_once(scenario, options, application::hooks_for(pulse));
+  trace::Execution execution = checks::run_once(scenario, options, application::hooks_for(heartbeat));
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write to standard output");
   return execution;
 }
@@ -32,9 +32,9 @@ void make_repeatable(reports::Failure& failure, const oracle::Scenario& scenario
                      Console& console) try {
   failure.command = application::seeded_run_command(failure, scenario.file, context);
   if (failure.seed || failure.execution.events.empty()) return;
-  const auto save = [&](workers::Pulse& pulse) {
-    return reports::pack(
-        application::save_free_run(scenario, failure.execution, failure.scenario, context, pulse).value_or(failure));
+  const auto save = [&](workers::Heartbeat& heartbeat) {
+    return reports::pack(application::save_free_run(scenario, failure.execution, failure.scenario, context, heartbeat)
+                             .value_or(failure));
   };
   if (const auto saved = application::isolated(save, failure.scenario, context))
     failure = reports::unpack<reports::Failure>(*saved).value();
@@ -55,8 +55,8 @@ int run_command(const Arguments& arguments, Console& console) {
       .explain = arguments.trace.empty() ? checks::Explain::failure : checks::Explain::always};
   const std::string name = application::name_of(arguments.file);
   const auto ended = application::isolated(
-      [&](workers::Pulse& pulse) {
-        return reports::pack(run_and_print(scenario, options, !console.uses_json(), pulse));
+      [&](workers::Heartbeat& heartbeat) {
+        return reports::pack(run_and_print(scenario, options, !console.uses_json(), heartbeat));
       },
       name, context);
 

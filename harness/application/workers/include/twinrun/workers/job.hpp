@@ -24,7 +24,7 @@ struct Activity {
 };
 
 /// A worker's signs of life. It stands in memory that the parent shares, so it holds no pointer.
-class Pulse {
+class Heartbeat {
  public:
   /// From any thread.
   void beat() { beats_.fetch_add(1, std::memory_order_relaxed); }  // It orders nothing: only its change is read.
@@ -43,16 +43,16 @@ class Pulse {
 };
 
 /// Runs in a fork of this process. What it returns is passed back.
-using Function = std::function<std::string(Pulse&)>;
+using ForkedCall = std::function<std::string(Heartbeat&)>;
 
-/// Another program, whose standard output is passed back. It has no pulse, so it must end within its patience.
-struct Command {
+/// Another program, whose standard output is passed back. It has no heartbeat, so it must end within its patience.
+struct ChildProgram {
   std::vector<std::string> words;      ///< The first is its path.
   std::vector<std::string> variables;  ///< NAME=value sets one in its environment, and NAME alone removes one.
 };
 
-struct Job {
-  std::variant<Function, Command> work;
+struct Assignment {
+  std::variant<ForkedCall, ChildProgram> work;
   /// How long it may go without a beat. Time spent waiting for a CPU or a disk does not count.
   Seconds patience{30};
 };

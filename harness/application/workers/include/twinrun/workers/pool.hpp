@@ -14,7 +14,7 @@ class Signals;
 class Worker;
 
 /// While a pool exists, it receives SIGINT, SIGTERM and SIGHUP in the process's place. Its workers die with it, even if
-/// the process is killed. A Function is forked only from a process with one thread; otherwise `run` throws.
+/// the process is killed. A ForkedCall is forked only from a process with one thread; otherwise `run` throws.
 class Pool {
  public:
   using OnEnd = std::function<void(Ended)>;
@@ -25,7 +25,7 @@ class Pool {
   Pool& operator=(const Pool&) = delete;
 
   /// Jobs start in the order in which they were added. `on_end` runs in this process, and may add more.
-  void add(Job job, OnEnd on_end);
+  void add(Assignment job, OnEnd on_end);
 
   /// Until every job has ended or a signal interrupts. `on_tick` is called about ten times a second, or more often.
   void run(const std::function<void()>& on_tick = {});
@@ -35,7 +35,7 @@ class Pool {
 
  private:
   struct Queued {
-    Job job;
+    Assignment job;
     OnEnd on_end;
   };
   struct Running {
@@ -53,8 +53,8 @@ class Pool {
   std::list<Running> running_;
 };
 
-/// For a worker that needs another program: runs it, and keeps `pulse` going meanwhile.
-Ended run_command(Command command, Seconds patience, Pulse& pulse);
+/// For a worker that needs another program: runs it, and keeps `heartbeat` going meanwhile.
+Ended run_command(ChildProgram command, Seconds patience, Heartbeat& heartbeat);
 
 /// The CPUs that this process may use.
 unsigned available_cores();

@@ -12,7 +12,7 @@ namespace twinrun::checks {
 
 /// All are counts and none is a time, so the seeded results do not depend on the machine. A count of 0 leaves its check
 /// out.
-struct Options {
+struct CheckOptions {
   std::uint64_t first_seed = 0;
   std::uint64_t seeds = 100;  ///< For Identical and Legal. Each runs on both runtimes.
 
@@ -30,10 +30,11 @@ struct Options {
 };
 
 /// For one generated scenario among very many: a few milliseconds' worth of each check.
-Options fuzzing_options(std::uint64_t seed);
+CheckOptions fuzzing_options(std::uint64_t seed);
 
 /// Throws oracle::LimitExceeded if the scenario goes past a limit, and whatever a hook throws. The result is named
 /// after `scenario.file`, and so are the commands of its failures.
-reports::ScenarioResult check(const oracle::Scenario& scenario, const Options& options = {}, const Hooks& hooks = {});
+reports::ScenarioResult check(const oracle::Scenario& scenario, const CheckOptions& options = {},
+                              const Hooks& hooks = {});
 
 }  // namespace twinrun::checks

@@ -18,7 +18,7 @@ enum class Mode : std::uint8_t {
   guided,      ///< A hunt, the shrinker, or a schedule that the oracle gave.
 };
 
-struct Activity {
+struct CurrentRun {
   Mode mode = Mode::seeded;
   Runtime runtime = Runtime::p2;
   unsigned workers = 1;
@@ -28,9 +28,9 @@ struct Activity {
 /// Each is optional. The first three are called on the caller's thread while no task runs, and may throw to interrupt
 /// the work.
 struct Hooks {
-  std::function<void(const Activity&)> before_execution{};
+  std::function<void(const CurrentRun&)> before_execution{};
   /// Sees an execution before any check does. It may count verdicts; a test may doctor the trace or the outcome.
-  std::function<void(const Activity&, trace::Execution&)> after_execution{};
+  std::function<void(const CurrentRun&, trace::Execution&)> after_execution{};
   /// Called many times a second while the oracle searches.
   std::function<void()> heartbeat{};
   runner::Executor executor = launch::execute;

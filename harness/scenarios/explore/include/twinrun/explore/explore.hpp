@@ -20,12 +20,12 @@ namespace twinrun::exploring {
 /// then a `panic` with this message. What it throws ends the search and reaches the caller.
 using Property = std::function<std::optional<std::string>(const trace::Execution&)>;
 
-struct Progress {
+struct HuntProgress {
   std::uint64_t executions = 0;  ///< So far, those of shrinking too.
   bool shrinking = false;
 };
 /// Called before each execution. To interrupt, throw: the exception reaches the caller.
-using BeforeExecution = std::function<void(const Progress&)>;
+using BeforeExecution = std::function<void(const HuntProgress&)>;
 
 struct ExploreOptions {
   std::string strategy = "auto";

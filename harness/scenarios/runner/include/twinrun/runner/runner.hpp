@@ -17,7 +17,7 @@
 namespace twinrun::runner {
 
 /// A strategy picks every step, and any timer may fire at any of them.
-struct Seeded {
+struct SeededRun {
   Runtime runtime = Runtime::p2;
   bool traced = true;                         ///< Whether to keep the events and the labels.
   std::optional<std::uint64_t> step_limit{};  ///< Unset, or if it is higher: `Limits::steps`.
@@ -67,7 +67,7 @@ class Runner {
   explicit Runner(oracle::Scenario&&, const oracle::Limits& = {}, Executor = {}) = delete;
 
   /// The verdict is `inconclusive` if the strategy abandoned the run.
-  [[nodiscard]] trace::Execution run(detail::Strategy& strategy, const Seeded& how = {}) const;
+  [[nodiscard]] trace::Execution run(detail::Strategy& strategy, const SeededRun& how = {}) const;
   /// The same from the runtime's own settings, as a search::Program gets them.
   [[nodiscard]] trace::Execution run(Runtime runtime, const detail::Seeded& seeded, unsigned workers = 2) const;
   [[nodiscard]] trace::Execution run(const Free& how) const;

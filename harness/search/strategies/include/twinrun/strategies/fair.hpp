@@ -9,7 +9,7 @@
 namespace twinrun::strategies {
 
 /// Lets a program end if it can. Uniform picks alone would not do: a retry loop may need a stretch in which no timer
-/// fires, or in which no other task interferes. So it changes among these manners, in spells of random length.
+/// fires, or in which no other task interferes. So it changes among these rules, in spells of random length.
 class Fair final : public detail::Strategy {
  public:
   explicit Fair(std::uint64_t seed) : random_(seed) {}
@@ -21,10 +21,10 @@ class Fair final : public detail::Strategy {
   std::size_t choose(const detail::World& world, const detail::Choice& choice) override;
 
  private:
-  enum class Manner : std::uint8_t { uniform, without_timers, one_task };
+  enum class PickRule : std::uint8_t { uniform, without_timers, one_task };
 
   detail::Random random_;
-  Manner manner_ = Manner::uniform;
+  PickRule rule_ = PickRule::uniform;
   std::uint64_t spell_left_ = 16;
   detail::TaskIndex last_task_ = 0;
 };

@@ -2,13 +2,13 @@
 
 #include <cstdint>
 
-#include <twinrun/platform/sync.hpp>
 #include <twinrun/platform/poller.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
 
-/// What one thread sleeps on. A ring that comes before the sleep cuts that sleep short, so none is lost.
-class Bell {
+/// What one thread sleeps on. A notification that comes before the sleep cuts that sleep short, so none is lost.
+class ThreadEvent {
  public:
   /// With a `poller`, a ready descriptor ends the sleep too. May return for no reason.
   void sleep(sync::Instant deadline, Poller* poller = nullptr) noexcept {
@@ -21,14 +21,14 @@ class Bell {
   }
 
   /// Safe in a signal handler.
-  void ring() noexcept {
-    const std::uint32_t before = word_.exchange(rung);
+  void notify() noexcept {
+    const std::uint32_t before = word_.exchange(notified);
     if (before == sleeping) sync::futex_wake(word_);
     if (before == polling) poller_.load()->interrupt();
   }
 
  private:
-  enum : std::uint32_t { quiet, rung, sleeping, polling };
+  enum : std::uint32_t { quiet, notified, sleeping, polling };
   sync::Atomic<std::uint32_t> word_ = quiet;
   sync::Atomic<Poller*> poller_ = nullptr;
 };

@@ -6,20 +6,20 @@
 namespace twinrun::detail {
 
 /// A scope, timeout or shield: the task's innermost cancel node for as long as this lives.
-struct Block {
-  explicit Block(TaskRecord& task, bool shield = false) noexcept {
+struct CancelBlock {
+  explicit CancelBlock(TaskRecord& task, bool shield = false) noexcept {
     node.owner = &task;
     node.shield = shield;
     task.run->cancel_tree().attach(node, *task.context);
     task.context = &node;
   }
-  ~Block() {
+  ~CancelBlock() {
     node.owner->context = node.parent;
     node.parent->note_interruption(node.interrupted_by);
     CancelTree::detach(node);
   }
-  Block(const Block&) = delete;
-  Block& operator=(const Block&) = delete;
+  CancelBlock(const CancelBlock&) = delete;
+  CancelBlock& operator=(const CancelBlock&) = delete;
 
   CancelNode node;
 };

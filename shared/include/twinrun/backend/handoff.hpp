@@ -6,8 +6,8 @@
 
 namespace twinrun::detail {
 
-/// One thread's place in a relay in which only one runs at a time.
-class Baton {
+/// What a thread waits on until it is given the turn, among threads of which only one runs at a time.
+class Handoff {
  public:
   /// The receiver may destroy this before the call returns.
   void give() noexcept {
