@@ -1,6 +1,6 @@
 # Builds and tests a user's project, against an installed twinrun and against its sources.
-set(prefix "${CMAKE_CURRENT_BINARY_DIR}/installed here")
-add_test(NAME package.install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+set(installed_prefix "${CMAKE_CURRENT_BINARY_DIR}/installed here")
+add_test(NAME package.install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${installed_prefix})
 set_tests_properties(package.install PROPERTIES FIXTURES_SETUP installed LABELS slow-tools)
 
 function(test_user_project name option)
@@ -11,6 +11,8 @@ function(test_user_project name option)
   set_tests_properties(package.${name} PROPERTIES LABELS slow-tools TIMEOUT 900)
 endfunction()
 
-test_user_project(find_package -DCMAKE_PREFIX_PATH=${prefix})
+test_user_project(find_package -DCMAKE_PREFIX_PATH=${installed_prefix})
 set_tests_properties(package.find_package PROPERTIES FIXTURES_REQUIRED installed)
 test_user_project(add_subdirectory -DTWINRUN_SOURCES=${PROJECT_SOURCE_DIR})
+
+add_subdirectory(../../compatibility compatibility)
