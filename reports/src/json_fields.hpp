@@ -45,27 +45,30 @@ TWINRUN_FIELDS(OutcomesResult, FIELD(complete), FIELD(outcomes), FIELD(note));
 TWINRUN_FIELDS(ExploreResult, FIELD(verdict), FIELD(runs),
                field.derived("replay", value.failure && !value.failure->replay_file.empty()
                                            ? std::optional(value.failure->replay_file) : std::nullopt),
-               FIELD(exhausted), FIELD(failure));
+               FIELD(exhausted), FIELD(failure), FIELD(save_error));
 TWINRUN_FIELDS(ReplayResult, FIELD(verdict), FIELD(reproduced), FIELD(recorded), FIELD(note), FIELD(execution),
                FIELD(failure));
-TWINRUN_FIELDS(FuzzResult, field.derived("ok", value.failures.empty()), FIELD(cases), FIELD(proved),
-               FIELD(inconclusive), FIELD(executions), FIELD(internals_runs), FIELD(digest), FIELD(operations),
-               FIELD(verdicts), FIELD(failures));
+TWINRUN_FIELDS(FuzzResult, field.derived("ok", value.failures.empty() && value.short_of_resources == 0), FIELD(cases),
+               FIELD(proved), FIELD(inconclusive), FIELD(short_of_resources), FIELD(executions), FIELD(internals_runs),
+               FIELD(digest), FIELD(operations), FIELD(verdicts), FIELD(failures));
 TWINRUN_FIELDS(StateTransition, FIELD(from), FIELD(to), FIELD(count));
 TWINRUN_FIELDS(InternalsResult, FIELD(name), FIELD(status), FIELD(runs), FIELD(exhausted), FIELD(transitions),
                FIELD(failures), FIELD(seconds));
 TWINRUN_FIELDS(MutantResult, FIELD(name), FIELD(killed), FIELD(by), FIELD(runs), FIELD(description), FIELD(failure),
-               FIELD(seconds));
+               FIELD(seconds), FIELD(undecided));
 TWINRUN_FIELDS(MutantsResult, FIELD(mutants), FIELD(baseline_failures));
-TWINRUN_FIELDS(ProgramResult, FIELD(name), FIELD(status), FIELD(executions), FIELD(failures), FIELD(seconds));
+TWINRUN_FIELDS(ProgramResult, FIELD(name), FIELD(status), FIELD(executions), FIELD(failures), FIELD(seconds),
+               FIELD(note));
 
 TWINRUN_FIELDS(Shard, FIELD(index), FIELD(count));
-TWINRUN_FIELDS(Changes, FIELD(baseline_wave), FIELD(new_failures), FIELD(fixed), FIELD(vanished), FIELD(lost_coverage));
+TWINRUN_FIELDS(Changes, FIELD(baseline_wave), FIELD(new_failures), FIELD(fixed), FIELD(vanished), FIELD(lost_coverage),
+               FIELD(vanished_failures));
 TWINRUN_FIELDS(Report, const GateDecision decision = decide(value); field.derived("ok", decision.answer == Conclusion::pass),
                field.derived("verdict", std::string(to_string(decision.answer))),
                field.derived("reasons", decision.reasons),
                field.derived("complete", value.incomplete.empty() && value.finished == value.planned),
                field.derived("executions", executions_of(value)), FIELD(release), FIELD(wave), FIELD(profile),
+               FIELD(started), FIELD(mutant),
                FIELD(seed), FIELD(shard), FIELD(plan), FIELD(planned), FIELD(finished), FIELD(incomplete),
                FIELD(errors), FIELD(seconds), FIELD(changes), FIELD(regressions), FIELD(scenarios), FIELD(programs),
                FIELD(fuzz), FIELD(internals), field("mutants", value.mutants.mutants),

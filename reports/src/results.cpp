@@ -50,6 +50,7 @@ void FuzzResult::add(FuzzResult more) {
   cases += more.cases;
   proved += more.proved;
   inconclusive += more.inconclusive;
+  short_of_resources += more.short_of_resources;
   executions += more.executions;
   internals_runs += more.internals_runs;
   digest += more.digest;

@@ -63,7 +63,9 @@ reports::Changes changes_since(const Report& baseline, const Report& report) {
     if (status == CheckStatus::passed && before[name] == CheckStatus::failed) changes.fixed.push_back(name);
   }
   for (const auto& [name, status] : statuses_of(baseline, false)) {
-    if (is_whole && !now.contains(name)) changes.vanished.push_back(name);
+    if (!is_whole || now.contains(name)) continue;
+    changes.vanished.push_back(name);
+    if (status == CheckStatus::failed) changes.vanished_failures.push_back(name);
   }
   for (const reports::ScenarioResult& result : report.scenarios) {
     const auto earlier = std::ranges::find(baseline.scenarios, result.name, &reports::ScenarioResult::name);

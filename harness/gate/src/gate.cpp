@@ -1,3 +1,5 @@
+#include <array>
+#include <ctime>
 #include <utility>
 
 #include <twinrun/application/files.hpp>
@@ -8,6 +10,13 @@
 
 namespace twinrun::gate {
 namespace {
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
 
 /// Rewrites the reports as results arrive, but spends at most a twentieth of the time on it.
 class ReportKeeper {
@@ -44,7 +53,9 @@ application::Campaign run_gate(const GateOptions& options, application::Context 
   reports::Report report{.release = std::string(application::release()),
                          .wave = options.wave,
                          .profile = options.profile,
-                         .shard = options.shard};
+                         .shard = options.shard,
+                         .started = utc_now(),
+                         .mutant = context.mutant};
   application::withdraw_reports(options.out, report);
 
   Plan plan = plan_of(options, context);

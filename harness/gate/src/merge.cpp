@@ -79,12 +79,18 @@ void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
 Report merge(const std::vector<fs::path>& folders, const fs::path& output_folder) {
   std::map<unsigned, ShardFolder> shards = load_shards(folders);
   const Report& first = shards.begin()->second.report;
-  Report total{
-      .release = first.release, .wave = first.wave, .profile = first.profile, .seed = first.seed, .plan = first.plan};
+  Report total{.release = first.release,
+               .wave = first.wave,
+               .profile = first.profile,
+               .seed = first.seed,
+               .plan = first.plan,
+               .started = first.started,
+               .mutant = first.mutant};
   for (auto& [index, shard] : shards) {
     take_failure_files(shard, output_folder);
     total.planned += shard.report.planned;
     total.finished += shard.report.finished;
+    total.started = std::min(total.started, shard.report.started);
     total.seconds = std::max(total.seconds, shard.report.seconds);
     if (!shard.report.incomplete.empty()) {
       total.incomplete +=

@@ -45,6 +45,11 @@ TEST(Baseline, NamesEachKindOfChange) {
                           "the transition from idle to ready is no longer reached", "no generated scenario used roam"));
 }
 
+TEST(Baseline, SaysWhichVanishedCasesWereFailing) {
+  const Report now{.scenarios = {scenario_with("mended", CheckStatus::passed)}};
+  EXPECT_THAT(changes_since(last_wave(), now).vanished_failures, ElementsAre("scenario broken"));
+}
+
 TEST(Baseline, NothingChangesAgainstItself) {
   const reports::Changes changes = changes_since(last_wave(), last_wave());
   for (const auto& list : {changes.new_failures, changes.fixed, changes.vanished, changes.lost_coverage}) {

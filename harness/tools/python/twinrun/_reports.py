@@ -71,10 +71,12 @@ class FuzzResult(_Judgement):
     operations: dict[str, int] = field(repr=False)
     verdicts: dict[str, int]
     failures: list[Failure] = field()
+    short_of_resources: int = 0
+    """Those of `inconclusive` for which the system refused a thread or memory."""
 
     @property
     def ok(self) -> bool:
-        return not self.failures
+        return not self.failures and self.short_of_resources == 0
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,8 @@ class ProgramResult:
     executions: int
     failures: list[Failure]
     seconds: float = field(compare=False, repr=False)
+    note: str = ""
+    """Why it is inconclusive."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,8 @@ class MutantResult:
     failure: Failure | None
     """What caught it. That does not count against the gate."""
     seconds: float = field(compare=False, repr=False)
+    undecided: str = ""
+    """Why the hunt gave no answer. The mutant is then neither caught nor a survivor."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +139,8 @@ class Changes:
     fixed: list[str]
     vanished: list[str]
     lost_coverage: list[str]
+    vanished_failures: list[str] = field(default_factory=list)
+    """Those of `vanished` that were failing in the baseline."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -165,6 +173,9 @@ class GateResult(_Judgement):
     mutants: list[MutantResult]
     unmutated_failures: list[Failure]
     transitions: list[Transition]
+    started: str = field(default="", compare=False)
+    """When it began, in UTC and ISO 8601."""
+    mutant: str = ""
 
     @property
     def ok(self) -> bool:

@@ -25,6 +25,7 @@ struct Changes {
   std::vector<std::string> fixed;
   std::vector<std::string> vanished;
   std::vector<std::string> lost_coverage;
+  std::vector<std::string> vanished_failures;  ///< Those of `vanished` that were failing in the baseline.
 };
 
 struct Report {
@@ -39,6 +40,8 @@ struct Report {
   std::string incomplete;           ///< Why it stopped early. Empty if it did not.
   std::vector<std::string> errors;  ///< Failures of the harness itself.
   double seconds = 0;
+  std::string started;  ///< When it began, in UTC, such as 2026-03-01T17:05:00Z. Empty in a report of 0.1.0.
+  std::string mutant;   ///< The planted fault that was switched on, if any.
 
   std::vector<ScenarioResult> regressions;
   std::vector<ScenarioResult> scenarios;

@@ -63,6 +63,7 @@ struct ExploreResult {
   std::uint64_t runs = 0;
   bool exhausted = false;  ///< Every schedule was tried.
   std::optional<Failure> failure;
+  std::string save_error;  ///< Why a file of the failure could not be written.
 };
 
 struct ReplayResult {
@@ -84,6 +85,8 @@ struct FuzzResult {
   Counts operations;         ///< How often each operation came up.
   Counts verdicts;
   std::vector<Failure> failures;
+  /// Those of `inconclusive` for which the system refused a thread or memory. With any, the fuzzing is inconclusive.
+  std::uint64_t short_of_resources = 0;
 
   void add(FuzzResult more);
 };
@@ -116,6 +119,7 @@ struct MutantResult {
   std::uint64_t runs = 0;
   std::optional<Failure> failure;  ///< What that check saw.
   double seconds = 0;
+  std::string undecided;  ///< Why the hunt gave no answer. The mutant is then neither caught nor a survivor.
 };
 
 struct MutantsResult {
@@ -130,6 +134,7 @@ struct ProgramResult {
   std::uint64_t executions = 0;
   std::vector<Failure> failures;
   double seconds = 0;
+  std::string note;  ///< Why it is inconclusive.
 };
 
 }  // namespace twinrun::reports
