@@ -66,7 +66,7 @@ Program on_both_runtimes(Program program, std::optional<Divergence>& divergence,
 
     Recorder recorder(*seeded.strategy);
     trace::Execution p2 = run_on(Runtime::p2, recorder);
-    const bool is_cut_off = p2.outcome.verdict == Verdict::inconclusive || p2.outcome.verdict == Verdict::livelock;
+    const bool is_cut_off = p2.outcome.verdict == Verdict::inconclusive || p2.endless;
     if (is_cut_off) return p2;
     Follower follower(recorder.schedule());
     const trace::Execution p1 = run_on(Runtime::p1, follower);

@@ -56,8 +56,7 @@ Followed follow(const Program& program, const Schedule& schedule) {
   const std::uint64_t steps = schedule.moves.size() + steps_shown_after_schedule;
   // The steps of a crash stop short of the end, so the limit may cut off a run that is no livelock.
   trace::Execution execution = program.run_at_most(steps, follower, true);
-  if (execution.outcome.verdict == Verdict::livelock && steps < program.step_limit &&
-      program.run(follower, false).outcome.verdict != Verdict::livelock) {
+  if (execution.endless && steps < program.step_limit && !program.run(follower, false).endless) {
     execution = program.run(follower, true);
   }
   return {std::move(execution), follower.misfit()};

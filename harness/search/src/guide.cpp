@@ -11,6 +11,10 @@ Guide::Guide(const Schedule& names, std::span<const Move> moves, Afterwards afte
   for (std::size_t at = moves.size(); at-- > 0;) {
     queues_[2 * moves[at].task + (moves[at].timer == Move::no_timer ? 0 : 1)].push_back(at);
   }
+  for (const Move& move : names.moves) {
+    const auto seed = std::ranges::find(move.answers, detail::Choice::Kind::seed, &Answer::kind);
+    if (seed != move.answers.end()) seed_ = seed->value;
+  }
 }
 
 std::vector<std::size_t>* Guide::queue_of(const detail::World& world, const detail::Step& step) {
@@ -59,7 +63,8 @@ std::size_t Guide::pick_unguided(const detail::World& world) {
 }
 
 std::size_t Guide::choose(const detail::World& world, const detail::Choice& choice) {
-  return is_fair_ ? fair_.choose(world, choice) : take_option(answers_, choice).value_or(0);
+  if (is_fair_) return fair_.choose(world, choice);
+  return choice.kind == detail::Choice::Kind::seed ? seed_ : take_option(answers_, choice).value_or(0);
 }
 
 }  // namespace twinrun::search

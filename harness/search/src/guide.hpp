@@ -33,6 +33,7 @@ class Guide final : public detail::Strategy {
   /// For each task, and for its timers: the positions of the moves left, last first.
   std::vector<std::vector<std::size_t>> queues_;
   std::vector<Answer> answers_;
+  std::size_t seed_ = 0;  ///< Of `twinrun::random`, whichever step asks for it now.
   detail::TaskIndex last_task_ = 0;
   bool last_yielded_ = false;
   std::size_t guided_steps_ = 0;

@@ -41,7 +41,7 @@ void Recorder::begin(const detail::World& world) {
 
 std::size_t Recorder::pick(const detail::World& world) {
   const std::size_t picked = source_->pick(world);
-  if (picked == abandon) return picked;
+  if (picked == abandon || picked == at_limit) return picked;
   const detail::Step& step = world.enabled()[picked];
   schedule_.moves.emplace_back(step.task, timer_of(step));
   return picked;

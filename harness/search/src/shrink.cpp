@@ -22,7 +22,7 @@ constexpr std::uint64_t quick_livelock_steps = 5'000;
 auto cost_of(const Schedule& schedule) {
   std::uint64_t answers = 0;
   for (const Move& move : schedule.moves) {
-    for (const Answer& answer : move.answers) answers += answer.value;
+    for (const Answer& answer : move.answers) answers += answer.kind == detail::Choice::Kind::seed ? 0 : answer.value;
   }
   return std::tuple(count_switches(schedule), schedule.moves.size(), answers);
 }
@@ -52,7 +52,7 @@ class Shrinker {
   }
 
  private:
-  bool is_livelock() const { return failure_.outcome.verdict == Verdict::livelock; }
+  bool is_livelock() const { return failure_.endless || failure_.outcome.verdict == Verdict::livelock; }
   bool has_budget() const { return spent_ < shrinking_budget; }
   const Moves& moves() const { return best_.moves; }
 

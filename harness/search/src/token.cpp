@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t token_version = 1;
 constexpr std::uint64_t most_token_steps = 20'000'000;
-constexpr std::string_view answer_letters = "vaen";  // In the order of Choice::Kind.
+constexpr std::string_view answer_letters = "vaens";  // In the order of Choice::Kind.
 constexpr int base = 36;
 constexpr std::size_t checksum_length = 4;
 

@@ -102,10 +102,12 @@ trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
   if (!complaint_) return execution;
 
   keep_first_steps(execution.events, steps_before_complaint_);
+  std::erase_if(execution.notes, [&](const trace::Note& note) { return note.position > execution.events.size(); });
   return {.outcome = {Verdict::panic, std::move(execution.outcome.output)},
           .events = std::move(execution.events),
           .message = complaint_->message,
           .place = {complaint_->file, complaint_->line},
+          .notes = std::move(execution.notes),
           .labels = std::move(execution.labels),
           .steps = execution.steps};
 }
@@ -151,10 +153,11 @@ reports::Failure Trial::confirm(search::Witness& witness, Compare compare) {
   if (verdict == Verdict::nondeterministic) return failure_of(witness.execution);
   const search::Program same = program(verdict == Verdict::mismatch ? compare : Compare::never);
   const std::size_t steps = witness.schedule.moves.size();
+  const bool endless = witness.execution.endless;
   std::optional<search::Divergence> divergence;
   if (std::optional<search::Witness> shrunk = search::shrink(same, witness)) {
     witness = std::move(*shrunk);
-    const unsigned repeats = verdict == Verdict::livelock || verdict == Verdict::mismatch ? 0 : repeats_of_a_failure;
+    const unsigned repeats = endless || verdict == Verdict::mismatch ? 0 : repeats_of_a_failure;
     divergence = search::find_divergence(same, witness.schedule, witness.execution, repeats);
   } else {
     divergence = {witness.execution, search::follow(same, witness.schedule).execution};
@@ -166,7 +169,7 @@ reports::Failure Trial::confirm(search::Witness& witness, Compare compare) {
     witness.execution.outcome.verdict = Verdict::nondeterministic;
   }
   reports::Failure failure = failure_of(witness.execution);
-  if (verdict != Verdict::livelock) failure.searched.steps_before_shrinking = steps;
+  if (!endless) failure.searched.steps_before_shrinking = steps;
   return failure;
 }
 
@@ -221,6 +224,7 @@ Finding Trial::replay(const search::Token& token) {
   search::Followed followed = recorded == Verdict::livelock
                                   ? search::follow(same, token.schedule)
                                   : search::Followed{same.run(follower, true), follower.misfit()};
+  if (followed.execution.endless && recorded != Verdict::livelock) followed = search::follow(same, token.schedule);
   if (recorded == Verdict::nondeterministic) {
     followed = search::follow(same, token.schedule);
     divergence_ = search::find_divergence(same, token.schedule, followed.execution, repeats_of_a_failure);

@@ -1,11 +1,11 @@
 # These faults hide in unoptimised code, and one shows only when the linker optimises across the library's edge. So the
 # second program compiles the runtime into itself.
-add_executable(pitfalls_tests shipped_faults_test.cpp)
+add_executable(pitfalls_tests errno_test.cpp shipped_faults_test.cpp)
 target_link_libraries(pitfalls_tests PRIVATE twinrun::twinrun)
 set(programs pitfalls)
 
 if(NOT TWINRUN_SANITIZE)
-  add_executable(pitfalls_lto_tests shipped_faults_test.cpp)
+  add_executable(pitfalls_lto_tests errno_test.cpp shipped_faults_test.cpp)
   foreach(library IN ITEMS twinrun_shared twinrun_p1 twinrun_p2 twinrun_launch)
     get_target_property(sources ${library} SOURCES)
     add_library(${library}_lto OBJECT ${sources})

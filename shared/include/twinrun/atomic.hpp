@@ -9,7 +9,7 @@
 namespace twinrun {
 
 namespace detail {
-enum class AtomicOp : unsigned char { load, store, exchange, add, cas };
+enum class AtomicOp : unsigned char { load, store, exchange, add, cas, sub, bit_and, bit_or };
 /// Returns whether the run is traced, and so wants `trace_atomic` after the access.
 bool begin_atomic(AtomicOp op, const Object& atomic, Location where);
 void trace_atomic(AtomicOp op, const Object& atomic, std::string value, Location where);
@@ -22,6 +22,7 @@ class Atomic : detail::Object {
 
  public:
   explicit Atomic(T value = {}, Location where = {}) : Object("atomic", where), value_(value) {}
+  using Object::set_name;
 
   T load(Location where = {}) const {
     return access(Op::load, where, [&] { return value_.load(); });
@@ -32,12 +33,21 @@ class Atomic : detail::Object {
       return value;
     });
   }
-  /// Gives the old value, as does `fetch_add`.
+  /// Gives the old value, as does each `fetch_` function.
   T exchange(T value, Location where = {}) {
     return access(Op::exchange, where, [&] { return value_.exchange(value); });
   }
   T fetch_add(T amount, Location where = {}) {
     return access(Op::add, where, [&] { return value_.fetch_add(amount); });
+  }
+  T fetch_sub(T amount, Location where = {}) {
+    return access(Op::sub, where, [&] { return value_.fetch_sub(amount); });
+  }
+  T fetch_and(T bits, Location where = {}) {
+    return access(Op::bit_and, where, [&] { return value_.fetch_and(bits); });
+  }
+  T fetch_or(T bits, Location where = {}) {
+    return access(Op::bit_or, where, [&] { return value_.fetch_or(bits); });
   }
   /// Never fails spuriously. On failure, `expected` becomes the value found.
   bool compare_exchange(T& expected, T desired, Location where = {}) {

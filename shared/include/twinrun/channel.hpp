@@ -40,6 +40,8 @@ class Sender {
   [[nodiscard]] Result<> try_send(const T& value, Location where = {}) const { return try_send(T(value), where); }
 
   void close(Location where = {}) const { end_.close(where); }
+  /// Names the channel, for both of its ends.
+  void set_name(std::string_view name) const { end_.set_name(name); }
 
  private:
   friend detail::ChannelAccess;
@@ -59,6 +61,8 @@ class Receiver {
   [[nodiscard]] Result<T> try_recv(Location where = {}) const { return receive(detail::WaitPolicy::try_once, where); }
 
   void close(Location where = {}) const { end_.close(where); }
+  /// Names the channel, for both of its ends.
+  void set_name(std::string_view name) const { end_.set_name(name); }
 
  private:
   friend detail::ChannelAccess;

@@ -10,6 +10,7 @@ namespace twinrun {
 class Condvar : detail::Object {
  public:
   explicit Condvar(Location where = {}) : Object("condvar", where) {}
+  using Object::set_name;
 
   /// Frees the mutex, waits, and returns with the mutex held, also when it gives `cancelled`.
   [[nodiscard]] Result<> wait(RawMutex& mutex, Location where = {});

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include <twinrun/platform/errno.hpp>
+
 namespace twinrun {
 
 enum class Runtime {

@@ -8,6 +8,8 @@
 #include <system_error>
 #include <type_traits>
 
+#include <twinrun/platform/errno.hpp>
+
 namespace twinrun {
 
 enum class Error { cancelled = 1, timed_out, closed, empty, full };

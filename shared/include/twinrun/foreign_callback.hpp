@@ -1,5 +1,7 @@
 #pragma once
 
+#include <twinrun/platform/errno.hpp>
+
 namespace twinrun {
 
 namespace detail {

@@ -34,6 +34,14 @@ class GlobalEntry {
   GlobalInfo info_;
 };
 
+template <class T>
+class NamedMutex : public Mutex<T> {
+ public:
+  NamedMutex(T value, std::string_view name, Location where) : Mutex<T>(std::move(value), where) {
+    this->set_name(name);
+  }
+};
+
 }  // namespace detail
 
 /// What to write in place of a mutable static: a named value behind a Mutex. Each seeded run starts from the initial
@@ -48,8 +56,10 @@ class Global {
   template <class F>
     requires std::is_invocable_r_v<T, const F&>
   Global(std::string name, F make, Location where = {})
-      : entry_({std::move(name), where}),
-        value_([make = std::move(make), where] { return Mutex<T>(make(), where); }, where) {}
+      : entry_({name, where}),
+        value_([make = std::move(make), name, where] { return detail::NamedMutex<T>(make(), name, where); }, where) {
+    value_.set_name(name);
+  }
 
   template <class F>
   [[nodiscard]] auto with(F read, Location where = {}) const {
@@ -63,7 +73,7 @@ class Global {
 
  private:
   detail::GlobalEntry entry_;
-  Lazy<Mutex<T>> value_;
+  Lazy<detail::NamedMutex<T>> value_;
 };
 
 }  // namespace twinrun

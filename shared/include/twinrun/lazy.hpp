@@ -23,10 +23,11 @@ class LazyCell {
   ~LazyCell();
 
   void* get(FunctionRef<std::shared_ptr<void>()> make, Location where);
+  void set_name(std::string_view name) { name_ = name; }
 
  private:
   struct State {
-    explicit State(Location made) : ready(false, made), initialising(made) {}
+    explicit State(const LazyCell& cell);
 
     Atomic<bool> ready;
     RawMutex initialising;
@@ -36,6 +37,7 @@ class LazyCell {
   State& state();
 
   Location made_;
+  std::string name_;
   /// Owned. Not made by `std::call_once`, whose thread-local variables TSan would see tasks race for.
   std::atomic<State*> free_state_ = nullptr;
 };
@@ -61,6 +63,8 @@ class Lazy {
     const auto make = [this] { return std::shared_ptr<void>(new std::remove_const_t<T>(make_())); };
     return *static_cast<Value*>(cell_.get(make, where));
   }
+  /// Call it before the first `get`.
+  void set_name(std::string_view name) { cell_.set_name(name); }
   Value& operator*() const { return get(); }
   Value* operator->() const { return &get(); }
 

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <source_location>
 
+#include <twinrun/platform/errno.hpp>
+
 namespace twinrun {
 
 /// Where an operation was called, for reports. Operations default it to their caller's line. A wrapper can pass its own

@@ -25,6 +25,7 @@ struct MutexWaiter;
 class RawMutex : detail::Object {
  public:
   explicit RawMutex(Location where = {}) : Object("mutex", where) {}
+  using Object::set_name;
 
   /// Fails only with `cancelled`.
   [[nodiscard, gnu::always_inline]] Result<> lock(Location where = {}) {
@@ -79,6 +80,7 @@ class Mutex {
   using Guard = twinrun::Guard<T, RawMutex>;
 
   explicit Mutex(T value = T(), Location where = {}) : raw_(where), value_(std::move(value)) {}
+  void set_name(std::string_view name) { raw_.set_name(name); }
 
   template <class F>
   [[nodiscard]] Result<std::invoke_result_t<F, const T&>> with(F read, Location where = {}) const {

@@ -23,6 +23,7 @@ struct TaskRecord;
 class RawRwLock : detail::Object {
  public:
   explicit RawRwLock(Location where = {}) : Object("rwlock", where) {}
+  using Object::set_name;
 
   // Both fail only with `cancelled`.
   [[nodiscard]] Result<> lock(Location where = {}) { return acquire(false, where); }
@@ -42,7 +43,7 @@ class RawRwLock : detail::Object {
   void occupy(bool shared, const detail::TaskRecord& task);
   void admit(std::unique_lock<detail::sync::Lock>& held);
 
-  detail::sync::Lock lock_;
+  mutable detail::sync::Lock lock_;
   std::uint64_t writer_ = 0;  ///< The serial of the task that holds it exclusively.
   std::size_t readers_ = 0;
   detail::QueueOf<detail::RwLockWaiter> waiters_;
@@ -56,6 +57,7 @@ class RwLock {
   using WriteGuard = Guard<T, RawRwLock>;
 
   explicit RwLock(T value = T(), Location where = {}) : raw_(where), value_(std::move(value)) {}
+  void set_name(std::string_view name) { raw_.set_name(name); }
 
   template <class F>
   [[nodiscard]] Result<std::invoke_result_t<F, const T&>> with(F read, Location where = {}) const {

@@ -18,6 +18,7 @@ struct SemaphoreWaiter;
 class Semaphore : detail::Object {
  public:
   explicit Semaphore(std::size_t permits, Location where = {}) : Object("semaphore", where), permits_(permits) {}
+  using Object::set_name;
 
   /// Takes all of `count` or, with `cancelled`, none.
   [[nodiscard]] Result<> acquire(std::size_t count = 1, Location where = {});

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <twinrun/detail/fields.hpp>
+#include <twinrun/platform/errno.hpp>
 
 namespace twinrun {
 

@@ -36,13 +36,18 @@ class Job {
   virtual void run() = 0;
   /// What the body captured dies with the task, not with its last handle: a channel end, say, must close.
   virtual void discard_body() noexcept = 0;
+  /// If so, other tasks may be able to tell when the last handle went.
+  virtual bool result_has_destructor() const noexcept = 0;
+
+  std::atomic<bool> taken = false;  ///< Whether a join has moved the result out.
 };
 
 template <class T>
 class JobWithResult : public Job {
  public:
+  bool result_has_destructor() const noexcept final { return !std::is_trivially_destructible_v<Returned<T>>; }
+
   Returned<T> result;
-  std::atomic<bool> taken = false;
 };
 
 // std::vector<std::unique_ptr<int>> claims to be copyable, and only its elements tell the truth.
@@ -85,6 +90,8 @@ class TaskHandle {
 
  protected:
   detail::Job& job() const;
+  /// Panics if a join has taken the result before.
+  void claim_result() const;
 
  private:
   friend detail::TaskRecord& detail::record_of(const TaskHandle&);
@@ -117,7 +124,7 @@ class Task : public TaskHandle {
     if constexpr (detail::really_copyable<T>()) {
       return finished.result.peek();
     } else {
-      if (finished.taken.exchange(true)) throw Panic("this task's move-only result was taken by an earlier join");
+      claim_result();
       return finished.result.take();
     }
   }

@@ -20,4 +20,11 @@ template <class Rep, class Period>
   return detail::sleep_for(detail::saturate(duration), where);
 }
 
+/// Sleeps until `now()` has reached `deadline`. It is a cancellation point even if that has passed.
+template <class Duration>
+[[nodiscard]] Result<> sleep_until(std::chrono::time_point<std::chrono::steady_clock, Duration> deadline,
+                                   Location where = {}) {
+  return sleep(detail::saturate(deadline.time_since_epoch()) - now().time_since_epoch(), where);
+}
+
 }  // namespace twinrun

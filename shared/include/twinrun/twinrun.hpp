@@ -2,6 +2,7 @@
 #pragma once
 
 #include <twinrun/atomic.hpp>
+#include <twinrun/barrier.hpp>
 #include <twinrun/cancellation.hpp>
 #include <twinrun/channel.hpp>
 #include <twinrun/condvar.hpp>
@@ -10,6 +11,7 @@
 #include <twinrun/error.hpp>
 #include <twinrun/foreign_callback.hpp>
 #include <twinrun/global.hpp>
+#include <twinrun/latch.hpp>
 #include <twinrun/lazy.hpp>
 #include <twinrun/mutex.hpp>
 #include <twinrun/parallel.hpp>

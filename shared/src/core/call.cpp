@@ -5,11 +5,11 @@
 #include <twinrun/foreign_callback.hpp>
 #include <twinrun/seeded/controller.hpp>
 
+#include "cleanup.hpp"
+#include "task_extras.hpp"
+
 namespace twinrun::detail {
 namespace {
-
-/// After the verdict a task has about a thousand operations in which to end by itself.
-constexpr std::uint8_t turns_of_grace = 16;
 
 void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
   if (task.own.extras && task.own.extras->deferred_panic) {
@@ -19,7 +19,6 @@ void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
   if (frame < task.own.stack_limit) {
     throw Panic("task " + label_of(task) + " is past its stack limit of " + std::to_string(task.stack_size) + " bytes");
   }
-  if (task.run->over() && task.own.turns_after_verdict == turns_of_grace && task.foreign_callbacks == 0) throw Unwind();
 }
 
 }  // namespace
@@ -32,20 +31,21 @@ void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
 }
 
 [[gnu::noinline]] void attend(TaskRecord& task, std::uintptr_t frame) {
-  const bool something_due = frame < task.stack_alarm || task.own.turns_after_verdict == turns_of_grace;
   // During unwinding the caller is a destructor, and a second exception would end the process.
-  if (something_due && std::uncaught_exceptions() == 0) deliver_panics(task, frame);
+  if (frame < task.stack_alarm && std::uncaught_exceptions() == 0) deliver_panics(task, frame);
   if (task.budget > 0) return;
   if (task.foreign_callbacks != 0) {
     task.budget = 0;
     return;
   }
   task.backend->yield(task, TurnEnd::budget_spent);
-  if (task.run->over() && task.own.turns_after_verdict < turns_of_grace) ++task.own.turns_after_verdict;
+  if (task.run->over()) count_turn_after_verdict(task);
 }
 
 std::size_t draw(TaskRecord& task, std::size_t bound) {
-  if (task.own.draws == 0) task.own.draws = scramble(sync::entropy(task.serial));
+  if (task.own.draws == 0) {
+    task.own.draws = task.controller ? task.controller->seed_for(task) : scramble(sync::entropy(task.serial));
+  }
   return Random(++task.own.draws).below(bound);
 }
 
@@ -81,7 +81,7 @@ Decision Call::park_in(WaitQueue& queue, Waiter& waiter, sync::Lock& lock) {
 }
 
 [[gnu::noinline]] bool Call::conclude_unserved(Decision decision) {
-  if (decision == Decision::unwound) throw Unwind();
+  if (decision == Decision::unwound) unwind(task);
   if (decision == Decision::timed_out) {
     op = Op::wake;
     return true;

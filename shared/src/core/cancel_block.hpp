@@ -21,7 +21,10 @@ struct CancelBlock {
   CancelBlock(const CancelBlock&) = delete;
   CancelBlock& operator=(const CancelBlock&) = delete;
 
-  CancelNode node;
+  struct Node : CancelNode {
+    /// What must still be done if the block's frame is dropped with no unwinding. See cleanup.hpp.
+    FunctionRef<void()> before_drop;
+  } node;
 };
 
 }  // namespace twinrun::detail

@@ -18,6 +18,8 @@ bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> bo
   charge(task, CallKind::immediate);
   CancelBlock block(task);
   TaskTimer timer(task, duration, where, &block.node);
+  const auto disarm = [&] { timer.disarm(); };
+  block.node.before_drop = disarm;
 
   std::exception_ptr error;
   ++task.own.open_timeouts;

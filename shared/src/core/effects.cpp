@@ -8,6 +8,7 @@
 #include <twinrun/scope.hpp>
 
 #include "../primitives/channel.hpp"
+#include "cleanup.hpp"
 #include "handlers.hpp"
 
 namespace twinrun::detail {
@@ -39,7 +40,7 @@ class Service {
     std::optional<std::exception_ptr> answer;
     if (!shield([&] { return requests_.send(&request, WaitPolicy::wait, where_); })) {
       if (deserted_.load()) throw Panic("the task that was to serve this effect could not start");
-      throw Unwind();  // Only the cancellation after a verdict gets through a shield.
+      unwind(this_record());  // Only the cancellation after a verdict gets through a shield.
     }
     std::ignore = answers_.receive(&answer, WaitPolicy::insist, where_);
     if (*answer) std::rethrow_exception(*answer);

@@ -5,14 +5,38 @@
 
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/run.hpp>
-#include <twinrun/print.hpp>
 #include <twinrun/seeded/controller.hpp>
 
-#include "deadlock.hpp"
+#include "cleanup.hpp"
+#include "task_extras.hpp"
+#include "wait_graph.hpp"
 
 namespace twinrun::detail {
 
+namespace {
+
+std::uint32_t new_run_number() {
+  static constinit std::atomic<std::uint32_t> latest = 0;
+  const std::uint32_t number = ++latest;
+  return number != 0 ? number : ++latest;
+}
+
+}  // namespace
+
 Run& this_run() { return *this_record().run; }
+
+[[gnu::noinline]] void signal_unless_ended(TaskRecord& task, Signal signal) noexcept {
+  const Pin pin(task);
+  if (!pin) return;
+  const TaskRecord* sender = current_task();
+  if (task.controller || (sender && sender->run == task.run)) return task.backend->unpark(task, signal);
+  task.run->outside_signals().send(task, signal);
+}
+
+Run::Run(const Settings& settings, FunctionRef<void()> body)
+    : settings_(settings), body_(body), number_(new_run_number()) {
+  if (!settings.seeded.strategy) outside_signals_.emplace();
+}
 
 Ending Run::execute_on(const RuntimeEntry& runtime) {
   (settings_.seeded.strategy ? runtime.run_seeded : runtime.run_free)(*this);
@@ -51,12 +75,14 @@ void Run::execute(Backend& backend) {
   }
 
   const TaskHandle handle(first);
-  if (declare(first.shared.failure ? Verdict::panic : Verdict::pass) && first.shared.failure) {
-    failure_ = first.shared.failure->error;
+  std::vector<TaskPanic> others;
+  if (const auto& failure = first.shared.failure; declare(failure ? Verdict::panic : Verdict::pass) && failure) {
+    failure_ = failure->error;
+    others = failure->others.to_vector();
     execution_.message = describe_failure(failure_).message;
-    for (const TaskPanic& other : first.shared.failure->others) execution_.other_failures.push_back(other.message);
+    for (const TaskPanic& other : others) execution_.other_failures.push_back(other.message);
   }
-  keep_other_failures(failure_ ? first.shared.failure->others : std::vector<TaskPanic>());
+  keep_other_failures(std::move(others));
 }
 
 bool Run::declare(Verdict verdict) {
@@ -64,19 +90,37 @@ bool Run::declare(Verdict verdict) {
   {
     const std::lock_guard held(output_mutex_);
     execution_.outcome.verdict = verdict;
-    if (verdict == Verdict::livelock) execution_.outcome.output.clear();
+    if (verdict == Verdict::livelock || execution_.endless) execution_.outcome.output.clear();
   }
   if (controller_) controller_->conclude();
   return true;
 }
 
 [[gnu::noinline]] void Run::stop(Verdict verdict) {
-  if (declare(verdict)) cancel_tree_.cancel_everything();
+  if (!declare(verdict)) return;
+  catch_termination_after_verdict();
+  cancel_tree_.cancel_everything();
+}
+
+[[gnu::noinline]] void Run::stop_at_step_limit() {
+  execution_.endless = true;
+  WaitGraph(*this).record_cycles(execution_);
+  stop(execution_.waiting.empty() || settings_.for_oracle ? Verdict::livelock : Verdict::deadlock);
 }
 
 void Run::stuck() {
-  if (over()) return unwind_blocked_tasks();
-  record_waits(*this, execution_);
+  if (outside_signals_ && !outside_signals_->hold_back()) return;
+  over() ? unwind_blocked_tasks() : judge_deadlock();
+  if (outside_signals_) outside_signals_->let_through();
+}
+
+void Run::judge_deadlock() {
+  WaitGraph waits(*this);
+  if (outside_signals_) {
+    if (waits.may_wait_for_another_run()) outside_signals_->await_other_runs();
+    if (outside_signals_->any_held_back()) return;
+  }
+  waits.record_all(execution_);
   stop(Verdict::deadlock);
 }
 
@@ -99,7 +143,7 @@ void Run::unwind_blocked_tasks() {
     task->inbox.unwinding.store(true);
   }
   for (TaskRecord* task : suspended) {
-    if (const Pin pin(*task); pin) backend_->unpark(*task, Signal::resume);
+    signal_unless_ended(*task, Signal::resume);
     release(*task);
   }
 }
@@ -130,11 +174,3 @@ void Run::return_stack() noexcept {
 }
 
 }  // namespace twinrun::detail
-
-void twinrun::print_line(std::string_view line, Location where) {
-  using namespace detail;
-  Call call(Op::print, nullptr, where, CallKind::immediate, 3);
-  call.step();
-  call.task.run->write_line(line);
-  call.record(Status::ok, [&] { return trace::quote(line); });
-}

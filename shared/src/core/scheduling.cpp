@@ -39,6 +39,15 @@ std::size_t choose(std::size_t n, Location where) {
   return chosen;
 }
 
+std::size_t random(std::size_t n, Location where) {
+  Call call(Op::random, nullptr, where, CallKind::immediate);
+  if (n == 0) throw Panic("random(0) has no number to give");
+  call.step();
+  const std::size_t drawn = draw(call.task, n);
+  call.record(Status::ok, [&] { return std::to_string(drawn); });
+  return drawn;
+}
+
 void roam(unsigned domain, Location where) {
   TaskRecord& task = detail::this_record();
   if (detail::is_handled<effects::Roam>(task)) [[unlikely]]
@@ -62,7 +71,12 @@ void grant_budget(unsigned units) {
   task.turn_budget += granted;
 }
 
-std::chrono::steady_clock::time_point now() { return detail::this_record().backend->now(); }
+std::chrono::steady_clock::time_point now() {
+  const TaskRecord& task = detail::this_record();
+  // Every step moves the virtual clock.
+  if (task.controller) task.controller->touch_everything();
+  return task.backend->now();
+}
 
 Result<> detail::sleep_for(std::chrono::nanoseconds duration, Location where) {
   TaskRecord& task = this_record();

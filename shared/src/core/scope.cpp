@@ -5,6 +5,7 @@
 #include <twinrun/seeded/controller.hpp>
 
 #include "scope_state.hpp"
+#include "task_extras.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -43,20 +44,21 @@ void await_children(Call& call, ScopeState& scope) {
 /// Gives the earliest failure that no join has reported, if any, and leaves the later ones with the owner.
 std::exception_ptr choose_failure(ScopeState& scope) {
   std::exception_ptr earliest;
-  std::vector<TaskPanic> others;
-  for (const auto& failure : scope.failures) {
-    if (failure->reported.load()) continue;
+  std::vector<FailureList> others;
+  for (const auto& kept : scope.failures) {
+    const std::shared_ptr<TaskFailure> failure = kept.lock();
+    if (!failure || !failure->claim()) continue;
     if (earliest) {
-      others.push_back(describe_failure(failure->error));
+      others.emplace_back(describe_failure(failure->error));
     } else {
       earliest = failure->error;
     }
-    others.insert(others.end(), failure->others.begin(), failure->others.end());
+    others.push_back(failure->others);
   }
   if (earliest) {
     TaskExtras& extras = scope.node.owner->own.extra();
     extras.scope_failure = earliest;
-    extras.other_failures = std::move(others);
+    extras.other_failures = FailureList::joined(others);
   }
   return earliest;
 }
@@ -70,10 +72,15 @@ std::shared_ptr<TaskFailure> make_failure(TaskRecord& task, std::exception_ptr e
   return failure;
 }
 
-void ScopeState::fail(std::shared_ptr<TaskFailure> failure) {
+void ScopeState::fail(const std::shared_ptr<TaskFailure>& failure) {
+  failure->unclaimed = failure;
   {
     const std::lock_guard held(node.lock);
-    failures.push_back(std::move(failure));
+    if (failures.size() == failures.capacity()) {
+      std::erase_if(failures, [](const auto& kept) { return kept.expired(); });
+      failures.reserve(2 * failures.size());
+    }
+    failures.push_back(failure);
   }
   node.owner->run->cancel_tree().cancel(node);
 }
@@ -122,6 +129,8 @@ TaskRecord& spawn_job(ScopeState& scope, const TaskOptions* options, const JobLa
 }
 
 void keep_in_scope(ScopeState& scope, std::shared_ptr<void> object) {
+  // The order of making is that of destruction.
+  if (Controller* controller = current_controller()) controller->touch(scope.node.owner->identity);
   const std::lock_guard held(scope.node.lock);
   scope.made.push_back(std::move(object));
 }
@@ -131,6 +140,12 @@ bool run_scope(FunctionRef<void(Scope&)> body, Location where) {
   charge(task, CallKind::blocking);
   ScopeState state(task);
   Scope scope(state);
+  const auto outlast_children = [&] {
+    Call ending(task, Op::end_scope, nullptr, where, CallKind::quiet);
+    await_children(ending, state);
+    choose_failure(state);
+  };
+  state.node.before_drop = outlast_children;
 
   std::exception_ptr error;
   try {

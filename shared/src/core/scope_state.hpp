@@ -16,12 +16,12 @@ struct ScopeState : CancelBlock {
   }
 
   /// Keeps the failure, and cancels the scope.
-  void fail(std::shared_ptr<TaskFailure> failure);
+  void fail(const std::shared_ptr<TaskFailure>& failure);
   /// The last thing that a child does. The scope may be gone before this returns.
   void remove_child(TaskRecord& child) noexcept;
 
   const HandlerFrame* const handlers;  ///< Those around the scope, which alone are sure to outlive its children.
-  std::vector<std::shared_ptr<TaskFailure>> failures;
+  std::vector<std::weak_ptr<TaskFailure>> failures;  ///< Weak, so that one which a join has claimed can go.
   std::vector<std::shared_ptr<void>> made;
   std::uint32_t child_interrupted_by = CancelNode::never;
   bool owner_waits = false;

@@ -8,6 +8,7 @@
 #include <twinrun/seeded/controller.hpp>
 #include <twinrun/suspension.hpp>
 
+#include "cleanup.hpp"
 #include "handlers.hpp"
 
 namespace twinrun {
@@ -57,7 +58,7 @@ void suspend(Location where) {
   task.backend->park(task, Signal::resume);
   detail::update_hold(task, [&] { task.shared.suspended = false; });
   task.own.blocked = nullptr;
-  if (task.inbox.unwinding.load()) throw detail::Unwind();
+  if (task.inbox.unwinding.load()) detail::unwind(task);
   if (blocks) call.op = Op::wake;
   call.record(Status::ok);
 }
@@ -66,7 +67,7 @@ void resume(const TaskHandle& task, Location where) {
   TaskRecord& target = detail::record_of(task);
   Call call(Op::resume, &target.identity, where, CallKind::quiet);
   call.step();
-  if (const detail::Pin pin(target); pin) target.backend->unpark(target, Signal::resume);
+  detail::signal_unless_ended(target, Signal::resume);
   call.record(Status::ok);
 }
 
@@ -81,6 +82,8 @@ Waker::Waker(const TaskHandle& task) {
 
 void Waker::wake() const noexcept {
   if (!task_) return;
+  // Whether this comes before the end of the task, or before another resume, can be seen.
+  if (detail::Controller* controller = detail::current_controller()) controller->touch_everything();
   // A signal handler must leave errno as it found it.
   const int saved = detail::exchange_errno(0);
   if (const detail::Pin pin(*task_); pin) task_->backend->trigger(*task_, Signal::resume);

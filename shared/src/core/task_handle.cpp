@@ -4,6 +4,8 @@
 #include <twinrun/seeded/controller.hpp>
 #include <twinrun/task.hpp>
 
+#include "task_extras.hpp"
+
 namespace twinrun {
 namespace detail {
 namespace {
@@ -46,6 +48,11 @@ TaskHandle::TaskHandle(const TaskHandle& other) noexcept : record_(other.record_
 
 detail::Job& TaskHandle::job() const { return *record_->origin.job; }
 
+void TaskHandle::claim_result() const {
+  if (detail::Controller* controller = detail::current_controller()) controller->touch(record_->identity);
+  if (job().taken.exchange(true)) throw Panic("this task's move-only result was taken by an earlier join");
+}
+
 void TaskHandle::cancel(Location where) const {
   TaskRecord& target = detail::record_of(*this);
   Call call(Op::cancel, &target.identity, where, CallKind::quiet);
@@ -67,7 +74,7 @@ std::optional<TaskPanic> TaskHandle::wait(Location where) const {
   call.record(target.shared.failure ? Status::panicked : Status::ok);
   if (!target.shared.failure) return std::nullopt;
 
-  target.shared.failure->reported.store(true);
+  target.shared.failure->claim();
   if (call.task.controller) call.task.controller->touch_everything();
   detail::TaskExtras& extras = call.task.own.extra();
   extras.scope_failure = target.shared.failure->error;
@@ -84,7 +91,7 @@ TaskHandle this_task() {
 std::vector<TaskPanic> other_failures() {
   const TaskRecord* task = detail::current_task();
   if (!task) return detail::failures_of_latest_run();
-  return task->own.extras ? task->own.extras->other_failures : std::vector<TaskPanic>();
+  return task->own.extras ? task->own.extras->other_failures.to_vector() : std::vector<TaskPanic>();
 }
 
 }  // namespace twinrun

@@ -1,15 +1,19 @@
 // A task from its allocation to its end.
 #include <atomic>
 #include <cfenv>
+#include <csetjmp>
 #include <memory>
 #include <mutex>
 
 #include <twinrun/core/call.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/platform/stacks.hpp>
+#include <twinrun/seeded/controller.hpp>
 
+#include "cleanup.hpp"
 #include "scope_state.hpp"
 #include "spare_records.hpp"
+#include "task_extras.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -27,6 +31,9 @@ namespace {
 bool was_last(sync::Atomic<std::uint32_t>& count) noexcept { return count.load() == 1 || count.fetch_sub(1) == 1; }
 
 void drop_handle(TaskRecord& task) noexcept {
+  if (Controller* controller = current_controller(); controller && task.origin.job->result_has_destructor()) {
+    controller->touch(task.identity);
+  }
   if (!was_last(task.counts.handles)) return;
   std::destroy_at(task.origin.job);
   release(task);
@@ -55,10 +62,12 @@ void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
   // These run the user's destructors, which may take steps, so they come before the last one.
   task.origin.job->discard_body();
   destroy_locals(task);
-  drop_handle(task);
+  if (!std::exchange(task.own.dropped_own_handle, true)) drop_handle(task);
   if (!error && task.own.extras && task.own.extras->deferred_panic) {
     error = std::make_exception_ptr(Panic(task.own.extras->deferred_panic));
   }
+
+  task.own.exit = nullptr;
 
   Call call(task, Op::end, nullptr, task.origin.spawned, CallKind::quiet);
   call.step();
@@ -71,7 +80,25 @@ void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
   task.run->return_stack();
 }
 
+[[gnu::noinline]] void run_body_and_end(TaskRecord& task) noexcept {
+  std::exception_ptr error;
+  try {
+    task.origin.job->run();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  end_task(task, std::move(error));
+}
+
 }  // namespace
+
+TaskOwned::TaskOwned() = default;
+TaskOwned::~TaskOwned() = default;
+
+TaskExtras& TaskOwned::extra() {
+  if (!extras) extras = std::make_unique<TaskExtras>();
+  return *extras;
+}
 
 TaskRecord& make_task(Run& run, const JobLayout& layout) {
   run.reserve_stack();
@@ -114,13 +141,10 @@ void run_task(Schedulable& running, const Stack& stack) noexcept {
   task.own.stack_guard = stack.memory.data() - stack_guard_size;
   if (std::fegetround() != task.origin.rounding_mode) std::fesetround(task.origin.rounding_mode);
 
-  std::exception_ptr error;
-  try {
-    task.origin.job->run();
-  } catch (...) {
-    error = std::current_exception();
-  }
-  end_task(task, std::move(error));
+  std::jmp_buf exit;
+  task.own.exit = &exit;
+  if (setjmp(exit) == 0) return run_body_and_end(task);
+  end_task(task, nullptr);  // Its frames were dropped.
 }
 
 void announce_end(Schedulable& ended) noexcept {

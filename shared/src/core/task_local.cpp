@@ -4,6 +4,8 @@
 #include <twinrun/core/task_record.hpp>
 #include <twinrun/task_local.hpp>
 
+#include "task_extras.hpp"
+
 namespace twinrun::detail {
 
 std::uint64_t new_local_key() {

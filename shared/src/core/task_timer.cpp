@@ -33,7 +33,7 @@ void TaskTimer::fire() noexcept {
   if (block_) {
     task.run->cancel_tree().cancel(*block_);
   } else if (decide(task, Decision::timed_out)) {
-    wake(task);
+    wake_as_expected(task);
   }
 }
 

@@ -54,7 +54,7 @@ void Poller::dispatch() noexcept {
     if ((event.events & (EPOLLIN | irregular)) != 0) watch.count_edge(Direction::in, served);
     if ((event.events & (EPOLLOUT | broken)) != 0) watch.count_edge(Direction::out, served);
   }
-  wake_all(served);
+  while (const Waiter* waiter = served.pop_front()) wake_as_expected(*waiter->task);
 }
 
 std::error_code Poller::add(int descriptor, Watch& watch) const noexcept {

@@ -7,7 +7,8 @@ namespace twinrun::detail {
 namespace {
 
 Op op_for(AtomicOp op) {
-  return std::array{Op::load, Op::store, Op::exchange, Op::add, Op::cas}[static_cast<std::size_t>(op)];
+  constexpr std::array ops{Op::load, Op::store, Op::exchange, Op::add, Op::cas, Op::sub, Op::bit_and, Op::bit_or};
+  return ops[static_cast<std::size_t>(op)];
 }
 
 }  // namespace

@@ -206,5 +206,6 @@ template Error ChannelEnd::transfer<Side::sender>(void*, WaitPolicy, Location) c
 template Error ChannelEnd::transfer<Side::receiver>(void*, WaitPolicy, Location) const;
 
 void ChannelEnd::close(Location where) const { channel().close(where); }
+void ChannelEnd::set_name(std::string_view name) const { channel().set_name(name); }
 
 }  // namespace twinrun::detail

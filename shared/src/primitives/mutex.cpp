@@ -31,9 +31,7 @@ bool RawMutex::held_by(const TaskRecord& task) const { return (word_.load() & ~t
 bool RawMutex::is_free() const { return word_.load() <= tasks_wait; }
 
 void RawMutex::explain_waits_of(Call& call) const {
-  call.held_by = [](const Object& object, const TaskRecord& task) {
-    return static_cast<const RawMutex&>(object).held_by(task);
-  };
+  call.exclusive_holder = [](const Object& object) { return static_cast<const RawMutex&>(object).word_.load() >> 1; };
 }
 
 bool RawMutex::try_take(const TaskRecord& task) {

@@ -1,8 +1,9 @@
-#include <algorithm>
 #include <mutex>
 
 #include <twinrun/core/call.hpp>
 #include <twinrun/rwlock.hpp>
+
+#include "../core/task_extras.hpp"
 
 namespace twinrun {
 namespace detail {
@@ -14,15 +15,11 @@ struct RwLockWaiter : Waiter {
 
 namespace {
 
-bool reads(const TaskRecord& task, const Object& lock) {
-  return task.own.extras && std::ranges::count(task.own.extras->read_locks, &lock) > 0;
-}
-
 bool forget_read(TaskRecord& task, const Object& lock) {
   auto& locks = task.own.extra().read_locks;
-  const auto found = std::find(locks.rbegin(), locks.rend(), &lock);
-  if (found == locks.rend()) return false;
-  locks.erase(std::next(found).base());
+  const auto found = locks.find(&lock);
+  if (found == locks.end()) return false;
+  if (--found->second == 0) locks.erase(found);
   return true;
 }
 
@@ -53,8 +50,10 @@ void RawRwLock::admit(std::unique_lock<detail::sync::Lock>& held) {
 Result<> RawRwLock::acquire(bool shared, Location where) {
   using namespace detail;
   Call call(shared ? Op::read_lock : Op::lock, this, where, CallKind::cancellable);
-  call.held_by = [](const Object& object, const TaskRecord& task) {
-    return static_cast<const RawRwLock&>(object).writer_ == task.serial || reads(task, object);
+  call.exclusive_holder = [](const Object& object) {
+    const auto& self = static_cast<const RawRwLock&>(object);
+    const std::lock_guard held(self.lock_);
+    return self.writer_;
   };
   if (!call.passes_check()) return call.refuse();
 
@@ -73,7 +72,7 @@ Result<> RawRwLock::acquire(bool shared, Location where) {
     }
     if (!call.conclude(decision)) return std::unexpected(Error::cancelled);
   }
-  if (shared) call.task.own.extra().read_locks.push_back(this);
+  if (shared) ++call.task.own.extra().read_locks[this];
   call.record(Status::ok);
   return {};
 }

@@ -5,6 +5,8 @@
 
 #include <twinrun/seeded/controller.hpp>
 
+#include "../core/cleanup.hpp"
+
 namespace twinrun::detail {
 namespace {
 
@@ -17,6 +19,7 @@ Controller::Controller(Run& run, Stepper& stepper, trace::Execution& execution)
       seeded_(run.settings().seeded),
       stepper_(stepper),
       execution_(execution),
+      registry_(run.number(), !run.settings().for_oracle),
       clock_(seeded_, offers_),
       last_step_(seeded_.step_limit) {
   constexpr std::size_t usual_count = 8;
@@ -83,6 +86,8 @@ ObjectIndex Controller::object_of(const Call& call) {
     if (standing.object != no_index) touch(standing.object, !only_reads(call.op));
     return false;
   }
+  if (concluded_) [[unlikely]]
+    count_step_after_verdict(self);
   const auto is_cancelled = [&] { return run_.cancel_tree().is_cancelled(*self.context); };
   const bool may_pass = call.kind == CallKind::cancellable && !is_cancelled();
 
@@ -102,7 +107,7 @@ ObjectIndex Controller::object_of(const Call& call) {
 [[gnu::flatten]] void Controller::park(Schedulable& parked, Signal signal) {
   TaskRecord& self = record_of(parked);
   if (Actor& actor = actors_[self.id]; actor.remembers(signal)) {
-    actor.signals &= ~Actor::bit(signal);
+    actor.signals &= ~bit_of(signal);
     return;
   }
   const Call& call = *self.own.blocked;
@@ -121,7 +126,13 @@ void Controller::stand(Standing& standing) {
   actors_[self.id].standing = &standing;
   refresh(standing);
   TaskRecord* next = next_task();
-  if (next != &self) stepper_.pass(self, *next);
+  if (next != &self) seeded_.listener ? pass_and_tell(self, *next) : stepper_.pass(self, *next);
+}
+
+[[gnu::noinline]] void Controller::pass_and_tell(TaskRecord& self, TaskRecord& next) {
+  seeded_.listener->leaving(self.id);
+  stepper_.pass(self, next);
+  seeded_.listener->returned(self.id);
 }
 
 [[gnu::noinline]] void Controller::list_more(const Call& call) {
@@ -183,7 +194,7 @@ void Controller::deliver(TaskRecord& task, Signal signal) {
     sit_down(actor);
     let_run(task.id);
   } else {
-    actor.signals |= Actor::bit(signal);
+    actor.signals |= bit_of(signal);
   }
 }
 
@@ -201,10 +212,10 @@ TaskRecord* Controller::next_task() {
     if (count == 0) {
       wait_or_give_up();
     } else if (execution_.steps >= last_step_ && !concluded_) {
-      run_.stop(last_step_ == seeded_.step_limit ? Verdict::livelock : Verdict::inconclusive);
+      last_step_ == seeded_.step_limit ? run_.stop_at_step_limit() : run_.stop(Verdict::inconclusive);
     } else if (const std::size_t position = concluded_ ? cleanup_order_.below(count) : seeded_.strategy->pick(*this);
                position >= count) {
-      run_.stop(Verdict::inconclusive);
+      position == Strategy::at_limit ? run_.stop_at_step_limit() : run_.stop(Verdict::inconclusive);
     } else if (TaskRecord* picked = take_step(position)) {
       return picked;
     }
@@ -220,6 +231,8 @@ TaskRecord* Controller::take_step(std::size_t position) {
   footprint_.global = false;
   touch_objects_of(step);
   clock_.tick(step.op);
+  // Which steps come before a timer that falls due decides what they see.
+  if (clock_.has_crept_to_timer()) touch_everything();
 
   if (TaskTimer* timer = offers_.timer_at(position)) {
     fire(*timer, step);
@@ -231,7 +244,10 @@ TaskRecord* Controller::take_step(std::size_t position) {
 }
 
 [[gnu::noinline]] void Controller::fire(TaskTimer& timer, const Step& step) {
-  if (seeded_.traced && !concluded_) log_.add({step.task, no_index, Op::timer, Status::ok, step.timer, {}, step.where});
+  if (seeded_.traced && !concluded_) {
+    const sync::Instant due = std::max(clock_.now(), timer.deadline);
+    log_.add({step.task, no_index, Op::timer, Status::ok, step.timer, {}, step.where, due});
+  }
   touch(timer.task.identity);
   touch_clock();
   clock_.fire(timer);
@@ -246,7 +262,21 @@ std::size_t Controller::choose(const Choice& choice) {
 void Controller::record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice) {
   if (concluded_) return;
   const ObjectIndex object = call.object ? index_of(*call.object) : no_index;
-  log_.add({call.task.id, object, call.op, status, choice, std::move(value), call.where});
+  log_.add({call.task.id, object, call.op, status, choice, std::move(value), call.where, clock_.now()});
+}
+
+void Controller::add_note(const TaskRecord& task, std::string text) {
+  if (!concluded_) execution_.notes.push_back({log_.size(), task_name(task.id), std::move(text)});
+}
+
+std::uint64_t Controller::seed_for(const TaskRecord& task) {
+  if (!random_seed_) random_seed_ = choose({Choice::Kind::seed, std::size_t{1} << 31});
+  return combine(*random_seed_, tasks()[task.id].key);
+}
+
+bool Controller::is_held_up(const TaskRecord& task) const {
+  const Standing* standing = actors_[task.id].standing;
+  return standing && standing->ticket == no_index;
 }
 
 void Controller::add_object(const Object& object, const TaskRecord& maker, const char* kind, Location made) {
@@ -257,7 +287,10 @@ void Controller::add_object(const Object& object, const TaskRecord& maker, const
 void Controller::conclude() {
   seeded_.strategy->end(*this);
   concluded_ = true;
-  if (seeded_.traced) execution_.events = log_.take_trace(registry_);
+  if (seeded_.traced) {
+    execution_.events = log_.take_trace(registry_);
+    for (const auto& [object, name] : registry_.given_names()) execution_.labels[object_name(object)] = name;
+  }
   for (const Actor& actor : actors_) {
     if (actor.standing) refresh(*actor.standing);
   }

@@ -11,8 +11,7 @@ void EventLog::add(Entry&& entry) {
 
 trace::Trace EventLog::take_trace(const Registry& registry) {
   trace::Trace events;
-  if (pages_.empty()) return events;
-  events.reserve((pages_.size() - 1) * page_length + pages_.back().size());
+  events.reserve(size());
   for (std::vector<Entry>& page : pages_) {
     for (Entry& entry : page) {
       events.push_back({.task = registry.task_name(entry.task),
@@ -21,7 +20,8 @@ trace::Trace EventLog::take_trace(const Registry& registry) {
                         .object = entry.object == no_index ? std::string() : registry.object_name(entry.object),
                         .value = std::move(entry.value),
                         .status = entry.status,
-                        .place = {entry.where.file, entry.where.line}});
+                        .place = {entry.where.file, entry.where.line},
+                        .time = entry.time.time_since_epoch()});
     }
     page = std::vector<Entry>();  // The events' own strings can reuse it.
   }

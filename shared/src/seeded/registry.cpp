@@ -1,40 +1,9 @@
-#include <atomic>
-
 #include <twinrun/backend/random.hpp>
-#include <twinrun/detail/value_text.hpp>
-#include <twinrun/seeded/controller.hpp>
 #include <twinrun/seeded/registry.hpp>
 
 namespace twinrun::detail {
-namespace {
 
-std::uint32_t new_run_number() {
-  static constinit std::atomic<std::uint32_t> latest = 0;
-  const std::uint32_t number = ++latest;
-  return number != 0 ? number : ++latest;
-}
-
-}  // namespace
-
-Object::Object(const char* kind, Location where) {
-  const TaskRecord* task = current_task();
-  if (task && task->controller) task->controller->add_object(*this, *task, kind, where);
-}
-
-std::string quoted_text(std::string_view text) { return trace::quote(text); }
-
-std::string label_of(const char* kind, Location where) {
-  if (where.line == 0) return kind;
-  const std::string_view path = where.file;
-  return std::string(kind) + " (" + std::string(path.substr(path.rfind('/') + 1)) + ':' + std::to_string(where.line) +
-         ')';
-}
-
-std::string label_of(const TaskRecord& task) {
-  return task.origin.name.empty() ? label_of("task", task.origin.spawned) : task.origin.name;
-}
-
-Registry::Registry() : run_(new_run_number()) {
+Registry::Registry(std::uint32_t run, bool shortens_names) : run_(run), shortens_names_(shortens_names) {
   constexpr std::size_t usual_tasks = 8;
   tasks_.reserve(usual_tasks);
   counts_.reserve(usual_tasks);
@@ -61,7 +30,14 @@ ObjectIndex Registry::enrol(const Object& object, const ObjectFacts& facts) {
   object.run = run_;
   object.index = static_cast<ObjectIndex>(objects_.size());
   objects_.push_back(facts);
+  if (object.given_name) [[unlikely]]
+    rename(object);
   return object.index;
+}
+
+void Registry::rename(const Object& object) {
+  // One that was made outside the run brings its name along at its first use.
+  if (object.run == run_) given_names_[object.index] = *object.given_name;
 }
 
 std::string Registry::object_name(ObjectIndex object) const {
@@ -78,7 +54,8 @@ std::string Registry::spell_name(const ObjectFacts& facts) const {
   const TaskFacts& maker = tasks_[facts.maker];
   if (facts.ordinal != 0) return trace::object_name(names_[maker.object], facts.ordinal);
   if (maker.parent == no_index) return std::string(trace::first_task);
-  return trace::child_name(names_[tasks_[maker.parent].object], maker.ordinal);
+  std::string name = trace::child_name(names_[tasks_[maker.parent].object], maker.ordinal);
+  return shortens_names_ ? trace::shortened(std::move(name)) : name;
 }
 
 }  // namespace twinrun::detail

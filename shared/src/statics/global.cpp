@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include <twinrun/global.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 namespace twinrun {
 namespace {
@@ -31,6 +32,8 @@ detail::GlobalEntry::~GlobalEntry() {
 }
 
 std::vector<GlobalInfo> globals() {
+  // Any step of another task may have made or destroyed one.
+  if (detail::Controller* controller = detail::current_controller()) controller->touch_everything();
   std::vector<GlobalInfo> all;
   const std::lock_guard held(global_list().mutex);
   all.reserve(global_list().entries.size());

@@ -5,6 +5,12 @@
 
 namespace twinrun::detail {
 
+LazyCell::State::State(const LazyCell& cell) : ready(false, cell.made_), initialising(cell.made_) {
+  if (cell.name_.empty()) return;
+  ready.set_name(cell.name_ + " is made");
+  initialising.set_name("making " + cell.name_);
+}
+
 LazyCell::~LazyCell() {
   if (const TaskRecord* task = current_task(); task && task->controller) task->run->locals().take(this);
   delete free_state_.load();
@@ -12,10 +18,11 @@ LazyCell::~LazyCell() {
 
 LazyCell::State& LazyCell::state() {
   Run& run = this_run();
-  if (run.controller()) return run.locals().get<State>(this, [&] { return std::make_shared<State>(made_); });
+  if (run.controller()) return run.locals().get<State>(this, [&] { return std::make_shared<State>(*this); });
+  run.note_use_of_statics();
   State* existing = free_state_.load();
   if (existing) return *existing;
-  auto fresh = std::make_unique<State>(made_);
+  auto fresh = std::make_unique<State>(*this);
   return free_state_.compare_exchange_strong(existing, fresh.get()) ? *fresh.release() : *existing;
 }
 

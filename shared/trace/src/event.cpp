@@ -14,8 +14,8 @@ constexpr auto op_names = std::to_array<std::string_view>({
     "send", "recv", "try_send", "try_recv", "close", "select",
     "lock", "try_lock", "unlock", "read_lock", "read_unlock", "acquire", "release", "wait", "relock", "notify_one",
     "notify_all",
-    "load", "store", "exchange", "add", "cas",
-    "sleep", "yield", "choose", "print", "roam", "suspend", "resume",
+    "load", "store", "exchange", "add", "cas", "sub", "and", "or",
+    "sleep", "yield", "choose", "random", "print", "roam", "suspend", "resume",
     "bind", "connect", "accept", "read", "write", "shutdown", "deliver", "blocking",
     "timer", "give_up", "wake"});
 // clang-format on
@@ -77,6 +77,14 @@ std::string child_name(std::string_view parent, std::uint64_t ordinal) {
 
 std::string object_name(std::string_view maker, std::uint64_t ordinal) {
   return std::string(maker) + '#' + std::to_string(ordinal);
+}
+
+std::string shortened(std::string task_name) {
+  constexpr std::size_t longest = 128;
+  if (task_name.size() <= longest) return task_name;
+  std::uint64_t hash = 0;
+  for (const char letter : task_name) hash = (hash + static_cast<unsigned char>(letter)) * 0x100000001b3 + (hash >> 32);
+  return std::string(first_task) + '~' + std::to_string(hash);
 }
 
 }  // namespace twinrun::trace

@@ -73,6 +73,7 @@ Observations Runner::run(const Observed& how) const {
 }
 
 Observations Runner::execute(Plan plan) const {
+  plan.settings.for_oracle = true;
   plan.settings.domains = domains_;
   plan.settings.workers = std::max(plan.settings.workers, domains_);
   plan.settings.stack_size = stack_size_;

@@ -48,6 +48,10 @@ class Exhaustive::Walk {
   }
 
   std::size_t choose(const detail::World& world, const detail::Choice& choice) {
+    if (choice.kind == detail::Choice::Kind::seed) {
+      bounded = true;  // Only the schedules under this one seed are tried.
+      return 0;
+    }
     if (phase_ != Phase::branching || depth_ == 0) return fair_.choose(world, choice);
     auto& decisions = nodes_[depth_ - 1].decisions;
     if (decided_ == decisions.size()) decisions.push_back({0, choice.options});

@@ -96,7 +96,7 @@ std::size_t Sampler::choose(const detail::World& world, const detail::Choice& ch
   }
   // An operation that slips past a cancellation nearly always does what it would have done just before it.
   if (choice.kind == detail::Choice::Kind::entered) return random_.below(8) == 0 ? 1 : 0;
-  if (leaning_ == Leaning::none) return random_.below(choice.options);
+  if (leaning_ == Leaning::none || choice.kind == detail::Choice::Kind::seed) return random_.below(choice.options);
   return leaning_ == Leaning::first ? 0 : choice.options - 1;
 }
 

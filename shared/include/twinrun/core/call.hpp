@@ -138,8 +138,8 @@ class Call {
   const Object* object;
   Location where;
   std::span<const Object* const> more{};  ///< A select's channels, or a wait's mutex.
-  /// For the report of a deadlock: whether `object` is held by that task.
-  bool (*held_by)(const Object&, const TaskRecord&) = nullptr;
+  /// Set if `object` is a lock. For the report of a deadlock, it gives the holder's serial, or 0.
+  std::uint64_t (*exclusive_holder)(const Object&) = nullptr;
 
  private:
   /// Returns whether the task counts as having passed its entry check before a cancellation landed.

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include <twinrun/backend/runtime.hpp>
 #include <twinrun/core/cancel_tree.hpp>
+#include <twinrun/core/outside_signals.hpp>
 #include <twinrun/core/run_locals.hpp>
 #include <twinrun/core/settings.hpp>
 #include <twinrun/detail/function_ref.hpp>
@@ -31,7 +34,7 @@ struct Unwind {};
 /// What the tasks of one execution share, and its verdict.
 class Run final : public RunHandle {
  public:
-  Run(const Settings& settings, FunctionRef<void()> body) : settings_(settings), body_(body) {}
+  Run(const Settings& settings, FunctionRef<void()> body);
 
   /// Runs the body as the first task, in the mode that the settings ask for.
   Ending execute_on(const RuntimeEntry& runtime);
@@ -44,6 +47,8 @@ class Run final : public RunHandle {
   void stuck() override;
   /// Gives the verdict, if there is none yet, and cancels everything, shields included. A task may call this.
   void stop(Verdict verdict);
+  /// `stop` with `livelock`, or with `deadlock` if some tasks wait for each other in a cycle.
+  void stop_at_step_limit();
   /// Whether there is a verdict. What happens from then on is only cleaning up.
   bool over() const { return over_.load(); }
 
@@ -52,6 +57,17 @@ class Run final : public RunHandle {
   void reserve_stack();
   void return_stack() noexcept;
 
+  /// It has used a Lazy or a Global, through which other runs may have got hold of its channels and the like.
+  void note_use_of_statics() {
+    if (!used_statics()) used_statics_.store(true, std::memory_order_relaxed);
+  }
+  /// Relaxed, since it matters only when the run is stuck.
+  bool used_statics() const { return used_statics_.load(std::memory_order_relaxed); }
+
+  /// Never 0, and not repeated for four billion runs.
+  std::uint32_t number() const { return number_; }
+  /// Only a free run has them.
+  OutsideSignals& outside_signals() { return *outside_signals_; }
   const Settings& settings() const { return settings_; }
   Backend& backend() const { return *backend_; }
   Controller* controller() const { return controller_; }  ///< Null in free mode.
@@ -62,10 +78,14 @@ class Run final : public RunHandle {
 
  private:
   bool declare(Verdict verdict);
+  void judge_deadlock();
   void unwind_blocked_tasks();
 
   const Settings& settings_;
   FunctionRef<void()> body_;
+  const std::uint32_t number_;
+  std::atomic<bool> used_statics_ = false;
+  std::optional<OutsideSignals> outside_signals_;
   Backend* backend_ = nullptr;
   Controller* controller_ = nullptr;
   CancelTree cancel_tree_;

@@ -20,6 +20,19 @@ enum class Timers {
   any,      ///< Any timer may fire at any step, as in the oracle.
 };
 
+/// For state that a library keeps for each thread, and that should follow each task. Both calls run on the task's
+/// stack.
+class SwitchListener {
+ public:
+  /// The task is about to give its turn to another.
+  virtual void leaving(TaskIndex task) noexcept = 0;
+  /// It has the turn again, perhaps on another thread.
+  virtual void returned(TaskIndex task) noexcept = 0;
+
+ protected:
+  ~SwitchListener() = default;
+};
+
 struct Seeded {
   Strategy* strategy = nullptr;  ///< Null: free mode.
   Timers timers = Timers::patient;
@@ -31,6 +44,7 @@ struct Seeded {
   bool pinned = true;
   /// A spawn beyond this many tasks throws, and the verdict is `inconclusive`, with a message.
   std::size_t task_limit = SIZE_MAX;
+  SwitchListener* listener = nullptr;
 };
 
 /// A run's configuration, with nothing left open.
@@ -43,6 +57,9 @@ struct Settings {
   /// True: the lines printed before the verdict go to the outcome and to `on_line`. False: all go to standard output.
   bool capture = true;
   std::function<void(std::string_view)> on_line{};
+  /// Keep to the oracle's words: no task's name is shortened, and a run that never ends is a livelock even if some of
+  /// its tasks wait in a cycle.
+  bool for_oracle = false;
 };
 
 }  // namespace twinrun::detail

@@ -20,23 +20,8 @@ namespace twinrun::detail {
 
 class Call;
 struct HandlerFrame;
-
-struct TaskFailure {
-  explicit TaskFailure(std::exception_ptr thrown) : error(std::move(thrown)) {}
-
-  std::exception_ptr error;
-  std::vector<TaskPanic> others;  ///< What the scope that threw `error` kept besides.
-  sync::Atomic<bool> reported = false;
-};
-
-/// What few tasks need, kept apart so that a million plain ones stay small. Only the task itself touches it.
-struct TaskExtras {
-  std::vector<std::pair<std::uint64_t, std::shared_ptr<void>>> locals;
-  std::vector<const Object*> read_locks;
-  std::exception_ptr scope_failure;  ///< What its latest failing scope threw, and
-  std::vector<TaskPanic> other_failures;
-  const char* deferred_panic = nullptr;
-};
+struct TaskExtras;
+struct TaskFailure;
 
 /// What the spawner writes before the task starts. Nothing changes it afterwards, so any thread may read it.
 struct TaskOrigin {
@@ -59,12 +44,13 @@ struct TaskOwned {
   std::uintptr_t stack_limit = 0;
   const std::byte* stack_guard = nullptr;
   std::unique_ptr<TaskExtras> extras;
-  std::uint8_t turns_after_verdict = 0;
+  void* exit = nullptr;  ///< The std::jmp_buf that leads out of all its frames. See cleanup.hpp.
+  std::uint16_t turns_after_verdict = 0;
+  bool dropped_own_handle = false;
 
-  TaskExtras& extra() {
-    if (!extras) extras = std::make_unique<TaskExtras>();
-    return *extras;
-  }
+  TaskOwned();
+  ~TaskOwned();
+  TaskExtras& extra();
 };
 
 /// What keeps the task's parts alive. Any thread changes these.
@@ -86,8 +72,8 @@ struct TaskShared {
 
 /// What threads outside the run, and the run's cleaning up, tell the task.
 struct TaskInbox {
-  TaskRecord* next_triggered = nullptr;      ///< In the controller's list of tasks that have signals.
-  sync::Atomic<std::uint8_t> triggered = 0;  ///< The signals that are on their way to the controller.
+  TaskRecord* next_triggered = nullptr;      ///< In a list of tasks that have signals, which holds a reference to each.
+  sync::Atomic<std::uint8_t> triggered = 0;  ///< A `bit_of` for each signal on its way.
   sync::Atomic<bool> unwinding = false;      ///< It was suspended after the verdict, and must not be again.
 };
 
@@ -139,6 +125,22 @@ class Pin {
   bool holds_;
 };
 
+inline std::uint8_t bit_of(Signal signal) { return 1U << static_cast<unsigned>(signal); }
+
+/// Calls `deliver(task, signal)` for the signals of each task in the list that starts at `next`, and lets go of the
+/// task.
+template <class F>
+void drain_inboxes(TaskRecord* next, F deliver) {
+  while (next) {
+    TaskRecord& task = *std::exchange(next, next->inbox.next_triggered);
+    const std::uint8_t signals = task.inbox.triggered.exchange(0);
+    for (const Signal signal : {Signal::wake, Signal::resume}) {
+      if ((signals & bit_of(signal)) != 0) deliver(task, signal);
+    }
+    release(task);
+  }
+}
+
 [[noreturn]] void throw_outside_task();
 
 /// The task that calls this. Throws Panic on a thread that is no task.
@@ -154,15 +156,14 @@ TaskRecord& make_task(Run& run, const JobLayout& layout);
 /// Destroys a task that never started.
 void unmake_task(TaskRecord& task) noexcept;
 
-/// What reports call a task or an object: `worker`, `task (pool.cpp:30)`, `mutex (pool.cpp:12)`.
+/// What reports call a task: `worker`, or `task (pool.cpp:30)`.
 std::string label_of(const TaskRecord& task);
-std::string label_of(const char* kind, Location where);
 
 TaskPanic describe_failure(std::exception_ptr error);
 /// Sets what `other_failures` gives on this thread outside a task.
 void keep_other_failures(std::vector<TaskPanic> failures);
 
-/// A number below `bound` for a decision in free mode.
+/// The next number below `bound` from the task's own random stream.
 std::size_t draw(TaskRecord& task, std::size_t bound);
 
 }  // namespace twinrun::detail

@@ -32,14 +32,22 @@ inline std::uintptr_t open_wait_under(const CancelNode& node) { return reinterpr
 }
 
 /// Safe on any thread, but not in a signal handler.
+void signal_unless_ended(TaskRecord& task, Signal signal) noexcept;
+
+/// After deciding the task's wait. Safe on any thread, but not in a signal handler.
 inline void wake(TaskRecord& task) noexcept {
   const TaskRecord* waker = current_task();
   if (waker && waker->run == task.run) [[likely]] {
     task.backend->unpark(task, Signal::wake);
   } else {
-    const Pin pin(task);
-    task.backend->unpark(task, Signal::wake);
+    signal_unless_ended(task, Signal::wake);
   }
+}
+
+/// `wake`, and quicker, for a timer or a wait with a hold. While either lasts, the backend cannot find the run stuck.
+inline void wake_as_expected(TaskRecord& task) noexcept {
+  const Pin pin(task);
+  task.backend->unpark(task, Signal::wake);
 }
 
 /// A task's place in an object's queue. It lives on that task's stack, and the object's lock guards it.

@@ -74,6 +74,7 @@ class ChannelEnd {
   /// Panics if this end was moved from.
   Channel& channel() const;
   void close(Location where) const;
+  void set_name(std::string_view name) const;
 
  private:
   ChannelEnd(Channel& channel, Side side) : channel_(&channel), side_(side) {}

@@ -4,6 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <twinrun/platform/errno.hpp>
+
 namespace twinrun::detail {
 
 template <class Signature>

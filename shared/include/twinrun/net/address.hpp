@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include <twinrun/platform/errno.hpp>
+
 namespace twinrun::net {
 
 /// An IPv4 or IPv6 address, and a port. The default is 0.0.0.0:0.

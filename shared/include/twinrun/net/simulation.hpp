@@ -6,6 +6,8 @@
 #include <map>
 #include <string>
 
+#include <twinrun/platform/errno.hpp>
+
 namespace twinrun::net {
 
 /// What the strategy may do to the simulated network. The defaults are those of a healthy one.

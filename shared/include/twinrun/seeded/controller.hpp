@@ -29,11 +29,17 @@ class Controller final : public Backend, public World {
   bool stand_before(const Call& call, Condition condition);
   std::size_t choose(const Choice& choice);
   void record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice);
+  void add_note(const TaskRecord& task, std::string text);
+  /// Where the task's own stream of random numbers starts. It does not depend on the schedule.
+  std::uint64_t seed_for(const TaskRecord& task);
 
+  /// Whether the task stands before a step that cannot be taken, or is parked.
+  bool is_held_up(const TaskRecord& task) const;
   /// A cancellation has reached the task's innermost block.
   void interrupt(TaskRecord& task);
   bool remembers_resume(const TaskRecord& task) const { return actors_[task.id].remembers(Signal::resume); }
   void add_object(const Object& object, const TaskRecord& maker, const char* kind, Location made);
+  void rename(const Object& object) { registry_.rename(object); }
   ObjectIndex index_of(const Object& object) { return registry_.index_of(object); }
   /// These add to the footprint of the present step.
   void touch(const Object& object, bool writes = true) { touch(index_of(object), writes); }
@@ -85,12 +91,12 @@ class Controller final : public Backend, public World {
     std::uint8_t signals = 0;         ///< Those that came before their park.
     std::vector<ObjectIndex> more{};  ///< What its step's `more` views.
 
-    static std::uint8_t bit(Signal signal) { return 1U << static_cast<unsigned>(signal); }
-    bool remembers(Signal signal) const { return (signals & bit(signal)) != 0; }
+    bool remembers(Signal signal) const { return (signals & bit_of(signal)) != 0; }
   };
 
   /// Gives the turn away until the step is picked or the task is woken.
   void stand(Standing& standing);
+  void pass_and_tell(TaskRecord& self, TaskRecord& next);
   ObjectIndex object_of(const Call& call);
   void list_more(const Call& call);
   Step step_of(const Standing& standing) const;
@@ -128,11 +134,18 @@ class Controller final : public Backend, public World {
   std::uint64_t last_step_;  ///< The step limit, or 0 once there were too many tasks.
   bool concluded_ = false;
   Random cleanup_order_{0};
+  std::optional<std::uint64_t> random_seed_;
 
   // Shared with other threads.
   sync::Atomic<TaskRecord*> triggered_ = nullptr;
   sync::Atomic<std::size_t> holds_ = 0;
   ThreadEvent wake_up_;
 };
+
+/// That of the calling task. Null in free mode, and on a thread that is no task.
+inline Controller* current_controller() noexcept {
+  const TaskRecord* task = current_task();
+  return task ? task->controller : nullptr;
+}
 
 }  // namespace twinrun::detail

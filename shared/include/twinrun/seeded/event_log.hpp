@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <twinrun/platform/sync.hpp>
 #include <twinrun/seeded/registry.hpp>
 #include <twinrun/trace/event.hpp>
 
@@ -21,9 +22,11 @@ class EventLog {
     std::optional<std::uint64_t> choice;
     std::string value;
     Location where;
+    sync::Instant time;
   };
 
   void add(Entry&& entry);
+  std::size_t size() const { return pages_.empty() ? 0 : (pages_.size() - 1) * page_length + pages_.back().size(); }
   trace::Trace take_trace(const Registry& registry);
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ class Registry {
   /// What every `print` writes.
   static constexpr ObjectIndex output = 0;
 
-  Registry();
+  Registry(std::uint32_t run, bool shortens_names);
 
   TaskIndex add_task(TaskIndex parent, const Object& identity, Location spawned);
   void add_object(const Object& object, TaskIndex maker, const char* kind, Location made);
@@ -25,7 +26,10 @@ class Registry {
       add_object(object, no_index, "object", {"", 0});
     return object.index;
   }
+  /// Notes what `set_name` was given.
+  void rename(const Object& object);
 
+  const std::map<ObjectIndex, std::string>& given_names() const { return given_names_; }
   const std::vector<TaskFacts>& tasks() const { return tasks_; }
   const std::vector<ObjectFacts>& objects() const { return objects_; }
   std::string task_name(TaskIndex task) const { return object_name(tasks_[task].object); }
@@ -41,6 +45,8 @@ class Registry {
   std::string spell_name(const ObjectFacts& facts) const;
 
   std::uint32_t run_;
+  bool shortens_names_;
+  std::map<ObjectIndex, std::string> given_names_;
   std::uint32_t outsiders_ = 0;
   std::vector<TaskFacts> tasks_;
   std::vector<Counts> counts_;

@@ -86,6 +86,7 @@ struct Choice {
     arm,      ///< An index into `arms`.
     entered,  ///< 1 if the operation had passed its entry check when the cancellation landed.
     network,  ///< What the simulated network does. 0 is always the plainest.
+    seed,     ///< The seed of `twinrun::random`, asked for once in a run. Draw it uniformly, and never steer it.
   };
   Kind kind;
   std::size_t options;
@@ -97,6 +98,9 @@ class Strategy {
  public:
   /// From `pick`: give this run up. Its verdict is then `inconclusive`.
   static constexpr std::size_t abandon = SIZE_MAX;
+
+  /// From `pick`: end this run as if it had reached the step limit.
+  static constexpr std::size_t at_limit = SIZE_MAX - 1;
 
   virtual ~Strategy() = default;
   virtual void begin(const World&) {}

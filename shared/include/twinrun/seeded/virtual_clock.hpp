@@ -22,6 +22,11 @@ class VirtualClock {
     if (timers_.front() && seeded_.timers != Timers::any) offer_earliest(steps_taken);
   }
   void tick(trace::Op op);
+  /// Whether steps alone have brought the clock to a timer's deadline.
+  bool has_crept_to_timer() const {
+    const Timer* earliest = timers_.front();
+    return earliest && seeded_.timers == Timers::patient && earliest->deadline <= now_;
+  }
   void fire(TaskTimer& timer) noexcept;
 
  private:

@@ -20,7 +20,7 @@ struct Program {
   trace::Execution run(detail::Strategy& strategy, bool traced) const {
     return execute(runtime, {.strategy = &strategy, .timers = timers, .step_limit = step_limit, .traced = traced});
   }
-  /// Calls it a livelock after `steps`. A lower `step_limit` would not do: a patient clock jumps when it nears that.
+  /// Calls it endless after `steps`. A lower `step_limit` would not do: a patient clock jumps when it nears that.
   trace::Execution run_at_most(std::uint64_t steps, detail::Strategy& strategy, bool traced) const;
 };
 

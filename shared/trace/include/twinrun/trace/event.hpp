@@ -1,6 +1,7 @@
 // The words in which the runtimes say what happened, and the oracle and the reports hear it. See docs/traces.md.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,8 +15,8 @@ enum class Op : std::uint8_t {
   spawn, join, cancel, check, fail, end_scope, end_timeout, end,
   send, recv, try_send, try_recv, close, select,
   lock, try_lock, unlock, read_lock, read_unlock, acquire, release, wait, relock, notify_one, notify_all,
-  load, store, exchange, add, cas,
-  sleep, yield, choose, print, roam, suspend, resume,
+  load, store, exchange, add, cas, sub, bit_and, bit_or,
+  sleep, yield, choose, random, print, roam, suspend, resume,
   bind, connect, accept, read, write, shutdown, deliver, blocking,
   timer, give_up, wake,
 };
@@ -42,7 +43,10 @@ struct Event {
   std::string object;                   ///< Empty if there is none, and likewise `value`.
   std::string value;
   Status status = Status::ok;
-  Place place;  ///< For reports. No part of the event's text, nor of its identity.
+
+  // For reports. These are no part of the event's text, nor of its identity.
+  Place place;
+  std::chrono::nanoseconds time{};  ///< Virtual, since the run began.
 
   bool operator==(const Event& other) const;
 };
@@ -58,6 +62,8 @@ std::string quote(std::string_view text);
 /// The name of a task's `ordinal`th child, and of the `ordinal`th object that it made. Both count from 1.
 std::string child_name(std::string_view parent, std::uint64_t ordinal);
 std::string object_name(std::string_view maker, std::uint64_t ordinal);
+/// A task's name grows with its depth, so one that has grown too long gives way to `main~` and a hash of it.
+std::string shortened(std::string task_name);
 inline constexpr std::string_view first_task = "main";
 
 }  // namespace twinrun::trace

@@ -28,6 +28,13 @@ struct Waiting {
   bool operator==(const Waiting&) const = default;
 };
 
+/// What a task said with `twinrun::note`.
+struct Note {
+  std::uint64_t position = 0;  ///< How many events came before it.
+  std::string task;
+  std::string text;
+};
+
 /// What people call the tasks and objects of a trace: `main.1` is `worker`, and `main#2` is `jobs`.
 using Labels = std::map<std::string, std::string, std::less<>>;
 
@@ -38,9 +45,12 @@ struct Execution {
   std::string message;  ///< Of a panic: the earliest failure.
   Place place;          ///< Where that was raised, if known.
   std::vector<std::string> other_failures;
-  std::vector<Waiting> waiting;  ///< Of a deadlock.
+  /// Of a deadlock. If the run reached its step limit: only the tasks that wait in a cycle, or for one.
+  std::vector<Waiting> waiting;
+  std::vector<Note> notes;  ///< Empty unless it was seeded and traced.
   Labels labels;
   std::uint64_t steps = 0;
+  bool endless = false;  ///< It reached its step limit: a livelock, or a deadlock beside tasks that still ran.
 };
 
 /// An operation that a task of a free run finished, with its final result. The stamps come from one counter, read

@@ -7,7 +7,7 @@ namespace twinrun::detail {
 void Controller::trigger(Schedulable& signalled, Signal signal) noexcept {
   TaskRecord& task = record_of(signalled);
   // The first signal lists the task, and the list keeps the record alive.
-  if (task.inbox.triggered.fetch_or(Actor::bit(signal)) != 0) return;
+  if (task.inbox.triggered.fetch_or(bit_of(signal)) != 0) return;
   task.counts.references.fetch_add(1);
   task.inbox.next_triggered = triggered_.load();
   for (TaskRecord* head = task.inbox.next_triggered; !triggered_.compare_exchange_strong(head, &task);) {
@@ -17,15 +17,9 @@ void Controller::trigger(Schedulable& signalled, Signal signal) noexcept {
 }
 
 [[gnu::cold, gnu::noinline]] void Controller::collect_triggers() {
-  for (TaskRecord* next = triggered_.exchange(nullptr); next;) {
-    TaskRecord& task = *next;
-    next = task.inbox.next_triggered;
-    const std::uint8_t signals = task.inbox.triggered.exchange(0);
-    for (const Signal signal : {Signal::wake, Signal::resume}) {
-      if (actors_[task.id].task && (signals & Actor::bit(signal)) != 0) deliver(task, signal);
-    }
-    release(task);
-  }
+  drain_inboxes(triggered_.exchange(nullptr), [this](TaskRecord& task, Signal signal) {
+    if (actors_[task.id].task) deliver(task, signal);
+  });
 }
 
 void Controller::drop_hold() noexcept {
