@@ -21,6 +21,8 @@ Hunt hunt(const Program& program, const HuntOptions& options) {
   Hunt result;
   std::uint64_t longest = 0;
   while (result.runs < options.runs && !explorer->finished()) {
+    result.stopped = result.runs > 0 && options.should_stop && options.should_stop();
+    if (result.stopped) break;
     ++result.runs;
     const bool will_repeat =
         options.repeats && longest < longest_repeated_run && is_repeat(result.runs + 1, options.runs);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <twinrun/search/program.hpp>
 #include <twinrun/search/schedule.hpp>
@@ -31,11 +32,18 @@ struct HuntOptions {
   bool repeats = false;
   /// Which failures end the hunt. Unset: all.
   std::function<bool(const trace::Execution&)> wanted{};
+  /// Asked after each run that did not end the hunt, so there is always one run.
+  std::function<bool()> should_stop{};
+  /// Schedules that once failed, perhaps in an earlier form of the program. The hunt follows each as far as it fits,
+  /// spends some runs near them, and then searches as usual. All of these count towards `runs`. A schedule survives
+  /// far more edits if it has its `events`.
+  std::vector<Schedule> near{};
 };
 
 struct Hunt {
   std::uint64_t runs = 0;                ///< Up to and including the one that failed.
   bool exhausted = false;                ///< Every schedule was tried.
+  bool stopped = false;                  ///< `should_stop` ended it, with runs left.
   std::optional<Witness> found;          ///< Not traced.
   std::optional<Divergence> divergence;  ///< Of the run in `found`, whose verdict is then `nondeterministic`.
 };

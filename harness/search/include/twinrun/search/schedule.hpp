@@ -34,6 +34,9 @@ struct Schedule {
   std::vector<Move> moves;
   /// The names for `Move::task`. With none, tasks are numbered in the order in which the run spawns them.
   std::vector<std::string> tasks;
+  /// Optional, and read only for `HuntOptions::near`: what the moves did. Assign the trace of the run that took them,
+  /// as it is: `schedule.events = execution.events`. Places may be missing, and `tasks` is then not needed.
+  trace::Trace events{};
 };
 
 /// The steps of a trace, such as the oracle's. Following them needs `Timers::any`.
