@@ -90,6 +90,7 @@ trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
   settings_.seeded = seeded;
   settings_.seeded.strategy = recorder_;
   settings_.seeded.task_limit = task_limit_;
+  settings_.seeded.tasks_before_jumps = tasks_before_jumps_;
   settings_.workers = std::max(settings_.domains, seeded.migration_seed ? 2U : 1U);
   complaint_.reset();
   const CrashNotice notice(conditions_, recorder_->schedule(), command_line_);
@@ -122,6 +123,7 @@ search::Program Trial::program(Compare compare) {
 
 Finding Trial::hunt(const Search& search, Compare compare) {
   task_limit_ = search.task_limit;
+  tasks_before_jumps_ = std::max(tasks_before_jumps_, task_limit_ - task_limit_ / 10);
   search::HuntOptions options{
       .strategy = search.strategy, .runs = search.runs, .seed = search.seed + seed_offset_, .repeats = true};
   search::Hunt hunt = search::hunt(program(compare == Compare::always ? compare : Compare::never), options);

@@ -46,6 +46,8 @@ class Trial {
   Runtime runtime_ = Runtime::p2;
   std::uint64_t seed_offset_ = 0;
   std::size_t task_limit_ = 0;
+  /// A token does not hold the task limit. So no search jumps sooner than a replay may.
+  std::size_t tasks_before_jumps_ = Search().task_limit - Search().task_limit / 10;
   Settings settings_;
   std::vector<std::string> command_;  ///< The words that run this program again.
   std::string command_line_;

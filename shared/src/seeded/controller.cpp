@@ -10,6 +10,8 @@
 namespace twinrun::detail {
 namespace {
 
+constexpr std::size_t spawns_between_jumps = 8;
+
 bool only_reads(Op op) { return op == Op::load || op == Op::join || op == Op::check; }
 
 }  // namespace
@@ -40,6 +42,7 @@ void Controller::run(Schedulable& first) {
 void Controller::start(Schedulable& started) {
   TaskRecord& task = record_of(started);
   if (actors_.size() >= seeded_.task_limit) refuse_task();
+  if (actors_.size() >= seeded_.tasks_before_jumps && actors_.size() % spawns_between_jumps == 0) clock_.allow_jump();
   task.id = static_cast<TaskIndex>(actors_.size());
   stepper_.create(task);
   registry_.add_task(actors_.empty() ? no_index : this_record().id, task.identity, task.origin.spawned);
@@ -92,6 +95,7 @@ ObjectIndex Controller::object_of(const Call& call) {
   const bool may_pass = call.kind == CallKind::cancellable && !is_cancelled();
 
   if (condition) {
+    if (call.op == Op::lock || call.op == Op::relock) registry_.set_kind(standing.object, "mutex");
     if (conditional_.size() <= standing.object) conditional_.resize(registry_.objects().capacity());
     conditional_[standing.object].push_back(standing);
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <twinrun/core/task_record.hpp>
 #include <twinrun/seeded/virtual_clock.hpp>
@@ -26,13 +27,14 @@ void VirtualClock::offer(TaskTimer& timer) {
 
 [[gnu::noinline]] void VirtualClock::offer_earliest(std::uint64_t steps_taken) {
   TaskTimer& earliest = static_cast<TaskTimer&>(*timers_.front());
+  const bool may_jump = std::exchange(may_jump_, false);
   if (offered_ == &earliest) return;
   if (offered_) withdraw(*offered_);
 
   // A task that spins may be waiting for a sleeper. So before the step limit can be reached, the clock starts to jump.
   constexpr std::uint64_t jumps = 1000;
   const std::uint64_t half = seeded_.step_limit / 2;
-  const bool overdue = steps_taken >= half && steps_taken % (half / jumps + 1) == 0;
+  const bool overdue = may_jump || (steps_taken >= half && steps_taken % (half / jumps + 1) == 0);
   if (seeded_.timers == Timers::racing || earliest.deadline <= now_ || offers_.steps().empty() || overdue) {
     offered_ = &earliest;
     offer(earliest);

@@ -62,6 +62,7 @@ class Stubborn final : public detail::Strategy {
     const detail::Footprint& footprint() const override { return whole.footprint(); }
     std::uint64_t steps_taken() const override { return whole.steps_taken(); }
     std::uint64_t step_limit() const override { return whole.step_limit(); }
+    std::uint64_t task_limit() const override { return whole.task_limit(); }
     const detail::World& whole;
   };
 

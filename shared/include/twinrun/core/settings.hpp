@@ -45,6 +45,8 @@ struct Seeded {
   /// A spawn beyond this many tasks throws, and the verdict is `inconclusive`, with a message.
   std::size_t task_limit = SIZE_MAX;
   SwitchListener* listener = nullptr;
+  /// A loop that spawns may be waiting for a sleeper. So from this many tasks on, a patient clock jumps now and then.
+  std::size_t tasks_before_jumps = SIZE_MAX;
 };
 
 /// A run's configuration, with nothing left open.

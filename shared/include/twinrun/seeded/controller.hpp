@@ -71,6 +71,7 @@ class Controller final : public Backend, public World {
   const Footprint& footprint() const override { return footprint_; }
   std::uint64_t steps_taken() const override { return execution_.steps; }
   std::uint64_t step_limit() const override { return seeded_.step_limit; }
+  std::uint64_t task_limit() const override { return seeded_.task_limit; }
 
  private:
   /// A task without the turn, on whose stack this lives. A parked task stands before giving up.

@@ -26,6 +26,8 @@ class Registry {
       add_object(object, no_index, "object", {"", 0});
     return object.index;
   }
+  /// An adopted object does not say what it is, but its use may.
+  void set_kind(ObjectIndex object, const char* kind) { objects_[object].kind = kind; }
   /// Notes what `set_name` was given.
   void rename(const Object& object);
 

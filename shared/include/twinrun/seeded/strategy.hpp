@@ -74,6 +74,7 @@ class World {
   virtual const Footprint& footprint() const = 0;
   virtual std::uint64_t steps_taken() const = 0;
   virtual std::uint64_t step_limit() const = 0;
+  virtual std::uint64_t task_limit() const = 0;  ///< Tasks that have ended count too.
 
  protected:
   ~World() = default;

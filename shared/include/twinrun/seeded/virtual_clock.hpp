@@ -21,6 +21,8 @@ class VirtualClock {
   void offer_due(std::uint64_t steps_taken) {
     if (timers_.front() && seeded_.timers != Timers::any) offer_earliest(steps_taken);
   }
+  /// Lets the earliest timer fire, though tasks can still move.
+  void allow_jump() { may_jump_ = timers_.front() != nullptr; }
   void tick(trace::Op op);
   /// Whether steps alone have brought the clock to a timer's deadline.
   bool has_crept_to_timer() const {
@@ -38,6 +40,7 @@ class VirtualClock {
   Offers& offers_;
   TimerQueue timers_;
   TaskTimer* offered_ = nullptr;
+  bool may_jump_ = false;
   sync::Instant now_{};
 };
 
