@@ -20,6 +20,9 @@ target_include_directories(twinrun_backend INTERFACE $<BUILD_INTERFACE:${seam}>)
 target_compile_options(twinrun_backend INTERFACE -fstack-clash-protection)
 target_link_libraries(twinrun_backend INTERFACE $<LINK_ONLY:twinrun_shared> Boost::context)
 
+include(${PROJECT_SOURCE_DIR}/harness/development/cmake/libbacktrace.cmake)
+twinrun_add_libbacktrace(twinrun_shared)
+
 if(TWINRUN_TESTS)
   add_subdirectory(tests)
 endif()

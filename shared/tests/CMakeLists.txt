@@ -11,3 +11,4 @@ set_tests_properties(shared_on_older_kernels PROPERTIES ENVIRONMENT TWINRUN_GUAR
 
 twinrun_tests(net twinrun_test_support twinrun::testing FOLDER net)
 add_subdirectory(vectorised)
+add_subdirectory(debugging)

@@ -1,0 +1,2 @@
+twinrun_tests(debugging twinrun_test_support FOLDER .)
+target_compile_options(debugging_tests PRIVATE -g1)
