@@ -1,7 +1,7 @@
 # What a failure's text needs stands apart, since twinrun::testing takes that and no JSON. With fmt compiled in, those
 # who link an installed twinrun need no fmt of their own.
 find_package(fmt REQUIRED)
-set(failure_text failure shell story terminal_failure text)
+set(failure_text causes failure outline shell step_text story terminal_failure text)
 list(TRANSFORM failure_text REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/src/\\0.cpp")
 add_library(twinrun_failure_text STATIC ${failure_text})
 target_include_directories(twinrun_failure_text PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
+#include <utility>
 
 #include <twinrun/reports/shell.hpp>
 
+#include "outline.hpp"
+#include "step_text.hpp"
 #include "text.hpp"
 
 namespace twinrun::reports {
@@ -14,179 +16,103 @@ namespace {
 
 using trace::Op;
 
-/// Tasks or objects that share a label are told apart as worker[1] and worker[2].
-class DisplayNames {
+/// Puts an outline's rows into words, one after another.
+class StepWriter {
  public:
-  explicit DisplayNames(const trace::Execution& execution) : labels_(execution.labels) {
-    for (const trace::Event& event : execution.events) {
-      if (event.op == Op::spawn && !event.value.empty()) labels_.emplace(event.object, event.value);
-    }
-    std::map<std::string, std::vector<std::string>> bearers;
-    for (const auto& [name, label] : labels_) bearers[label].push_back(name);
-    for (auto& [label, names] : bearers) {
-      if (names.size() == 1) continue;
-      // main.2 comes before main.10.
-      std::ranges::sort(names, {},
-                        [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
-      for (std::size_t at = 0; at < names.size(); ++at) labels_[names[at]] = fmt::format("{}[{}]", label, at + 1);
-    }
-  }
+  StepWriter(Story& story, const Failure& failure, const DisplayNames& name)
+      : story_(story), failure_(failure), name_(name), panic_(origin_of_panic(failure.execution)) {}
 
-  std::string operator()(const std::string& name) const {
-    const auto found = labels_.find(name);
-    return printable(found == labels_.end() || found->second.empty() ? name : found->second);
-  }
-
-  std::vector<std::string> operator()(std::vector<std::string> names) const {
-    for (std::string& name : names) name = (*this)(name);
-    return names;
+  void add(const Row& row) {
+    StoryStep step = row.note ? note_at(row) : event_at(row);
+    const auto [lane, is_new] = lanes_.emplace(task_of(row, failure_), story_.tasks.size());
+    if (is_new) story_.tasks.push_back(name_(lane->first));
+    step.task = lane->second;
+    step.skipped_before = row.skipped_before + (story_.steps.empty() ? failure_.dropped_events : 0);
+    step.time = time_at(row);
+    step.repeats = row.repeats;
+    step.repeated_rows = row.repeated_rows;
+    step.in_loop = row.in_loop;
+    story_.left_out += step.skipped_before;
+    story_.steps.push_back(std::move(step));
   }
 
  private:
-  trace::Labels labels_;
+  const trace::Trace& events() const { return failure_.execution.events; }
+
+  StoryStep note_at(const Row& row) const {
+    return {.number = row.note->position,
+            .text = (row.note->by_network ? "network: " : "note: ") + printable(row.note->text),
+            .is_note = true};
+  }
+
+  StoryStep event_at(const Row& row) {
+    const trace::Event& event = events()[row.position];
+    StoryStep step = step_of(event, name_);
+    step.number = failure_.dropped_events + row.position + 1;
+    step.rejected = row.position == failure_.rejected_event;
+    step.matters = row.matters;
+    // The step itself has the place of its task's spawn, or of its scope.
+    if (row.position == panic_ && failure_.execution.place.line != 0) step.place = failure_.execution.place;
+    if (const auto spawn = spawned_by_.extract(event.task)) step.cause = spawn.mapped();
+    if (event.op == Op::spawn) spawned_by_[event.object] = story_.steps.size();
+    if (event.op != Op::wake) {
+      last_step_ = {story_.steps.size(), row.position};
+    } else if (last_step_ && last_step_->second == waker_of(events(), row.position)) {
+      step.cause = last_step_->first;
+    }
+    return step;
+  }
+
+  /// The clock also creeps with each step, which is of no interest.
+  std::string time_at(const Row& row) {
+    bool moved = false;
+    for (const std::size_t end = row.position + (row.note ? 0 : 1); timed_ < end; ++timed_) {
+      moved |= events()[timed_].op == Op::timer && events()[timed_].time.count() != 0;
+    }
+    if (!moved) return "";
+    const std::string time = time_text(events()[timed_ - 1].time);
+    return time == std::exchange(time_, time) ? "" : time;
+  }
+
+  Story& story_;
+  const Failure& failure_;
+  const DisplayNames& name_;
+  std::optional<std::size_t> panic_;
+  std::map<std::string, std::size_t> lanes_;
+  std::map<std::string, std::size_t> spawned_by_;
+  std::optional<std::pair<std::size_t, std::size_t>> last_step_;  ///< Its index in the story, and in the trace.
+  std::size_t timed_ = 0;                                         ///< How many events `time_at` has looked at.
+  std::string time_;
 };
 
-bool is_noise(const trace::Event& event) {
-  if (event.status != trace::Status::ok) return false;
-  return (event.op == Op::check && event.value == "0") || event.op == Op::end_timeout;
-}
-
-bool value_is_argument(Op op) {
-  constexpr std::array given = {Op::send,    Op::try_send, Op::store, Op::acquire,
-                                Op::release, Op::print,    Op::roam,  Op::write};
-  return std::ranges::find(given, op) != given.end();
-}
-
-std::string action_of(const trace::Event& event, const DisplayNames& name) {
-  const std::string object = name(event.object);
-  const std::string value = name(event.value);
-  switch (event.op) {
-    case Op::spawn:
-      return "spawn " + object;
-    case Op::end:
-      return "ends";
-    case Op::end_scope:
-      return "leaves its scope";
-    case Op::fail:
-      return "fails its scope";
-    case Op::timer:
-      return "timer fires";
-    case Op::check:
-      return event.value == "1" ? "sees it is cancelled" : "is not cancelled";
-    case Op::give_up:
-      return object.empty() ? "gives up" : "gives up on " + object;
-    case Op::choose:
-      return fmt::format("choose -> {}", event.choice.value_or(0));
-    default:
-      break;
-  }
-  std::string text = event.op == Op::wake ? "wakes" : std::string(to_string(event.op));
-  if (event.choice) text += fmt::format(" arm {}", *event.choice);
-  if (event.op == Op::wake || event.op == Op::select) {
-    if (!object.empty()) text += " on " + object;
-  } else if (value_is_argument(event.op) && !value.empty()) {
-    return fmt::format("{}({}{}{})", text, object, object.empty() ? "" : ", ", value);
-  } else {
-    text += fmt::format("({})", object);
-  }
-  if (value.empty()) return text;
-  return text + (event.op == Op::add || event.op == Op::exchange ? ", was " : " -> ") + value;
-}
-
-StoryStep step_of(const trace::Event& event, const DisplayNames& name) {
-  StoryStep step{.text = action_of(event, name), .place = event.place};
-  if (event.status == trace::Status::blocked) {
-    step.text += " blocks";
-    step.kind = StoryStep::Kind::blocks;
-  } else if (event.status != trace::Status::ok) {
-    step.text += fmt::format(": {}", to_string(event.status));
-  }
-  if (event.op == Op::wake) step.kind = StoryStep::Kind::wakes;
-  if (event.op == Op::fail || event.status == trace::Status::panicked) step.kind = StoryStep::Kind::fails;
-  return step;
-}
-
-/// The last event at which a panic began, as against being passed on by a join or a scope.
-std::optional<std::size_t> origin_of_panic(const trace::Trace& events) {
-  std::optional<std::size_t> origin;
-  std::set<std::string_view> passing_on;
-  for (std::size_t at = 0; at < events.size(); ++at) {
-    const trace::Event& event = events[at];
-    const bool panicked = event.status == trace::Status::panicked;
-    if (panicked && (event.op == Op::join || event.op == Op::end_scope)) passing_on.insert(event.task);
-    if ((event.op == Op::fail || (panicked && event.op == Op::end)) && !passing_on.contains(event.task)) origin = at;
-  }
-  return origin;
-}
-
-/// The indices of the events worth showing, each with the number of others left out before it.
-std::vector<std::pair<std::size_t, std::size_t>> events_to_show(const Failure& failure, std::size_t most) {
-  const trace::Trace& events = failure.execution.events;
-  std::vector<std::size_t> telling;
-  for (std::size_t at = 0; at < events.size() && at <= failure.rejected_event.value_or(at); ++at) {
-    if (!is_noise(events[at]) || at == failure.rejected_event) telling.push_back(at);
-  }
-  // Where not all fit, what leads up to a panic says more than the other tasks' ending after it.
-  if (telling.size() > most && failure.execution.outcome.verdict == Verdict::panic && !failure.rejected_event) {
-    std::erase_if(telling, [last = origin_of_panic(events)](std::size_t at) { return at > last.value_or(at); });
-  }
-  const std::size_t head = most / 4;
-  const std::size_t surplus = telling.size() - std::min(most, telling.size());
-  std::vector<std::pair<std::size_t, std::size_t>> shown;
-  for (std::size_t at = 0; at < telling.size(); ++at) {
-    if (at == head) at += surplus;
-    shown.emplace_back(telling[at], at == head + surplus ? surplus : 0);
-  }
-  return shown;
-}
-
 void add_steps(Story& story, const Failure& failure, const DisplayNames& name, std::size_t most) {
-  std::map<std::string, std::size_t> lanes;
-  std::map<std::string, std::size_t> spawned_by;
-  std::optional<std::size_t> last_step;
-  for (const auto& [at, skipped] : events_to_show(failure, most)) {
-    const trace::Event& event = failure.execution.events[at];
-    const auto [lane, is_new] = lanes.emplace(event.task, story.tasks.size());
-    if (is_new) story.tasks.push_back(name(event.task));
-    if (skipped != 0) last_step.reset();
-
-    StoryStep step = step_of(event, name);
-    step.number = failure.dropped_events + at + 1;
-    step.task = lane->second;
-    step.rejected = at == failure.rejected_event;
-    step.skipped_before = skipped + (story.steps.empty() ? failure.dropped_events : 0);
-    if (const auto spawn = spawned_by.extract(event.task)) step.cause = spawn.mapped();
-    if (event.op == Op::spawn) spawned_by[event.object] = story.steps.size();
-    if (event.op == Op::wake) {
-      step.cause = last_step;
-    } else {
-      last_step = story.steps.size();
+  const Outline outline = outline_of(failure, most);
+  StepWriter writer(story, failure, name);
+  for (const Row& row : outline.rows) writer.add(row);
+  story.left_out += outline.skipped_after;
+  for (const Switch& turn : outline.switches) {
+    const std::uint64_t first = failure.dropped_events + turn.first + 1;
+    const std::string task = name(failure.execution.events[turn.first].task);
+    if (!turn.is_tested) {
+      story.switches.push_back(fmt::format("{} is interrupted after step {}.", task, first));
+      continue;
     }
-    story.steps.push_back(std::move(step));
+    story.switches.push_back(fmt::format("The failure goes away if step {} ({}) is put off until after step {} ({}).",
+                                         first, task, failure.dropped_events + turn.second + 1,
+                                         name(failure.execution.events[turn.second].task)));
+  }
+  story.steps_heading = story.left_out == 0 ? "Steps" : "Steps that led to it";
+  if (failure.searched.steps_before_shrinking > failure.execution.steps) {
+    story.steps_heading += ", shrunk from " + grouped(failure.searched.steps_before_shrinking);
   }
 }
 
-StoryWait wait_of(const trace::Waiting& waiting, const DisplayNames& name) {
-  StoryWait wait{.task = name(waiting.task),
-                 .objects = name(waiting.objects),
-                 .holders = name(waiting.holders),
-                 .place = waiting.place};
-  if (waiting.op == Op::end_scope || waiting.op == Op::join) {
-    if (wait.holders.empty()) wait.holders = wait.objects;
-    wait.objects.clear();
-    wait.action = waiting.op == Op::join ? "join" : "end of scope";
-    wait.sentence = waiting.op == Op::join ? "waits to join " : "waits at the end of its scope for ";
-    wait.sentence += wait.holders.empty() ? "its children" : joined(wait.holders);
-  } else {
-    wait.action = to_string(waiting.op);
-    wait.sentence = fmt::format("waits in {}({})", wait.action, joined(wait.objects));
-    if (!wait.holders.empty()) wait.sentence += ", held by " + joined(wait.holders);
-  }
-  return wait;
-}
-
-std::string_view meaning_of(Verdict verdict) {
-  switch (verdict) {
+std::string_view meaning_of(const Failure& failure) {
+  const bool others_run =
+      failure.verdict == Verdict::livelock || (failure.verdict == Verdict::deadlock && failure.execution.endless);
+  if (others_run && !failure.execution.waiting.empty())
+    return "some tasks wait for each other in a cycle, while others still run";
+  switch (failure.verdict) {
     case Verdict::deadlock:
       return "every task that is left waits, and nothing can wake one";
     case Verdict::livelock:
@@ -206,7 +132,7 @@ void add_title(Story& story, const Failure& failure) {
   const std::string& message = retells ? failure.execution.message : failure.message;
   if (!failure.rule.empty()) story.details.push_back(printable(failure.rule));
   for (const std::string_view line : split_lines(message)) story.details.push_back(printable(line));
-  std::string headline(meaning_of(failure.verdict));
+  std::string headline(meaning_of(failure));
   if (!story.details.empty()) {
     headline = story.details.front();
     story.details.erase(story.details.begin());
@@ -267,14 +193,10 @@ Story story_of(const Failure& failure, std::size_t most_steps) {
   const DisplayNames name(failure.execution);
   Story story{.context = context_of(failure),
               .place = place_of(failure),
-              .steps_heading = "Steps",
               .searched = searched_of(failure),
               .command = shell_command(failure.command)};
   add_title(story, failure);
   add_steps(story, failure, name, most_steps);
-  if (failure.searched.steps_before_shrinking > failure.execution.steps) {
-    story.steps_heading += ", shrunk from " + grouped(failure.searched.steps_before_shrinking);
-  }
   for (const trace::Waiting& waiting : failure.execution.waiting) {
     StoryWait& wait = story.waits.emplace_back(wait_of(waiting, name));
     wait.lane = std::ranges::find(story.tasks, wait.task) - story.tasks.begin();

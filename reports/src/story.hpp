@@ -11,10 +11,11 @@
 
 namespace twinrun::reports {
 
+/// One row: a step, or a note between steps.
 struct StoryStep {
   enum class Kind : std::uint8_t { plain, blocks, wakes, fails };
 
-  std::uint64_t number = 0;  ///< Its line in the whole trace.
+  std::uint64_t number = 0;  ///< Its line in the whole trace. A note has that of the step before it, or 0.
   std::size_t task = 0;      ///< An index into Story::tasks.
   std::string text;          ///< Such as "recv(jobs) -> 5".
   Kind kind = Kind::plain;
@@ -22,6 +23,17 @@ struct StoryStep {
   std::optional<std::size_t> cause;  ///< The index of the step that woke or spawned its task.
   bool rejected = false;             ///< It broke the rule.
   std::uint64_t skipped_before = 0;  ///< How many steps were left out just before it.
+
+  /// It is no step, so its number is not to be shown, and it has no place. Its text starts with "note: ", or with
+  /// "network: " for a fault, a delay or a short transfer.
+  bool is_note = false;
+  bool matters = false;  ///< It is at a switch that matters, and a sentence of Story::switches names it.
+  bool in_loop = false;  ///< It is part of the loop that an endless run goes round. These rows come last.
+  std::string time;      ///< The virtual time, such as "150 ms", if a timer has moved it since the row before.
+  /// If not 0: this row ends a round of `repeated_rows` rows, which ran this often in all, perhaps with other values.
+  /// The last round is the one shown. The other rounds are not counted as left out.
+  std::uint64_t repeats = 0;
+  std::size_t repeated_rows = 0;
 };
 
 struct StoryWait {
@@ -42,6 +54,8 @@ struct Story {
   std::vector<std::string> tasks;
   std::string steps_heading;
   std::vector<StoryStep> steps;
+  std::uint64_t left_out = 0;  ///< How many steps are neither shown nor folded, those after the last row included.
+  std::vector<std::string> switches;  ///< A sentence for each switch that matters.
   std::vector<StoryWait> waits;
   std::string searched;
   std::string command;
@@ -52,7 +66,8 @@ std::string_view name_of(const Failure& failure);
 /// A run that passed can be shown as a failure is.
 bool is_harmless(const Failure& failure);
 
-/// With more than `most_steps`, those in the middle are left out.
+/// A short run is told whole, and a longer one has its repeats folded. If it has more than `most_steps` steps and
+/// notes, only those that caused the failure are kept. With SIZE_MAX, nothing is folded or left out.
 Story story_of(const Failure& failure, std::size_t most_steps);
 
 struct DifferenceRow {

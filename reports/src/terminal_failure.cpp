@@ -7,6 +7,7 @@
 
 #include <twinrun/reports/terminal.hpp>
 
+#include "causes.hpp"
 #include "paint.hpp"
 #include "story.hpp"
 #include "text.hpp"
@@ -14,15 +15,18 @@
 namespace twinrun::reports {
 namespace {
 
-constexpr std::size_t most_terminal_steps = 60;
-constexpr std::size_t most_terminal_waits = 20;
+constexpr std::size_t screen_lines = 50;
+constexpr std::size_t fewest_terminal_steps = 20;
+constexpr std::size_t most_terminal_waits = 10;
 constexpr std::size_t most_terminal_output = 10;
 constexpr std::size_t widest_column = 60;
 
 class FailureText {
  public:
-  FailureText(const Failure& failure, Style style)
-      : failure_(failure), story_(story_of(failure, most_terminal_steps)), paint_{style} {}
+  FailureText(const Failure& failure, Style style, std::size_t most_steps)
+      : failure_(failure), story_(story_of(failure, most_steps)), paint_{style} {}
+
+  std::size_t rows() const { return story_.steps.size(); }
 
   std::string render() && {
     headline();
@@ -84,29 +88,52 @@ class FailureText {
     }
   }
 
+  static char mark_of(const StoryStep& step) {
+    if (step.rejected) return '>';
+    if (step.matters) return '*';
+    return step.in_loop ? '@' : ' ';
+  }
+
   void steps() {
     if (story_.steps.empty()) return;
-    heading(story_.steps_heading);
+    heading(story_.steps_heading +
+            (story_.left_out == 0 ? "" : " (" + counted(story_.left_out, "other step") + " left out)"));
     std::size_t task_width = 0;
     std::size_t text_width = 0;
-    for (const std::string& task : story_.tasks) task_width = std::max(task_width, width_of(task));
-    for (const StoryStep& step : story_.steps) text_width = std::max(text_width, width_of(step.text));
+    std::size_t time_width = 0;
+    for (const StoryStep& step : story_.steps) {
+      task_width = std::max(task_width, width_of(story_.tasks[step.task]));
+      if (!step.is_note) text_width = std::max(text_width, width_of(step.text));
+      if (!step.time.empty()) time_width = std::max(time_width, step.time.size() + 2);
+    }
     const std::size_t place_width = margin_width(story_.steps);
     const std::size_t number_width = fmt::formatted_size("{}", story_.steps.back().number);
     for (const StoryStep& step : story_.steps) {
-      if (step.skipped_before != 0) line(paint_.faint("  ... " + counted(step.skipped_before, "more step") + " ..."));
-      const std::string row = fmt::format("{} {:>{}}  {:<{}}  {:<{}}", step.rejected ? '>' : ' ', step.number,
-                                          number_width, story_.tasks[step.task], std::min(task_width, widest_column),
-                                          clipped(step.text, 2 * widest_column), std::min(text_width, widest_column));
-      const bool stands_out = step.rejected || step.kind == StoryStep::Kind::fails;
-      line((stands_out ? paint_.as(CheckStatus::failed, row) : row) + " " + margin(step.place, place_width));
+      const std::string row =
+          fmt::format("{} {:>{}}{:>{}}  {:<{}}  {:<{}}", mark_of(step), step.is_note ? "" : std::to_string(step.number),
+                      number_width, step.time, time_width, story_.tasks[step.task], std::min(task_width, widest_column),
+                      clipped(step.text, 2 * widest_column), std::min(text_width, widest_column));
+      line(painted(step, row) + " " + margin(step.place, place_width));
+      if (step.repeats == 0) continue;
+      const std::string round = step.repeated_rows == 1 ? "line" : counted(step.repeated_rows, "line");
+      line(paint_.faint(fmt::format("{:{}}... the {} above, {} times in all", "", number_width + time_width + 4, round,
+                                    grouped(step.repeats))));
     }
+    for (const std::string& sentence : story_.switches) line("* " + sentence);
+    if (story_.steps.back().in_loop) line("@ These steps repeat without end.");
+  }
+
+  std::string painted(const StoryStep& step, const std::string& row) const {
+    if (step.rejected || step.kind == StoryStep::Kind::fails) return paint_.as(CheckStatus::failed, row);
+    return step.matters ? paint_.bold(row) : row;
   }
 
   void waits() {
     if (story_.waits.empty()) return;
     heading("Who waits for what");
-    const auto shown = std::span(story_.waits).first(std::min(story_.waits.size(), most_terminal_waits));
+    std::vector<StoryWait> shown;
+    for (const std::size_t at : telling_waits(failure_.execution, most_terminal_waits))
+      shown.push_back(story_.waits[at]);
     const auto sentence = [](const StoryWait& wait) {
       return clipped(wait.task + " " + wait.sentence, 3 * widest_column);
     };
@@ -149,6 +176,16 @@ class FailureText {
 
 }  // namespace
 
-std::string to_text(const Failure& failure, Style style) { return FailureText(failure, style).render(); }
+std::string to_text(const Failure& failure, Style style) {
+  // How many lines the rest takes, and the folds and marks, is known only once they are written.
+  for (std::size_t most_steps = screen_lines;;) {
+    FailureText writer(failure, style, most_steps);
+    const std::size_t rows = writer.rows();
+    std::string text = std::move(writer).render();
+    const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n'));
+    if (lines <= screen_lines || rows <= fewest_terminal_steps) return text;
+    most_steps = rows - std::min(lines - screen_lines, rows - fewest_terminal_steps);
+  }
+}
 
 }  // namespace twinrun::reports

@@ -46,11 +46,11 @@ TEST(FailureText, AMismatchShowsBothSides) {
   EXPECT_EQ(first_difference("P1", "a", "P2", "a\n")->left, std::vector<std::string>{"(no line end)"});
 }
 
-TEST(FailureText, ALongTraceKeepsItsEndsAndStopsAtTheRejectedStep) {
+TEST(FailureText, ALongTraceIsFoldedAndStopsAtTheRejectedStep) {
   Failure failure{.verdict = Verdict::illegal, .rejected_event = 8999};
   failure.execution.events.resize(10'000, {.task = "main", .op = trace::Op::yield});
   const std::string text = to_text(failure);
-  EXPECT_THAT(text, HasSubstr("    15  main  yield()\n  ... 8,940 more steps ...\n  8956  main"));
+  EXPECT_THAT(text, HasSubstr("  8999  main  yield()\n        ... the line above, 8,999 times in all\n"));
   EXPECT_THAT(text, testing::EndsWith("> 9000  main  yield()\n"));
 }
 

@@ -269,8 +269,8 @@ void Controller::record(const Call& call, Status status, std::string value, std:
   log_.add({call.task.id, object, call.op, status, choice, std::move(value), call.where, clock_.now()});
 }
 
-void Controller::add_note(const TaskRecord& task, std::string text) {
-  if (!concluded_) execution_.notes.push_back({log_.size(), task_name(task.id), std::move(text)});
+void Controller::add_note(const TaskRecord& task, std::string text, bool by_network) {
+  if (!concluded_) execution_.notes.push_back({log_.size(), task_name(task.id), std::move(text), by_network});
 }
 
 std::uint64_t Controller::seed_for(const TaskRecord& task) {

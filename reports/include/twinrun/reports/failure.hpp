@@ -60,7 +60,8 @@ struct Failure {
   std::string source;    ///< A scenario's text, into which all places then point. Empty for C++.
 
   trace::Execution execution;
-  std::uint64_t dropped_events = 0;  ///< How many came before `execution.events`, if only the last were kept.
+  /// How many came before `execution.events`, if only the last were kept. The execution's positions count them.
+  std::uint64_t dropped_events = 0;
   std::optional<std::uint64_t> rejected_event;  ///< The index in `execution.events` of the one that broke the rule.
   std::optional<Difference> difference;         ///< Of a mismatch.
   std::vector<std::string> history;  ///< Lines shown as they are: a task's states, or a crashed process's last words.

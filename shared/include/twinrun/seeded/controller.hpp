@@ -29,7 +29,7 @@ class Controller final : public Backend, public World {
   bool stand_before(const Call& call, Condition condition);
   std::size_t choose(const Choice& choice);
   void record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice);
-  void add_note(const TaskRecord& task, std::string text);
+  void add_note(const TaskRecord& task, std::string text, bool by_network = false);
   /// Where the task's own stream of random numbers starts. It does not depend on the schedule.
   std::uint64_t seed_for(const TaskRecord& task);
 

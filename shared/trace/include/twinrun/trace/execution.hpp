@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,11 +29,19 @@ struct Waiting {
   bool operator==(const Waiting&) const = default;
 };
 
-/// What a task said with `twinrun::note`.
+/// What a task said with `twinrun::note`, or what the simulated network did to it.
 struct Note {
   std::uint64_t position = 0;  ///< How many events came before it.
   std::string task;
   std::string text;
+  bool by_network = false;
+};
+
+/// Two events whose order matters: in a run that put `first` off until after `second`, the failure went away.
+struct Ordering {
+  std::uint64_t first = 0;  ///< How many events came before it, and likewise `second`.
+  std::uint64_t second = 0;
+  auto operator<=>(const Ordering&) const = default;
 };
 
 /// What people call the tasks and objects of a trace: `main.1` is `worker`, and `main#2` is `jobs`.
@@ -51,6 +60,9 @@ struct Execution {
   Labels labels;
   std::uint64_t steps = 0;
   bool endless = false;  ///< It reached its step limit: a livelock, or a deadlock beside tasks that still ran.
+  /// Of an endless run, if known: how many events came before it settled into the loop that it never left.
+  std::optional<std::uint64_t> loop_start;
+  std::vector<Ordering> orderings;  ///< Empty unless `search::find_orderings` has looked for them.
 };
 
 /// An operation that a task of a free run finished, with its final result. The stamps come from one counter, read

@@ -1,0 +1,253 @@
+#include "outline.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <map>
+#include <tuple>
+#include <utility>
+
+namespace twinrun::reports {
+namespace {
+
+using trace::Op;
+
+constexpr std::size_t longest_unfolded = 40;
+constexpr std::size_t longest_round = 12;
+constexpr std::size_t fewest_rounds = 3;
+/// Where it is not known when an endless loop began, so many of the last steps are taken to be part of it.
+constexpr std::size_t steps_in_loop = 40;
+/// A row of a worse rank is left out even if there is room: it is far from the failure, and one of many alike.
+constexpr unsigned worst_rank_shown = Causes::far + 2;
+
+bool is_noise(const trace::Event& event) {
+  if (event.status != trace::Status::ok) return false;
+  return (event.op == Op::check && event.value == "0") || event.op == Op::end_timeout;
+}
+
+/// 0 for 1, 1 for 2 or 3, 2 for 4 to 7, and so on.
+unsigned doublings(std::size_t count) { return static_cast<unsigned>(std::bit_width(count / 2)); }
+
+/// Gives equal keys equal numbers, from 0.
+template <class Key>
+class Numbering {
+ public:
+  std::size_t operator()(Key key) { return numbers_.try_emplace(std::move(key), numbers_.size()).first->second; }
+
+ private:
+  std::map<Key, std::size_t> numbers_;
+};
+
+class Outliner {
+ public:
+  explicit Outliner(const Failure& failure)
+      : failure_(failure), events_(failure.execution.events), switches_(switches_of(failure)) {
+    length_ =
+        failure.rejected_event ? std::min<std::size_t>(*failure.rejected_event + 1, events_.size()) : events_.size();
+    list_rows();
+  }
+
+  Outline outline(std::size_t most) && {
+    const bool is_endless = failure_.execution.endless || failure_.verdict == Verdict::livelock;
+    if (most != SIZE_MAX && is_endless && !failure_.rejected_event) fold_loop();
+    const auto count = static_cast<std::size_t>(std::ranges::count(entries_, Fate::shown, &Entry::fate));
+    if (most != SIZE_MAX && count > std::min(most, longest_unfolded)) {
+      rank_rows();
+      fold_repeats();
+      if (count > most) keep_best(most);
+    }
+    return collect();
+  }
+
+ private:
+  enum class Fate : std::uint8_t { shown, folded, left_out };
+
+  struct Entry {
+    Row row;
+    std::size_t site = 0;    ///< The same for one operation at one place, or for notes that differ only in numbers.
+    std::size_t action = 0;  ///< The same for one site, task and object.
+    unsigned rank = 0;       ///< The lower, the more it tells.
+    Fate fate = Fate::shown;
+  };
+
+  void list_rows() {
+    Numbering<std::tuple<std::string, std::uint32_t, std::optional<Op>>> sites;
+    Numbering<std::tuple<std::size_t, std::string_view, std::string_view>> actions;
+    const std::vector<trace::Note>& notes = failure_.execution.notes;
+    auto note = notes.begin();
+    for (std::size_t at = 0; at <= length_; ++at) {
+      for (; note != notes.end() && note->position <= failure_.dropped_events + at; ++note) {
+        if (note->position < failure_.dropped_events) continue;
+        std::string words = note->text;
+        std::erase_if(words, [](unsigned char letter) { return std::isdigit(letter) != 0; });
+        const std::size_t site = sites({std::move(words), 0, std::nullopt});
+        entries_.push_back({{at, &*note}, site, actions({site, note->task, ""})});
+      }
+      if (at == length_) break;
+      const trace::Event& event = events_[at];
+      const bool matters = std::ranges::any_of(
+          switches_, [at](const Switch& turn) { return turn.first == at || (turn.is_tested && turn.second == at); });
+      if (is_noise(event) && !matters && at != failure_.rejected_event) continue;
+      const std::size_t site = sites({event.place.file, event.place.line, event.op});
+      entries_.push_back({{.position = at, .matters = matters}, site, actions({site, event.task, event.object})});
+    }
+  }
+
+  /// Tasks go round an endless loop in no fixed order, so each of its actions is shown once, where it first comes.
+  void fold_loop() {
+    const std::uint64_t dropped = failure_.dropped_events;
+    const std::uint64_t start =
+        failure_.execution.loop_start.value_or(dropped + length_ - std::min(length_, steps_in_loop));
+    std::set<std::size_t> in_loop;
+    std::size_t first = entries_.size();
+    for (; first > 0; --first) {
+      const Entry& entry = entries_[first - 1];
+      if (dropped + entry.row.position < start && !in_loop.contains(entry.action)) break;
+      in_loop.insert(entry.action);
+    }
+    // A step that comes only once is still on the way into the loop.
+    std::map<std::size_t, std::size_t> counts;
+    for (const Entry& entry : std::span(entries_).subspan(first)) ++counts[entry.site];
+    while (first < entries_.size() && counts[entries_[first].site] == 1) ++first;
+    for (Entry& entry : std::span(entries_).subspan(first)) {
+      entry.row.in_loop = true;
+      if (in_loop.erase(entry.action) == 0 && !entry.row.matters) entry.fate = Fate::folded;
+    }
+  }
+
+  /// Where the failure shows, other than in who waits.
+  std::vector<std::size_t> symptoms() const {
+    if (length_ == 0 || !failure_.execution.waiting.empty()) return {};
+    std::vector<std::size_t> loop;
+    for (const Entry& entry : entries_) {
+      if (entry.row.in_loop && entry.fate == Fate::shown && !entry.row.note) loop.push_back(entry.row.position);
+    }
+    loop.resize(std::min(loop.size(), longest_round));
+    if (!loop.empty()) return loop;
+    return {failure_.rejected_event ? length_ - 1 : origin_of_panic(failure_.execution).value_or(length_ - 1)};
+  }
+
+  /// What is near the failure ranks well, and so does what is rare. Notes rank better than steps, since they were
+  /// written to be read, and since tasks also affect each other through plain memory, which no step shows.
+  void rank_rows() {
+    const std::vector<std::size_t> shown_in = symptoms();
+    const Causes causes = causes_of(failure_, length_, shown_in, switches_);
+    const std::optional<std::size_t> panic = origin_of_panic(failure_.execution);
+    std::map<std::size_t, std::size_t> at_site;
+    for (const Entry& entry : entries_) ++at_site[entry.site];
+
+    std::map<std::string_view, unsigned> nearby;  // For each task, the distance of its latest step.
+    for (Entry& entry : entries_) {
+      const Row& row = entry.row;
+      unsigned& distance = nearby.try_emplace(task_of(row, failure_), Causes::far).first->second;
+      if (!row.note) distance = causes.distances[row.position];
+      entry.rank = distance;
+    }
+    nearby.clear();
+    std::map<std::size_t, std::size_t> later_alike;
+    for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+      const Row& row = entry->row;
+      const std::string& task = task_of(row, failure_);
+      const unsigned common = doublings(at_site[entry->site]);
+      unsigned& next = nearby.try_emplace(task, Causes::unrelated).first->second;
+      if (!row.note) {
+        next = entry->rank;
+        entry->rank = next == Causes::unrelated ? UINT32_MAX : next + std::min(next, 2 * common);
+        continue;
+      }
+      const unsigned distance = std::min(entry->rank, next);
+      const unsigned stale = doublings(++later_alike[entry->action]);
+      const bool is_aside = !switches_.empty() && !causes.tasks.contains(task);
+      if (panic && row.position > *panic) {
+        entry->rank = UINT32_MAX;
+      } else if (row.note->by_network) {
+        entry->rank = 1 + common;
+      } else {
+        entry->rank = distance <= 1 ? 1 : distance / 4 + (common + stale) * (is_aside ? 2 : 1);
+      }
+    }
+  }
+
+  /// How many entries, from `first` on, go round with this period. A step at the failure or a switch is never one.
+  std::size_t length_of_repeat(std::size_t first, std::size_t period) const {
+    std::size_t last = first;
+    for (; last < entries_.size() && entries_[last].rank != 0 && !entries_[last].row.in_loop; ++last) {
+      if (last >= first + period && entries_[last].action != entries_[last - period].action) break;
+    }
+    return (last - first) / period * period;
+  }
+
+  void fold_repeats() {
+    for (std::size_t first = 0; first < entries_.size();) {
+      std::size_t period = 1;
+      while (period <= longest_round && length_of_repeat(first, period) < fewest_rounds * period) ++period;
+      if (period > longest_round) {
+        ++first;
+        continue;
+      }
+      const auto repeat = std::span(entries_).subspan(first, length_of_repeat(first, period));
+      const unsigned rank = std::ranges::min(repeat, {}, &Entry::rank).rank;
+      for (Entry& entry : repeat) entry.fate = Fate::folded;
+      for (Entry& entry : repeat.last(period)) std::tie(entry.fate, entry.rank) = std::pair(Fate::shown, rank);
+      repeat.back().row.repeats = repeat.size() / period;
+      repeat.back().row.repeated_rows = period;
+      first += repeat.size();
+    }
+  }
+
+  /// A repeat stays or goes as a whole.
+  void keep_best(std::size_t most) {
+    struct Part {
+      std::span<Entry> entries;
+      std::size_t rows;
+    };
+    std::vector<Part> parts;
+    for (std::size_t end = entries_.size(); end > 0; end -= parts.back().entries.size()) {
+      const Entry& last = entries_[end - 1];
+      const std::size_t length = std::max<std::size_t>(last.row.repeats * last.row.repeated_rows, 1);
+      const std::size_t rows = last.fate == Fate::shown ? std::max<std::size_t>(last.row.repeated_rows, 1) : 0;
+      parts.push_back({std::span(entries_).subspan(end - length, length), rows});
+    }
+    std::ranges::stable_sort(parts, {}, [](const Part& part) { return part.entries.back().rank; });
+    for (const Part& part : parts) {
+      if (part.rows == 0) continue;
+      if (part.rows <= most && part.entries.back().rank <= worst_rank_shown) {
+        most -= part.rows;
+        continue;
+      }
+      for (Entry& entry : part.entries) entry.fate = Fate::left_out;
+    }
+  }
+
+  Outline collect() const {
+    Outline outline;
+    std::set<std::size_t> marked;
+    for (const Entry& entry : entries_) {
+      if (entry.fate == Fate::left_out && !entry.row.note) ++outline.skipped_after;
+      if (entry.fate != Fate::shown) continue;
+      outline.rows.push_back(entry.row);
+      outline.rows.back().skipped_before = std::exchange(outline.skipped_after, 0);
+      if (entry.row.matters) marked.insert(entry.row.position);
+    }
+    for (const Switch& turn : switches_) {
+      if (marked.contains(turn.first)) outline.switches.push_back(turn);
+    }
+    return outline;
+  }
+
+  const Failure& failure_;
+  const trace::Trace& events_;
+  std::vector<Switch> switches_;
+  std::size_t length_ = 0;  ///< Events after a rejected one mean nothing.
+  std::vector<Entry> entries_;
+};
+
+}  // namespace
+
+Outline outline_of(const Failure& failure, std::size_t most_rows) { return Outliner(failure).outline(most_rows); }
+
+const std::string& task_of(const Row& row, const Failure& failure) {
+  return row.note ? row.note->task : failure.execution.events[row.position].task;
+}
+
+}  // namespace twinrun::reports

@@ -1,0 +1,127 @@
+#include "step_text.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+#include "text.hpp"
+
+namespace twinrun::reports {
+namespace {
+
+using trace::Op;
+
+bool value_is_old(Op op) {
+  return op == Op::add || op == Op::sub || op == Op::bit_and || op == Op::bit_or || op == Op::exchange;
+}
+
+bool value_is_argument(Op op) {
+  constexpr std::array given = {Op::send,    Op::try_send, Op::store, Op::acquire,
+                                Op::release, Op::print,    Op::roam,  Op::write};
+  return std::ranges::find(given, op) != given.end();
+}
+
+std::string action_of(const trace::Event& event, const DisplayNames& name) {
+  const std::string object = name(event.object);
+  const std::string value = name(event.value);
+  switch (event.op) {
+    case Op::spawn:
+      return "spawn " + object;
+    case Op::end:
+      return "ends";
+    case Op::end_scope:
+      return "leaves its scope";
+    case Op::fail:
+      return "fails its scope";
+    case Op::timer:
+      return "timer fires";
+    case Op::check:
+      return event.value == "1" ? "sees it is cancelled" : "is not cancelled";
+    case Op::give_up:
+      return object.empty() ? "gives up" : "gives up on " + object;
+    case Op::choose:
+      return fmt::format("choose -> {}", event.choice.value_or(0));
+    default:
+      break;
+  }
+  std::string text = event.op == Op::wake ? "wakes" : std::string(to_string(event.op));
+  if (event.choice) text += fmt::format(" arm {}", *event.choice);
+  if (event.op == Op::wake || event.op == Op::select) {
+    if (!object.empty()) text += " on " + object;
+  } else if (value_is_argument(event.op) && !value.empty()) {
+    return fmt::format("{}({}{}{})", text, object, object.empty() ? "" : ", ", value);
+  } else {
+    text += fmt::format("({})", object);
+  }
+  if (value.empty()) return text;
+  return text + (value_is_old(event.op) ? ", was " : " -> ") + value;
+}
+
+}  // namespace
+
+DisplayNames::DisplayNames(const trace::Execution& execution) : labels_(execution.labels) {
+  for (const trace::Event& event : execution.events) {
+    if (event.op == Op::spawn && !event.value.empty()) labels_.emplace(event.object, event.value);
+  }
+  std::map<std::string, std::vector<std::string>> bearers;
+  for (const auto& [name, label] : labels_) bearers[label].push_back(name);
+  for (auto& [label, names] : bearers) {
+    if (names.size() == 1) continue;
+    // main.2 comes before main.10.
+    std::ranges::sort(names, {},
+                      [](const std::string& name) { return std::pair(name.size(), std::string_view(name)); });
+    for (std::size_t at = 0; at < names.size(); ++at) labels_[names[at]] = fmt::format("{}[{}]", label, at + 1);
+  }
+}
+
+std::string DisplayNames::operator()(const std::string& name) const {
+  const auto found = labels_.find(name);
+  return printable(found == labels_.end() || found->second.empty() ? name : found->second);
+}
+
+std::vector<std::string> DisplayNames::operator()(std::vector<std::string> names) const {
+  for (std::string& name : names) name = (*this)(name);
+  return names;
+}
+
+StoryStep step_of(const trace::Event& event, const DisplayNames& name) {
+  StoryStep step{.text = action_of(event, name), .place = event.place};
+  if (event.status == trace::Status::blocked) {
+    step.text += " blocks";
+    step.kind = StoryStep::Kind::blocks;
+  } else if (event.status != trace::Status::ok) {
+    step.text += fmt::format(": {}", to_string(event.status));
+  }
+  if (event.op == Op::wake) step.kind = StoryStep::Kind::wakes;
+  if (event.op == Op::fail || event.status == trace::Status::panicked) step.kind = StoryStep::Kind::fails;
+  return step;
+}
+
+StoryWait wait_of(const trace::Waiting& waiting, const DisplayNames& name) {
+  StoryWait wait{.task = name(waiting.task),
+                 .objects = name(waiting.objects),
+                 .holders = name(waiting.holders),
+                 .place = waiting.place};
+  if (waiting.op == Op::end_scope || waiting.op == Op::join) {
+    if (wait.holders.empty()) wait.holders = wait.objects;
+    wait.objects.clear();
+    wait.action = waiting.op == Op::join ? "join" : "end of scope";
+    wait.sentence = waiting.op == Op::join ? "waits to join " : "waits at the end of its scope for ";
+    wait.sentence += wait.holders.empty() ? "its children" : joined(wait.holders);
+  } else {
+    wait.action = to_string(waiting.op);
+    wait.sentence = fmt::format("waits in {}({})", wait.action, joined(wait.objects));
+    if (!wait.holders.empty()) wait.sentence += ", held by " + joined(wait.holders);
+  }
+  return wait;
+}
+
+std::string time_text(std::chrono::nanoseconds time) {
+  const auto count = static_cast<double>(time.count());
+  if (time < std::chrono::milliseconds(1)) return fmt::format("{:.3g} us", count / 1e3);
+  if (time < std::chrono::seconds(1)) return fmt::format("{:.4g} ms", std::round(count / 1e5) / 10);
+  return fmt::format("{} s", std::round(count / 1e6) / 1e3);
+}
+
+}  // namespace twinrun::reports

@@ -1,0 +1,31 @@
+// The words for one step or one wait.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+#include "story.hpp"
+
+namespace twinrun::reports {
+
+/// Tasks or objects that share a label are told apart as worker[1] and worker[2].
+class DisplayNames {
+ public:
+  explicit DisplayNames(const trace::Execution& execution);
+
+  std::string operator()(const std::string& name) const;
+  std::vector<std::string> operator()(std::vector<std::string> names) const;
+
+ private:
+  trace::Labels labels_;
+};
+
+/// With its text, kind and place.
+StoryStep step_of(const trace::Event& event, const DisplayNames& name);
+/// With all but its lane.
+StoryWait wait_of(const trace::Waiting& waiting, const DisplayNames& name);
+/// "150 ms", "2.5 s"
+std::string time_text(std::chrono::nanoseconds time);
+
+}  // namespace twinrun::reports
