@@ -17,7 +17,7 @@ include(GNUInstallDirs)
 include(harness/development/cmake/targets.cmake)
 include(harness/development/cmake/twinrun_add_tests.cmake)
 
-find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context)
+include(harness/development/cmake/boost_context.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(shared)

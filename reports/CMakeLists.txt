@@ -11,7 +11,7 @@ if(NOT TWINRUN_TOOLS)
 endif()
 
 find_package(nlohmann_json 3.11 REQUIRED)
-twinrun_library(reports PUBLIC twinrun_failure_text PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+twinrun_library(reports PUBLIC twinrun_failure_text PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
 get_target_property(sources twinrun_reports SOURCES)
 list(REMOVE_ITEM sources ${failure_text})
 set_target_properties(twinrun_reports PROPERTIES SOURCES "${sources}")

@@ -2,6 +2,8 @@ add_subdirectory(trace)
 twinrun_library(shared PUBLIC twinrun_trace Threads::Threads PRIVATE Boost::headers)
 # Without it, a large frame can jump over a stack's guard.
 target_compile_options(twinrun_shared PUBLIC -fstack-clash-protection)
+# A plugin that holds twinrun must stay loaded, since its handler for stack overflow stays installed.
+target_link_options(twinrun_shared INTERFACE LINKER:-z,nodelete)
 if(TWINRUN_SANITIZE)
   # Whoever links a sanitized twinrun needs the sanitizer too.
   target_compile_options(twinrun_shared INTERFACE -fsanitize=${TWINRUN_SANITIZE})
@@ -18,7 +20,7 @@ endforeach()
 add_library(twinrun_backend INTERFACE)
 target_include_directories(twinrun_backend INTERFACE $<BUILD_INTERFACE:${seam}>)
 target_compile_options(twinrun_backend INTERFACE -fstack-clash-protection)
-target_link_libraries(twinrun_backend INTERFACE $<LINK_ONLY:twinrun_shared> Boost::context)
+target_link_libraries(twinrun_backend INTERFACE $<LINK_ONLY:twinrun_shared> ${twinrun_context})
 
 include(${PROJECT_SOURCE_DIR}/harness/development/cmake/libbacktrace.cmake)
 twinrun_add_libbacktrace(twinrun_shared)

@@ -17,7 +17,7 @@ void TaskThreads::start(Schedulable& task) {
     } catch (const std::system_error&) {
       if (last_chance) throw;
     }
-    reap(last_ended_.exchange(nullptr));
+    reap_last();
   }
 }
 
@@ -56,7 +56,7 @@ void TaskThreads::reap(TaskThread* ended) noexcept {
 
 void TaskThreads::join_all() noexcept {
   for (sync::Backoff backoff; living_.load() > 0;) backoff.pause();
-  reap(last_ended_.exchange(nullptr));
+  reap_last();
 }
 
 }  // namespace twinrun::p1

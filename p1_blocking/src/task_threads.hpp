@@ -41,6 +41,8 @@ class TaskThreads {
   void start(Schedulable& task);
   /// `life` calls this once, before another task can go on from its task's end.
   void note_ending() noexcept { ending_.fetch_add(1); }
+  /// Joins the thread that is left over, and so frees its stack.
+  void reap_last() noexcept { reap(last_ended_.exchange(nullptr)); }
   /// Every task must have ended, or be about to.
   void join_all() noexcept;
 

@@ -1,5 +1,7 @@
 #include "thread_backend.hpp"
 
+#include <algorithm>
+
 #include <twinrun/backend/faults.hpp>
 #include <twinrun/platform/cpus.hpp>
 
@@ -30,13 +32,17 @@ ThreadBackend::ThreadBackend(RunHandle& run)
 void ThreadBackend::run(Schedulable& first) {
   start(first);
   while (!finished_.load()) {
+    if (sweeps_.claim()) {
+      threads_.reap_last();
+      sweep_stacks();
+    }
     timers_.fire_due(sync::now());
     Poller* descriptors = poller_.get();
     if (descriptors) descriptors->dispatch();
     if (active_.load() == 0 && timers_.empty()) {
       run_.stuck();
     } else {
-      supervisor_.sleep(timers_.earliest(), descriptors);
+      supervisor_.sleep(std::min(timers_.earliest(), sweeps_.due()), descriptors);
     }
   }
   threads_.join_all();
@@ -61,6 +67,7 @@ void ThreadBackend::operator()(TaskThread& thread) {
   announce_end(task);
   set_current_task(nullptr);
   release(task);
+  if (sweeps_.plan()) supervisor_.notify();
   if (!is_first) return drop_hold();
   // The first task stays counted, so that its end is not taken for a deadlock.
   finished_.store(true);

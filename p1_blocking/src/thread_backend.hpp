@@ -8,13 +8,14 @@
 #include <twinrun/backend/thread_event.hpp>
 #include <twinrun/backend/timers.hpp>
 #include <twinrun/platform/cpus.hpp>
+#include <twinrun/platform/stack_sweeps.hpp>
 
 #include "task_threads.hpp"
 
 namespace twinrun::p1 {
 
 /// Free mode: tasks park on futexes, and the OS schedules them. The thread that called `run` supervises: it fires the
-/// timers, watches the descriptors and notices a deadlock.
+/// timers, watches the descriptors, sweeps the stacks and notices a deadlock.
 class ThreadBackend final : public Backend {
  public:
   explicit ThreadBackend(RunHandle& run);
@@ -39,6 +40,7 @@ class ThreadBackend final : public Backend {
  private:
   RunHandle& run_;
   std::vector<CpuSet> domains_;  ///< Empty if there is only one.
+  SweepSchedule sweeps_;
   TimerQueue timers_;
   LazyPoller poller_;
   ThreadEvent supervisor_;

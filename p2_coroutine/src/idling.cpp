@@ -54,7 +54,7 @@ void Idling::stop_watching(Domain& domain) {
   // Those who added work meanwhile counted on this watcher.
   domain.watchers.fetch_sub(1);
   if (domain.sleepers.load() > 0 && domain.has_work()) offer_work(domain);
-  if (!keeper_.load() && (poller_.get() || !timers_.empty())) appoint_keeper();
+  if (!keeper_.load() && (poller_.get() || !timers_.empty() || sweeps_.is_planned())) appoint_keeper();
 }
 
 Idling::Rest Idling::rest(Idler& idler, Domain& domain, sync::Instant until) {
@@ -98,7 +98,7 @@ void Idling::sleep_until_notified(Idler& idler, sync::Instant until) {
   Idler* vacant = nullptr;
   if (!keeper_.compare_exchange_strong(vacant, &idler)) return idler.wake_up.sleep(until);
   // Until the deadline is published it reads as "never", so whoever arms a timer meanwhile notifies.
-  const sync::Instant deadline = std::min(until, timers_.earliest());
+  const sync::Instant deadline = std::min({until, timers_.earliest(), sweeps_.due()});
   keeper_deadline_.store(deadline);
   idler.wake_up.sleep(deadline, poller_.get());
   keeper_deadline_.store(sync::Instant::max());
@@ -112,6 +112,10 @@ void Idling::drop_hold(bool by_worker) noexcept {
 
 void Idling::finish() noexcept {
   finished_.store(true);
+  notify_all();
+}
+
+void Idling::notify_all() noexcept {
   for (const Domain& domain : domains_) {
     for (Worker* worker : domain.workers) worker->idler().wake_up.notify();
   }

@@ -10,7 +10,7 @@
 //    adder: push the task;                   if there are sleepers but no watcher, rouse one
 //    idler: count as sleeper, not watcher;   if any queue has work, do not sleep
 //
-// One resting worker is also the *keeper*, and wakes for the earliest timer and for descriptors.
+// One resting worker is also the *keeper*, and wakes for the earliest timer, for descriptors and to sweep the stacks.
 #pragma once
 
 #include <cstddef>
@@ -19,6 +19,7 @@
 #include <twinrun/backend/lazy_poller.hpp>
 #include <twinrun/backend/thread_event.hpp>
 #include <twinrun/backend/timers.hpp>
+#include <twinrun/platform/stack_sweeps.hpp>
 
 #include "domain.hpp"
 
@@ -33,8 +34,9 @@ struct alignas(64) Idler {
 
 class Idling {
  public:
-  Idling(std::span<Domain> domains, std::size_t workers, const TimerQueue& timers, const LazyPoller& poller)
-      : domains_(domains), timers_(timers), poller_(poller), awake_(workers) {}
+  Idling(std::span<Domain> domains, std::size_t workers, const TimerQueue& timers, const LazyPoller& poller,
+         const SweepSchedule& sweeps)
+      : domains_(domains), timers_(timers), poller_(poller), sweeps_(sweeps), awake_(workers) {}
 
   /// A worker has put a task into its own queues.
   static void offer_work(Domain& domain) {
@@ -43,7 +45,7 @@ class Idling {
   }
   /// A task was added to the triggers. Safe in a signal handler.
   static void alert(Domain& domain) noexcept;
-  /// The earliest timer has moved forward, or the poller is new.
+  /// The earliest timer has moved forward, a sweep has been planned, or the poller is new.
   void alert_keeper(sync::Instant deadline) noexcept;
 
   static void begin_watching(Domain& domain) { domain.watchers.fetch_add(1); }
@@ -55,6 +57,8 @@ class Idling {
 
   void hold() noexcept { holds_.fetch_add(1); }
   void drop_hold(bool by_worker) noexcept;
+  /// Has each resting worker look about once.
+  void notify_all() noexcept;
   void finish() noexcept;
   bool finished() const { return finished_.load(); }
 
@@ -69,6 +73,7 @@ class Idling {
   std::span<Domain> domains_;
   const TimerQueue& timers_;
   const LazyPoller& poller_;
+  const SweepSchedule& sweeps_;
   sync::Atomic<Idler*> keeper_ = nullptr;
   sync::Atomic<sync::Instant> keeper_deadline_ = sync::Instant::max();
   sync::Atomic<bool> finished_ = false;

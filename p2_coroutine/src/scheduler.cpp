@@ -16,7 +16,7 @@ Scheduler::Scheduler(RunHandle& run)
       settings_(run.runtime_settings()),
       stacks_(settings_.stacks, Strand::overhead),
       domains_(settings_.domains),
-      idling_(domains_, worker_count(settings_), timers_, poller_) {
+      idling_(domains_, worker_count(settings_), timers_, poller_, sweeps_) {
   for (unsigned index = 0; index < worker_count(settings_); ++index) {
     workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()]));
   }

@@ -50,10 +50,15 @@ class Scheduler final : public Backend {
   void poll_descriptors() noexcept {
     if (Poller* descriptors = poller_.get()) descriptors->dispatch();
   }
+  void plan_sweep() noexcept {
+    if (sweeps_.plan()) [[unlikely]]
+      idling_.alert_keeper(sweeps_.due());
+  }
   void stuck();
 
   TaskTable& tasks() { return tasks_; }
   Stacks& stacks() { return stacks_; }
+  SweepSchedule& sweeps() { return sweeps_; }
   Idling& idling() { return idling_; }
 
  private:
@@ -67,6 +72,7 @@ class Scheduler final : public Backend {
   std::vector<Domain> domains_;
   LazyPoller poller_;
   TaskTable tasks_;
+  SweepSchedule sweeps_;
   alignas(64) TimerQueue timers_;
   Idling idling_;
   std::vector<std::unique_ptr<Worker>> workers_;

@@ -24,6 +24,7 @@ constexpr std::chrono::nanoseconds longest_doze = 320us;
   if (may_steal) doze_ = shortest_doze;
 
   while (!idling.finished()) {
+    tend_stacks();
     scheduler_.fire_timers();
     scheduler_.poll_descriptors();
     collect_triggers();

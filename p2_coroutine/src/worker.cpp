@@ -25,9 +25,7 @@ Worker::Worker(Scheduler& scheduler, Domain& domain)
   idle_strands_.reserve(most_idle_strands);
 }
 
-Worker::~Worker() {
-  for (Strand* strand : idle_strands_) strand->dispose();
-}
+Worker::~Worker() { drop_idle_strands(); }
 
 // Flattened, so that no return lies between two switches, where the processor would mispredict it.
 [[gnu::flatten]] void Worker::work() {
@@ -45,6 +43,7 @@ Coroutine* Worker::next_task() {
   if (turn % turns_between_timers == 0 || std::exchange(clock_is_due_, false)) {
     if (!planted(Fault::timers_starved)) scheduler_.fire_timers();
     if (turn % turns_between_polls == 0) scheduler_.poll_descriptors();
+    tend_stacks();
   }
   if (!domain_.triggers.empty()) [[unlikely]]
     collect_triggers();
@@ -125,6 +124,7 @@ void Worker::retire(Coroutine& task) {
     keep ? idle_strands_.push_back(strand) : strand->dispose();
   }
   if (task.id == Scheduler::first_id) return scheduler_.idling().finish();
+  scheduler_.plan_sweep();
   task.state.recycle();
   scheduler_.tasks().give_back(task, idle_entries_);
 }
@@ -133,9 +133,36 @@ void Worker::retire(Coroutine& task) {
   scheduler_.stacks().keep_some_in_hand(stack_size);
 } catch (const std::system_error&) {
   // The pool counts these as in use.
+  drop_idle_strands();
+  scheduler_.stacks().keep_some_in_hand(stack_size);
+}
+
+void Worker::tend_stacks() {
+  SweepSchedule& sweeps = scheduler_.sweeps();
+  if (sweeps.claim()) [[unlikely]] {
+    lead_sweep();
+  } else if (sweeps.claims() != sweeps_seen_) [[unlikely]] {
+    follow_sweep();
+  }
+}
+
+[[gnu::noinline]] void Worker::lead_sweep() {
+  drop_idle_strands();
+  sweep_stacks();
+  scheduler_.idling().notify_all();
+}
+
+/// Only its owner may touch a worker's idle strands, so those of the others have to wait for a second sweep.
+[[gnu::noinline]] void Worker::follow_sweep() {
+  sweeps_seen_ = scheduler_.sweeps().claims();
+  if (idle_strands_.empty()) return;
+  drop_idle_strands();
+  scheduler_.plan_sweep();
+}
+
+void Worker::drop_idle_strands() {
   for (Strand* strand : idle_strands_) strand->dispose();
   idle_strands_.clear();
-  scheduler_.stacks().keep_some_in_hand(stack_size);
 }
 
 }  // namespace twinrun::p2

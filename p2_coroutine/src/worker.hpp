@@ -41,6 +41,10 @@ class alignas(64) Worker {
   bool bind_strand(Coroutine& task);
   void settle(Coroutine& task, Handback handback);
   void retire(Coroutine& task);
+  void tend_stacks();
+  void lead_sweep();
+  void follow_sweep();
+  void drop_idle_strands();
 
   // stealing.cpp
   Coroutine* look_for_work();
@@ -53,6 +57,7 @@ class alignas(64) Worker {
   bool clock_is_due_ = false;
   TaskTable::Cache idle_entries_;
   std::vector<Strand*> idle_strands_;  ///< The warmest comes last.
+  std::uint32_t sweeps_seen_ = 0;
   std::size_t next_victim_;
   std::uint64_t neighbours_turns_ = 0;
   sync::Instant last_steal_{};

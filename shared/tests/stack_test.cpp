@@ -35,6 +35,10 @@ TEST_P(Stacks, TheLimitIsAPanicAtTheSameDepthEverywhere) {
   });
 }
 
+TEST_P(Stacks, TheSmallestCanBeHad) {
+  run_scope([](Scope& tasks) { EXPECT_EQ(tasks.spawn({.stack_size = 16 << 10}, [] { return 1; }).join(), 1); });
+}
+
 TEST_P(Stacks, TheBareProfileRunsOutWithAnErrorAndGoesOn) {
   Config config = GetParam();
   config.fixed_stacks = 4;
@@ -63,6 +67,25 @@ TEST_P(StacksDeathTest, UsingUpTheReserveEndsTheProcessAndNamesTheTask) {
   EXPECT_DEATH(overflow(config), "stack overflow in task digger");
   config.fixed_stacks = 2;
   EXPECT_DEATH(overflow(config), "stack overflow in task digger");
+}
+
+/// Its frames are just too small for the compiler to probe them on aarch64, and it touches only one byte of each.
+[[gnu::noinline]] void descend_in_strides(int& depth) {
+  std::array<volatile char, 60 << 10> frame;
+  frame[0] = 1;
+  if (++depth > 0) descend_in_strides(depth);
+  frame[0] = 2;
+}
+
+TEST_P(StacksDeathTest, ALargeFrameCannotStepOverTheGuard) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto stride = [](std::size_t stack_size) {
+    run_scope([&](Scope& tasks) {
+      tasks.spawn({.name = "strider", .stack_size = stack_size}, [depth = 0]() mutable { descend_in_strides(depth); });
+    });
+  };
+  // Each size has the frames meet the guard at another place.
+  for (const std::size_t kibibytes : {64, 84, 104}) EXPECT_DEATH(stride(kibibytes << 10), "overflow in task strider");
 }
 
 // Crash reporters commonly say their piece once, and count on SA_RESETHAND for the signal to end the process then.

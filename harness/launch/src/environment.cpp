@@ -55,15 +55,13 @@ Runtime runtime_from_environment() {
   refuse("TWINRUN_RUNTIME", text, known);
 }
 
-unsigned cpu_count() { return std::clamp(detail::CpuSet::allowed().count(), 1U, most_workers); }
-
 }  // namespace
 
 Config complete(Config config) {
   if (!config.runtime) config.runtime = runtime_from_environment();
   if (!config.seed) config.seed = number_from<std::uint64_t>("TWINRUN_SEED", 0, UINT64_MAX);
   if (!config.workers) config.workers = number_from("TWINRUN_WORKERS", 1U, most_workers);
-  if (!config.workers) config.workers = cpu_count();
+  if (!config.workers) config.workers = std::min(detail::usable_cpus(), most_workers);
 
   require_between("Config::workers", *config.workers, 1, most_workers);
   require_between("Config::domains", config.domains, 1, most_workers);

@@ -3,6 +3,7 @@
 #include <twinrun/launch/environment.hpp>
 #include <twinrun/launch/execute.hpp>
 #include <twinrun/launch/random_strategy.hpp>
+#include <twinrun/platform/stack_sweeps.hpp>
 #include <twinrun/run.hpp>
 
 namespace twinrun::detail {
@@ -20,6 +21,7 @@ void run_program(const Config& wishes, FunctionRef<void()> body) {
       .capture = false,
   };
   const Ending ending = launch::execute(*config.runtime, settings, body);
+  sweep_stacks();
   if (ending.failure) std::rethrow_exception(ending.failure);
   if (ending.execution.outcome.verdict == Verdict::deadlock) throw Deadlock(describe_deadlock(ending.execution));
 }

@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(twinrun_cli ${sources})
 add_executable(twinrun::cli ALIAS twinrun_cli)
 set_target_properties(twinrun_cli PROPERTIES OUTPUT_NAME twinrun EXPORT_NAME cli)
-target_link_libraries(twinrun_cli PRIVATE twinrun_fuzz twinrun_gate twinrun_lint CLI11::CLI11 fmt::fmt)
+target_link_libraries(twinrun_cli PRIVATE twinrun_fuzz twinrun_gate twinrun_lint CLI11::CLI11 fmt::fmt-header-only)
 add_dependencies(twinrun_cli corpus_programs)
 # CLI11 runs once, and takes three times as long to compile when optimised.
 set_source_files_properties(src/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

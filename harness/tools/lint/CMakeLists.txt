@@ -1,6 +1,6 @@
 find_package(fmt REQUIRED)
 
-twinrun_library(lint PRIVATE twinrun_reports fmt::fmt)
+twinrun_library(lint PRIVATE twinrun_reports fmt::fmt-header-only)
 file(RELATIVE_PATH installed_headers "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 target_compile_definitions(twinrun_lint PRIVATE TWINRUN_SOURCE_TREE="${PROJECT_SOURCE_DIR}"
                                                 TWINRUN_INSTALLED_HEADERS="${installed_headers}")

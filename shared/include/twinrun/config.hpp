@@ -13,7 +13,7 @@ enum class Runtime {
   p2,  ///< Coroutines on work-stealing workers.
 };
 
-/// What is left unset comes from TWINRUN_RUNTIME (default p2), TWINRUN_WORKERS (default: one for each CPU) and
+/// What is left unset comes from TWINRUN_RUNTIME (default p2), TWINRUN_WORKERS (default: one for each usable CPU) and
 /// TWINRUN_SEED. `run` throws std::invalid_argument for a value that makes no sense.
 struct Config {
   std::optional<Runtime> runtime{};

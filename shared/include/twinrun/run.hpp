@@ -6,6 +6,7 @@
 #include <twinrun/config.hpp>
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/detail/returned.hpp>
+#include <twinrun/platform/same_sanitizer.hpp>
 
 namespace twinrun {
 

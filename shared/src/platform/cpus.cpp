@@ -5,6 +5,12 @@
 
 namespace twinrun::detail {
 
+unsigned usable_cpus() {
+  static const std::optional<unsigned> quota = cpu_quota();
+  const unsigned allowed = std::max(CpuSet::allowed().count(), 1U);
+  return std::min(allowed, quota.value_or(allowed));
+}
+
 CpuSet CpuSet::allowed() {
   CpuSet set;
   sched_getaffinity(0, sizeof set.cpus_, &set.cpus_);

@@ -9,7 +9,6 @@
 #include <system_error>
 #include <thread>
 
-#include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/platform/sync.hpp>
 
 #include "posix.hpp"
@@ -26,22 +25,6 @@ void relax_cpu() {
 }
 
 }  // namespace
-
-extern "C" {
-[[gnu::used]] constinit thread_local void* twinrun_per_thread[static_cast<std::size_t>(Slot::count)]{};
-}
-
-#ifndef __x86_64__
-/// `noinline` alone is not enough: with link-time optimisation the compiler still proves the address constant.
-[[gnu::always_inline]] inline void** address_of(Slot slot) {
-  void** address = &twinrun_per_thread[static_cast<std::size_t>(slot)];
-  asm volatile("" : "+r"(address)::"memory");
-  return address;
-}
-
-[[gnu::noinline]] TWINRUN_UNWATCHED void* read_slot(Slot slot) noexcept { return *address_of(slot); }
-[[gnu::noinline]] TWINRUN_UNWATCHED void write_slot(Slot slot, void* value) noexcept { *address_of(slot) = value; }
-#endif
 
 void Backoff::pause() noexcept {
   constexpr unsigned spinning_rounds = 7;

@@ -20,6 +20,30 @@ inline void* make(void* top, std::size_t size, void (*entry)(Transfer)) {
   return boost::context::detail::make_fcontext(top, size, entry);
 }
 
+/// Keeps a context's rounding mode and floating-point flags while it is switched out. On x86-64 Boost does that itself.
+class KeptFloatingPoint {
+#ifdef __aarch64__
+ public:
+  [[gnu::always_inline]] KeptFloatingPoint() { read(control_, status_); }
+  [[gnu::always_inline]] ~KeptFloatingPoint() {
+    std::uint64_t control = 0;
+    std::uint64_t status = 0;
+    read(control, status);
+    // Writing stalls the processor.
+    if (control != control_) asm volatile("msr fpcr, %0" : : "r"(control_) : "memory");
+    if (status != status_) asm volatile("msr fpsr, %0" : : "r"(status_) : "memory");
+  }
+
+ private:
+  [[gnu::always_inline]] static void read(std::uint64_t& control, std::uint64_t& status) {
+    asm volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(control), "=r"(status) : : "memory");
+  }
+
+  std::uint64_t control_ = 0;
+  std::uint64_t status_ = 0;
+#endif
+};
+
 /// `jump_fcontext` is entered by a call but leaves by a jump, after which the processor would mispredict every return
 /// on the new stack. So it is entered by a jump too.
 [[gnu::always_inline]] inline Transfer jump(void* to, void* data) {
@@ -35,12 +59,14 @@ inline void* make(void* top, std::size_t size, void (*entry)(Transfer)) {
                  "st(5)", "st(6)", "st(7)", "cc", "memory");
   return from;
 #else
+  [[maybe_unused]] const KeptFloatingPoint kept{};
   return boost::context::detail::jump_fcontext(to, data);
 #endif
 }
 
 /// Switches to `to`, and runs `first` on its stack. What that returns is what `to` is brought.
 [[gnu::always_inline]] inline Transfer jump_and_call(void* to, void* data, Transfer (*first)(Transfer)) {
+  [[maybe_unused]] const KeptFloatingPoint kept{};
   return boost::context::detail::ontop_fcontext(to, data, first);
 }
 

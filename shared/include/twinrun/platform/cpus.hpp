@@ -2,9 +2,18 @@
 
 #include <sched.h>
 
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace twinrun::detail {
+
+/// How many threads can be kept busy: the CPUs on which the calling thread may run, or the quota of the process if that
+/// is less. At least 1. The quota is read only once.
+unsigned usable_cpus();
+
+/// The CPUs' worth of time, rounded up, that the cgroups of the process allow it. `/proc` and `/sys` lie under `root`.
+std::optional<unsigned> cpu_quota(const std::string& root = "");
 
 /// Some of the machine's CPUs.
 class CpuSet {

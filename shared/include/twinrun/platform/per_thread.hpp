@@ -8,36 +8,37 @@ namespace twinrun::detail::sync {
 
 enum class Slot : std::size_t { task, worker, count };
 
-#ifdef __x86_64__
-template <Slot slot>
-[[gnu::always_inline]] inline void* per_thread() noexcept {
-  void* value = nullptr;
-  asm volatile("movq twinrun_per_thread@gottpoff(%%rip), %0; movq %%fs:%c1(%0), %0"
-               : "=r"(value)
-               : "i"(static_cast<std::size_t>(slot) * sizeof value));
-  return value;
-}
-
-template <Slot slot>
-[[gnu::always_inline]] inline void set_per_thread(void* value) noexcept {
-  std::size_t offset = 0;
-  asm volatile("movq twinrun_per_thread@gottpoff(%%rip), %0; movq %2, %%fs:%c1(%0)"
-               : "=&r"(offset)
-               : "i"(static_cast<std::size_t>(slot) * sizeof value), "r"(value));
-}
-#else
+// These work in any module and on any processor.
 void* read_slot(Slot slot) noexcept;
 void write_slot(Slot slot, void* value) noexcept;
 
+#ifdef __x86_64__
+/// How far the slots lie from the thread pointer, if they are part of the executable. It stays 0 in a shared library,
+/// whose slots may lie anywhere: asking the linker for a fixed distance could stop `dlopen` from loading it.
+[[gnu::visibility("hidden")]] inline constinit std::ptrdiff_t slots_offset = 0;
+#endif
+
 template <Slot slot>
-void* per_thread() noexcept {
+[[gnu::always_inline]] inline void* per_thread() noexcept {
+#ifdef __x86_64__
+  if (const std::ptrdiff_t offset = slots_offset; __builtin_expect_with_probability(offset != 0, true, 1)) {
+    void* value = nullptr;
+    asm volatile("movq %%fs:%c2(%1), %0" : "=r"(value) : "r"(offset), "i"(static_cast<int>(slot) * sizeof value));
+    return value;
+  }
+#endif
   return read_slot(slot);
 }
 
 template <Slot slot>
-void set_per_thread(void* value) noexcept {
+[[gnu::always_inline]] inline void set_per_thread(void* value) noexcept {
+#ifdef __x86_64__
+  if (const std::ptrdiff_t offset = slots_offset; __builtin_expect_with_probability(offset != 0, true, 1)) {
+    asm volatile("movq %0, %%fs:%c2(%1)" : : "r"(value), "r"(offset), "i"(static_cast<int>(slot) * sizeof value));
+    return;
+  }
+#endif
   write_slot(slot, value);
 }
-#endif
 
 }  // namespace twinrun::detail::sync

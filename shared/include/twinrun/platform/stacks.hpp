@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,7 +13,12 @@
 namespace twinrun::detail {
 
 inline constexpr std::size_t stack_reserve = std::size_t{64} << 10;
+/// Whole pages, and no less than the step by which the compiler probes a large frame. On aarch64 either can be 64 KiB.
+#ifdef __x86_64__
 inline constexpr std::size_t stack_guard_size = std::size_t{16} << 10;
+#else
+inline constexpr std::size_t stack_guard_size = std::size_t{64} << 10;
+#endif
 
 struct StackSettings {
   std::size_t stack_size = 0;                 ///< What a task may use, unless it asks for another size.
@@ -20,11 +26,12 @@ struct StackSettings {
 };
 
 class StackPool;
-struct Slab;
+class Slab;
 
 struct Stack {
   std::span<std::byte> memory;  ///< The guard lies just below it.
   Slab* slab = nullptr;
+  std::uint32_t index = 0;  ///< In its slab.
 };
 
 /// Where one run gets its stacks: the pools of the process, or in the bare profile memory of its own.

@@ -14,6 +14,7 @@
 #include <span>
 
 #include <twinrun/platform/per_thread.hpp>
+#include <twinrun/platform/same_sanitizer.hpp>
 
 namespace twinrun::detail::sync {
 

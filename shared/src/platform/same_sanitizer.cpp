@@ -1,0 +1,3 @@
+#include <twinrun/platform/same_sanitizer.hpp>
+
+void twinrun::detail::TWINRUN_SAME_SANITIZER() {}

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <twinrun/detail/list.hpp>
+#include <twinrun/platform/stacks.hpp>
+
+namespace twinrun::detail {
+
+std::size_t page_size();
+
+/// One mapping that holds many stacks of one size, each guarded when it is first used. Its pool's mutex guards it.
+///
+/// A pool begins a new *era* whenever its stacks may have grown. A stack is trimmed at most once in each: by a sweep if
+/// it is free then, and otherwise when it is next taken.
+class Slab : public Link<Slab> {
+ public:
+  Slab(StackPool& owner, std::size_t stack_bytes, std::size_t capacity);
+  ~Slab();
+  Slab(const Slab&) = delete;
+  Slab& operator=(const Slab&) = delete;
+
+  /// Makes one more stack free.
+  void prepare_another();
+  Stack take(std::uint32_t era);
+  void put_back(const Stack& stack) noexcept;
+  /// Releases the pages of free stacks, but spares shallow ones for as long as `allowance` has bytes left for them.
+  void sweep(std::uint32_t era, std::size_t& allowance) noexcept;
+
+  /// Clears what TSan and Valgrind remember of a stack's last task.
+  static void scrub(const Stack& stack) noexcept;
+
+  bool was_trimmed_in(const Stack& stack, std::uint32_t era) const { return places_[stack.index].trimmed_in == era; }
+  std::size_t free_count() const { return free_.size(); }
+  bool is_idle() const { return free_.size() == places_.size(); }
+  bool is_all_prepared() const { return places_.size() == capacity_; }
+
+  StackPool& pool;
+
+ private:
+  /// What is known of one stack.
+  struct Place {
+    unsigned registration = 0;  ///< With Valgrind.
+    std::uint32_t trimmed_in = 0;
+    bool is_free = true;
+    bool has_pages = false;
+  };
+
+  std::span<std::byte> memory_of(std::size_t index) const;
+  bool should_release(std::size_t index, std::uint32_t era, std::size_t& allowance) noexcept;
+
+  std::size_t stride_;
+  std::size_t capacity_;
+  std::byte* start_ = nullptr;
+  std::vector<Place> places_;        ///< One for each stack prepared.
+  std::vector<std::uint32_t> free_;  ///< The latest used, and so the warmest, comes last.
+};
+
+}  // namespace twinrun::detail
