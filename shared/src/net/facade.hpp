@@ -39,16 +39,32 @@ IoResult<Handle> to_handle(Opened<S> opened, Location where) {
   return Handle(std::move(*opened));
 }
 
+/// Runs `open(IoCall&, Network&)`, which gives a socket, as one call whose lines in the trace show the endpoint.
+template <class Handle, class F>
+IoResult<Handle> open_at(const Endpoint& endpoint, Op op, Location where, F open) {
+  const auto body = [&](IoCall& call, Network& network) {
+    // A free run's ports differ from one run to the next.
+    const bool shows = call.task.traced && call.task.controller;
+    if (shows) call.show(endpoint_text(endpoint));
+    auto opened = open(call, network);
+    // The port that was picked says more than 0.
+    if (shows && opened && op == Op::bind && std::holds_alternative<Address>(endpoint))
+      call.show((*opened)->local.to_string());
+    return opened;
+  };
+  return to_handle<Handle>(on_network(op, where, body), where);
+}
+
 template <class Handle>
 IoResult<Handle> listen_at(const Endpoint& endpoint, Location where) {
-  const auto body = [&](IoCall& call, Network& network) { return network.listen(call, endpoint); };
-  return to_handle<Handle>(on_network(Op::bind, where, body), where);
+  const auto open = [&](IoCall& call, Network& network) { return network.listen(call, endpoint); };
+  return open_at<Handle>(endpoint, Op::bind, where, open);
 }
 
 template <class Handle>
 IoResult<Handle> connect_to(const Endpoint& endpoint, Location where) {
-  const auto body = [&](IoCall& call, Network& network) { return network.connect(call, endpoint); };
-  return to_handle<Handle>(on_network(Op::connect, where, body), where);
+  const auto open = [&](IoCall& call, Network& network) { return network.connect(call, endpoint); };
+  return open_at<Handle>(endpoint, Op::connect, where, open);
 }
 
 template <class Handle>

@@ -17,7 +17,7 @@ bool IoCall::wait_outside(WaitQueue& queue, std::unique_lock<sync::Lock>& held) 
 }
 
 bool IoCall::wait(WaitQueue& queue, std::optional<std::chrono::nanoseconds> limit) {
-  if (!std::exchange(has_waited_, true)) record(Status::blocked);
+  if (!std::exchange(has_waited_, true)) record(Status::blocked, [&] { return with_address({}); });
   Waiter waiter(task);
   open();
   std::optional<TaskTimer> timer;
@@ -36,10 +36,17 @@ bool IoCall::sleep(std::chrono::nanoseconds duration) {
 void IoCall::write_result(std::error_code error, const std::string& value) {
   if (error == Error::cancelled) return;  // its `give_up` has said so
   if (has_waited_) op = Op::wake;
-  if (!error || error == Error::closed) return record(error ? Status::closed : Status::ok, [&] { return value; });
+  if (!error || error == Error::closed) {
+    return record(error ? Status::closed : Status::ok, [&] { return with_address(value); });
+  }
   // The system's message would depend on the locale.
   const char* name = error.category() == std::generic_category() ? error_name(error.value()) : nullptr;
-  record(Status::failed, [&] { return name ? std::string(name) : trace::quote(error.message()); });
+  record(Status::failed, [&] { return with_address(name ? std::string(name) : trace::quote(error.message())); });
+}
+
+std::string IoCall::with_address(const std::string& value) const {
+  if (address_.empty()) return value;
+  return trace::quote(value.empty() ? address_ : address_ + ": " + value);
 }
 
 }  // namespace twinrun::detail::io

@@ -6,6 +6,7 @@
 #include <string>
 #include <system_error>
 #include <type_traits>
+#include <utility>
 
 #include <twinrun/core/call.hpp>
 #include <twinrun/error.hpp>
@@ -30,6 +31,9 @@ class IoCall : public Call {
   [[nodiscard]] bool wait(WaitQueue& queue, std::optional<std::chrono::nanoseconds> limit = {});
   [[nodiscard]] bool sleep(std::chrono::nanoseconds duration);
 
+  /// Has each of the call's lines in the trace show `address`.
+  void show(std::string address) { address_ = std::move(address); }
+
   template <class T>
   void report(const IoResult<T>& result) {
     if (!task.traced) [[likely]]
@@ -47,8 +51,10 @@ class IoCall : public Call {
     return decision == Decision::served || decision == Decision::timed_out || conclude(decision);
   }
   void write_result(std::error_code error, const std::string& value);
+  std::string with_address(const std::string& value) const;
 
   bool has_waited_ = false;
+  std::string address_;
 };
 
 /// The whole of a network call: its check, its step, `body(IoCall&)` and its line in the trace.

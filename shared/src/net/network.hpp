@@ -25,6 +25,13 @@ struct Path {
 };
 using Endpoint = std::variant<Address, Path>;
 
+/// As a user would write it.
+inline std::string endpoint_text(const Endpoint& endpoint) {
+  const Path* path = std::get_if<Path>(&endpoint);
+  if (!path) return std::get<Address>(endpoint).to_string();
+  return path->is_abstract() ? '@' + path->text.substr(1) : path->text;
+}
+
 class Socket {
  public:
   virtual ~Socket() = default;

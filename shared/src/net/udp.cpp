@@ -12,8 +12,8 @@ IoResult<UdpSocket> UdpSocket::bind(std::string_view host, std::uint16_t port, L
 }
 
 IoResult<UdpSocket> UdpSocket::bind(const Address& address, Location where) {
-  const auto body = [&](io::IoCall& call, io::Network& network) { return network.bind_datagram(call, address); };
-  return io::to_handle<UdpSocket>(io::on_network(trace::Op::bind, where, body), where);
+  const auto open = [&](io::IoCall& call, io::Network& network) { return network.bind_datagram(call, address); };
+  return io::open_at<UdpSocket>(address, trace::Op::bind, where, open);
 }
 
 IoResult<> UdpSocket::send_to(std::span<const std::byte> data, const Address& target, Location where) const {

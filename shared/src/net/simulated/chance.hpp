@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <optional>
 
 #include <twinrun/net/simulation.hpp>
 #include <twinrun/seeded/controller.hpp>
@@ -40,6 +41,18 @@ class Chance {
     return happens(datagram_faults_) ? static_cast<Fate>(1 + pick(can_overtake ? 3 : 2)) : Fate::delivered;
   }
 
+  // A healthy network does these too, so no condition turns them off.
+  /// Whether a socket that is past one of the system's limits has no room.
+  bool overflows() const { return happens(true); }
+  /// Whether a packet that was on its way has come by now.
+  bool has_arrived() const { return happens(true); }
+  /// Whether data that may not have been sent is still on its way.
+  bool is_held_back() const { return happens(true); }
+  /// How many of the `unsent` bytes a reset discards, if it cuts the stream. 0 loses only the stream's end.
+  std::optional<std::size_t> loss_of(std::size_t unsent) const {
+    return happens(unsent > 0) ? std::optional(pick(unsent + 1)) : std::nullopt;
+  }
+
   const std::chrono::nanoseconds delay;
   const std::size_t buffer_size;
 
@@ -47,7 +60,9 @@ class Chance {
   static constexpr std::size_t stretch = 16;
 
   static std::size_t pick(std::size_t options) {
-    return this_record().controller->choose({Choice::Kind::network, options});
+    // A socket may be closed outside any task.
+    const TaskRecord* task = current_task();
+    return task && task->controller ? task->controller->choose({Choice::Kind::network, options}) : 0;
   }
   static bool happens(bool possible) { return possible && pick(2) == 1; }
 

@@ -7,7 +7,7 @@
 namespace twinrun::detail::io {
 
 void SimulatedDatagramSocket::close() noexcept {
-  if (std::exchange(closed_, true)) return;
+  if (std::exchange(closed, true)) return;
   if (const auto home = network()) {
     touch(*home);
     home->udp_ports.unbind(*this);
@@ -37,18 +37,19 @@ IoResult<> SimulatedDatagramSocket::send(IoCall&, std::span<const std::byte> dat
 }
 
 void SimulatedDatagramSocket::deliver(const Datagram& datagram, bool overtakes) {
-  if (unread_bytes_ >= chance_.buffer_size) return;
+  if (unread_bytes_ >= chance_.buffer_size || !memory_.take(datagram.data.size(), chance_)) return;
   receivers_.announce(unread_.empty());
   unread_bytes_ += datagram.data.size();
   unread_.insert(overtakes ? unread_.begin() : unread_.end(), datagram);
 }
 
 IoResult<net::Received> SimulatedDatagramSocket::receive(IoCall& call, std::span<std::byte> buffer) {
-  if (!receivers_.await(call, chance_, [&] { return closed_ || !unread_.empty(); })) return fail(Error::cancelled);
-  if (closed_) return fail(Error::closed);
+  if (!receivers_.await(call, chance_, [&] { return closed || !unread_.empty(); })) return fail(Error::cancelled);
+  if (closed) return fail(Error::closed);
   const Datagram datagram = std::move(unread_.front());
   unread_.pop_front();
   unread_bytes_ -= datagram.data.size();
+  memory_.release(datagram.data.size());
   const std::size_t count = std::min(buffer.size(), datagram.data.size());
   std::copy_n(datagram.data.begin(), count, buffer.begin());
   return net::Received{count, datagram.sender, count < datagram.data.size()};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "socket.hpp"
+#include "socket_memory.hpp"
 
 namespace twinrun::detail::io {
 
@@ -14,7 +15,6 @@ class SimulatedDatagramSocket final : public SimulatedSocket<DatagramSocket> {
       : SimulatedSocket(std::move(network)), object_("socket", where), chance_(chance) {}
 
   const Object* identity() const override { return &object_; }
-  bool is_closed() const override { return closed_; }
   void close() noexcept override;
   IoResult<> send(IoCall& call, std::span<const std::byte> data, const Address& target) override;
   IoResult<net::Received> receive(IoCall& call, std::span<std::byte> buffer) override;
@@ -28,9 +28,9 @@ class SimulatedDatagramSocket final : public SimulatedSocket<DatagramSocket> {
 
   Object object_;
   Chance chance_;
-  bool closed_ = false;
   std::deque<Datagram> unread_;
   std::size_t unread_bytes_ = 0;
+  DatagramMemory memory_;
   Arrivals receivers_;
 };
 

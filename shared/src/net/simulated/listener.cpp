@@ -1,16 +1,18 @@
 #include "listener.hpp"
 
+#include "../../platform/net/socket_limits.hpp"
 #include "connection.hpp"
 #include "network.hpp"
 
 namespace twinrun::detail::io {
 
 void SimulatedListener::close() noexcept {
-  if (std::exchange(closed_, true)) return;
+  if (std::exchange(closed, true)) return;
   if (const auto home = network()) {
     touch(*home);
     home->tcp_ports.unbind(*this);
     home->paths.erase(path);
+    wake_waiters(home->connectors);
   }
   for (const auto& end : backlog_) abort_connection(*end);
   backlog_.clear();
@@ -19,12 +21,18 @@ void SimulatedListener::close() noexcept {
 
 Opened<StreamSocket> SimulatedListener::accept(IoCall& call) {
   while (backlog_.empty()) {
-    if (closed_) return fail(Error::closed);
+    if (closed) return fail(Error::closed);
     if (!call.wait(acceptors_)) return fail(Error::cancelled);
   }
+  if (is_full()) wake_waiters(network()->connectors);
   std::shared_ptr<StreamSocket> end = std::move(backlog_.front());
   backlog_.pop_front();
   return end;
+}
+
+bool SimulatedListener::is_full() const {
+  touch(object_, false);
+  return backlog_.size() >= longest_backlog;
 }
 
 void SimulatedListener::admit(std::shared_ptr<StreamSocket> end) {

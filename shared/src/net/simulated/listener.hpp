@@ -13,18 +13,18 @@ class SimulatedListener final : public SimulatedSocket<ListeningSocket> {
       : SimulatedSocket(std::move(network)), object_("listener", where) {}
 
   const Object* identity() const override { return &object_; }
-  bool is_closed() const override { return closed_; }
   void close() noexcept override;
   Opened<StreamSocket> accept(IoCall& call) override;
 
-  /// Puts the server's end of a new connection into the backlog, which has no limit.
+  /// Whether the backlog is as long as Linux lets it be.
+  bool is_full() const;
+  /// Puts the server's end of a new connection into the backlog.
   void admit(std::shared_ptr<StreamSocket> end);
 
   std::string path;  ///< Empty for TCP.
 
  private:
   Object object_;
-  bool closed_ = false;
   std::deque<std::shared_ptr<StreamSocket>> backlog_;
   WaitQueue acceptors_;
 };

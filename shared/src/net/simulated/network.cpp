@@ -30,25 +30,41 @@ Opened<ListeningSocket> SimulatedNetwork::listen(IoCall& call, const Endpoint& e
 Opened<StreamSocket> SimulatedNetwork::connect(IoCall& call, const Endpoint& endpoint) {
   const Path* path = std::get_if<Path>(&endpoint);
   if (!path) return connect_tcp(call, destination_of(std::get<Address>(endpoint)));
-  const auto found = paths.find(path->text);
-  if (found == paths.end()) {
+  const IoResult<SimulatedListener*> listener = reach(call, endpoint);
+  if (!listener) return Failed(listener.error());
+  if (!*listener)
     return fail(path->is_abstract() ? std::errc::connection_refused : std::errc::no_such_file_or_directory);
-  }
   auto [client, server] = *connect_pair(call);
-  found->second->admit(std::move(server));
+  (*listener)->admit(std::move(server));
   return std::move(client);
 }
 
 Opened<StreamSocket> SimulatedNetwork::connect_tcp(IoCall& call, const Address& target) {
   const Chance chance(conditions);
   if (chance.delays() && !call.sleep(chance.delay)) return fail(Error::cancelled);
-  SimulatedListener* listener = tcp_ports.find(target);
-  if (!listener || chance.refuses()) return fail(std::errc::connection_refused);
+  const IoResult<SimulatedListener*> listener = reach(call, target);
+  if (!listener) return Failed(listener.error());
+  if (!*listener || chance.refuses()) return fail(std::errc::connection_refused);
   auto [client, server] = simulate_connection(weak_from_this(), Transport::tcp, chance, call.where);
   client->peer = server->local = target;
   client->local = server->peer = loopback_like(target).with_port(tcp_ports.unused_port());
-  listener->admit(std::move(server));
+  (*listener)->admit(std::move(server));
   return std::move(client);
+}
+
+IoResult<SimulatedListener*> SimulatedNetwork::reach(IoCall& call, const Endpoint& target) {
+  while (true) {
+    SimulatedListener* listener = listener_at(target);
+    if (!listener || !listener->is_full() || !Chance(conditions).overflows()) return listener;
+    if (!call.wait(connectors)) return fail(Error::cancelled);
+  }
+}
+
+SimulatedListener* SimulatedNetwork::listener_at(const Endpoint& target) const {
+  const Path* path = std::get_if<Path>(&target);
+  if (!path) return tcp_ports.find(std::get<Address>(target));
+  const auto found = paths.find(path->text);
+  return found == paths.end() ? nullptr : found->second;
 }
 
 IoResult<StreamPair> SimulatedNetwork::connect_pair(IoCall& call) {

@@ -24,9 +24,13 @@ class SimulatedNetwork final : public Network, public Object, public std::enable
   Ports<SimulatedListener> tcp_ports;
   Ports<SimulatedDatagramSocket> udp_ports;
   std::map<std::string, SimulatedListener*> paths;
+  WaitQueue connectors;  ///< Those that found a backlog full.
 
  private:
   Opened<StreamSocket> connect_tcp(IoCall& call, const Address& target);
+  /// Waits for room in the backlog. Gives null if nothing listens there.
+  IoResult<SimulatedListener*> reach(IoCall& call, const Endpoint& target);
+  SimulatedListener* listener_at(const Endpoint& target) const;
 };
 
 }  // namespace twinrun::detail::io

@@ -63,12 +63,19 @@ class SimulatedSocket : public Kind {
   explicit SimulatedSocket(std::weak_ptr<SimulatedNetwork> network) : network_(std::move(network)) {}
 
   bool is_usable_by(const TaskRecord& task) const final { return task.controller && !network_.expired(); }
+  bool is_closed() const final {
+    // Destructors and `set_flag` ask this without taking a step on the socket.
+    if (!network_.expired()) touch(*this->identity(), false);
+    return closed;
+  }
   int descriptor() const final { return -1; }
-  IoResult<> set_flag(int, int, bool) final { return this->is_closed() ? fail(Error::closed) : IoResult<>(); }
+  IoResult<> set_flag(int, int, bool) final { return is_closed() ? fail(Error::closed) : IoResult<>(); }
 
  protected:
   /// Null once the run has ended.
   std::shared_ptr<SimulatedNetwork> network() const { return network_.lock(); }
+
+  bool closed = false;
 
  private:
   std::weak_ptr<SimulatedNetwork> network_;
