@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -42,6 +43,8 @@ class Socket {
   virtual bool is_usable_by(const TaskRecord& task) const = 0;
   /// What a seeded run knows it as.
   virtual const Object* identity() const = 0;
+  /// Only a seeded run reports on sockets.
+  virtual void set_name(std::string_view) {}
   virtual int descriptor() const = 0;
   virtual IoResult<> set_flag(int level, int option, bool on) = 0;
 

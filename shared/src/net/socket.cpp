@@ -26,6 +26,10 @@ void Socket::close(Location where) const {
   call.record(Status::ok);
 }
 
+void Socket::set_name(std::string_view name) const {
+  if (socket_) socket_->set_name(name);
+}
+
 int Socket::native_handle() const { return socket_ ? socket_->descriptor() : -1; }
 Address Socket::local_address() const { return socket_ ? socket_->local : Address(); }
 Address Socket::peer_address() const { return socket_ ? socket_->peer : Address(); }

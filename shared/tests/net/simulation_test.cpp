@@ -1,36 +1,13 @@
-#include <set>
+#include <twinrun/launch/execute.hpp>
+#include <twinrun/launch/random_strategy.hpp>
 
-#include <twinrun/testing.hpp>
-
-#include "support.hpp"
+#include "searching.hpp"
 
 namespace twinrun::test {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-
-const net::Conditions calm{.short_transfers = false, .delay = 0ms};
-
-void require(bool holds, const char* otherwise) {
-  if (!holds) throw std::runtime_error(otherwise);
-}
-
-/// What `body` returns in each of its schedules.
-template <class F>
-std::set<std::string> every_result(const net::Conditions& conditions, F body) {
-  std::set<std::string> results;
-  const Finding finding = explore({.runs = 100'000, .strategy = "exhaustive"}, [&] {
-    net::simulate(conditions);
-    std::string result = body();
-    // The search cancels a run that it finds to repeat another.
-    if (!cancelled()) results.insert(std::move(result));
-  });
-  EXPECT_TRUE(finding.exhausted) << finding.report;
-  return results;
-}
-
-std::string outcome_of(const std::error_code& error) { return error ? error.message() : "ok"; }
 
 void takes_one_read_for_one_message() {
   const auto [client, server] = connected();
@@ -167,6 +144,55 @@ TEST(Simulation, HasManyHostsAndWildcards) {
     EXPECT_THROW(net::simulate({.hosts = {{"left", "right"}}}), std::invalid_argument);
     EXPECT_THROW(net::simulate({.buffer_size = 0}), std::invalid_argument);
   });
+}
+
+/// The values in the trace of `body`, for one kind of step.
+template <class F>
+std::vector<std::string> traced_values(trace::Op op, F body) {
+  launch::RandomStrategy strategy(1);
+  const auto ending = launch::execute(Runtime::p2, {.seeded = {.strategy = &strategy, .traced = true}}, body);
+  std::vector<std::string> values;
+  for (const trace::Event& event : ending.execution.events) {
+    if (event.op == op) values.push_back(event.value);
+  }
+  return values;
+}
+
+TEST(Simulation, BindAndConnectShowTheirAddress) {
+  const auto body = [] {
+    net::simulate(calm);
+    const TcpListener listener = must(TcpListener::bind("127.0.0.1", 0));
+    const UdpSocket socket = must(UdpSocket::bind("::1", 53));
+    std::ignore = UdpSocket::bind("::1", 53);
+    const UnixListener local = must(UnixListener::bind("@two words"));
+    must(TcpStream::connect(listener.local_address()));
+    std::ignore = TcpStream::connect("127.0.0.2", 80);
+    must(UnixStream::connect("@two words"));
+  };
+  EXPECT_THAT(traced_values(trace::Op::bind, body),
+              ElementsAre(R"("127.0.0.1:32768")", R"("[::1]:53")", R"("[::1]:53: EADDRINUSE")", R"("@two words")"));
+  EXPECT_THAT(traced_values(trace::Op::connect, body),
+              ElementsAre(R"("127.0.0.1:32768")", R"("127.0.0.2:80: ECONNREFUSED")", R"("@two words")"));
+}
+
+TEST(Simulation, AReportCallsSocketsByTheirNames) {
+  const auto body = [] {
+    const Ends ends = connected();
+    const TcpListener listener = must(TcpListener::bind("127.0.0.1", 0));
+    const UdpSocket socket = must(UdpSocket::bind("127.0.0.1", 0));
+    ends.server.set_name("session");
+    ends.client.set_name("browser");
+    listener.set_name("front door");
+    socket.set_name("heartbeats");
+    TcpStream().set_name("nothing");
+    scope([&](Scope& tasks) {
+      tasks.spawn([&] { std::ignore = read_a_byte(ends.client); });
+      tasks.spawn([&] { std::ignore = listener.accept(); });
+      std::ignore = socket.recv_from(std::span<char>());
+    });
+  };
+  EXPECT_THAT(explore({.runs = 1}, body).report,
+              ::testing::AllOf(HasSubstr("browser / session"), HasSubstr("front door"), HasSubstr("heartbeats")));
 }
 
 TEST(Simulation, BothRuntimesWriteTheSameTraceOfAHostileNetwork) {

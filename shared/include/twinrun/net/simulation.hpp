@@ -15,7 +15,8 @@ struct Conditions {
   bool short_transfers = true;  ///< A read or a write may move only some of the bytes that it could.
   /// A connection, or data that finds nothing waiting ahead of it, may be this late. Zero: never.
   std::chrono::nanoseconds delay = std::chrono::milliseconds(1);
-  std::size_t buffer_size = std::size_t{256} << 10;  ///< The unread bytes that a socket holds. At least 1.
+  /// The unread bytes that a socket holds. At least 1. As on Linux, small packets can fill a Unix or UDP socket sooner.
+  std::size_t buffer_size = std::size_t{256} << 10;
 
   bool resets = false;           ///< A TCP connection may break at a read or a write, and lose its unread data.
   bool refusals = false;         ///< A TCP connection may be refused although there is a listener.

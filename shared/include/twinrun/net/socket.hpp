@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include <twinrun/error.hpp>
@@ -28,6 +29,9 @@ class Socket {
 
   /// Every call that waits, and every later one, gives `closed`.
   void close(Location where = {}) const;
+
+  /// What reports call it. This is no step. The two ends of a connection are one object there, which has both names.
+  void set_name(std::string_view name) const;
 
   /// The descriptor, for options that have no function here. It is -1 if the socket is closed or simulated.
   int native_handle() const;

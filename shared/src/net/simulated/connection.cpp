@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <optional>
+#include <string>
 
 #include "socket_memory.hpp"
 #include "unsent.hpp"
@@ -20,6 +22,7 @@ namespace {
 struct ConnectionEnd {
   explicit ConnectionEnd(const Chance& chance) : memory(chance) {}
 
+  std::string name;
   std::deque<std::byte> unread;
   Unsent unsent;      ///< Of `unread`, on TCP.
   UnixMemory memory;  ///< Of `unread`, on a Unix socket.
@@ -77,6 +80,11 @@ class SimulatedStream final : public SimulatedSocket<StreamSocket> {
         other_(connection_->ends[1 - side]) {}
 
   const Object* identity() const override { return connection_.get(); }
+  void set_name(std::string_view name) override {
+    own_.name = name;
+    const auto& [first, second] = connection_->ends;
+    connection_->set_name(other_.name.empty() || other_.name == name ? own_.name : first.name + " / " + second.name);
+  }
   void close() noexcept override { end(!own_.unread.empty()); }
 
   void end(bool abruptly) noexcept {

@@ -15,6 +15,7 @@ class SimulatedDatagramSocket final : public SimulatedSocket<DatagramSocket> {
       : SimulatedSocket(std::move(network)), object_("socket", where), chance_(chance) {}
 
   const Object* identity() const override { return &object_; }
+  void set_name(std::string_view name) override { object_.set_name(name); }
   void close() noexcept override;
   IoResult<> send(IoCall& call, std::span<const std::byte> data, const Address& target) override;
   IoResult<net::Received> receive(IoCall& call, std::span<std::byte> buffer) override;

@@ -13,6 +13,7 @@ class SimulatedListener final : public SimulatedSocket<ListeningSocket> {
       : SimulatedSocket(std::move(network)), object_("listener", where) {}
 
   const Object* identity() const override { return &object_; }
+  void set_name(std::string_view name) override { object_.set_name(name); }
   void close() noexcept override;
   Opened<StreamSocket> accept(IoCall& call) override;
 
