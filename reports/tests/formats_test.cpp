@@ -56,7 +56,9 @@ TEST(Markdown, FitsInAComment) {
 }
 
 TEST(Html, UsersTextMakesNoElement) {
-  const std::string plain = to_html(red_report("one\ntwo"));
+  std::string harmless = hostile;
+  std::ranges::replace_if(harmless, [](char letter) { return std::string_view("<>\"'&").contains(letter); }, 'x');
+  const std::string plain = to_html(red_report(harmless));
   const std::string page = to_html(red_report(hostile));
   for (const char letter : {'<', '>', '"'}) {
     EXPECT_EQ(std::ranges::count(page, letter), std::ranges::count(plain, letter)) << letter;

@@ -5,9 +5,14 @@
 
 #include <twinrun/reports/failure.hpp>
 
+#include "paths.hpp"
+
 namespace twinrun::reports {
 
-/// An <article> with the schedule beside its source, the wait-for graph or the first difference, and the command.
-std::string failure_card(const Failure& failure, std::string_view id);
+enum class CardSize : bool { brief, full };
+
+/// An <article> with the failure's name, its files and its command. A full one also has the schedule beside its source,
+/// and the wait-for graph or the first difference.
+std::string failure_card(const Failure& failure, std::string_view id, const FailureFiles& files, CardSize size);
 
 }  // namespace twinrun::reports

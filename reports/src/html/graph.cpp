@@ -1,100 +1,84 @@
+#include "graph.hpp"
+
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "../text.hpp"
-#include "pictures.hpp"
 
 namespace twinrun::reports {
 namespace {
 
-constexpr double node_height = 30;
+constexpr std::size_t widest_node_line = 32;
+constexpr std::size_t most_node_lines = 4;
+constexpr double node_line_height = 15;
 
-double node_width(const Graph::Node& node) { return std::max(56.0, width_of(node.label) * glyph_width + 24); }
-
-/// Where a line from the node's centre to `toward` leaves its box, with a little air.
-Point rim_of(const Graph::Node& node, Point toward) {
-  const double dx = toward.x - node.centre.x;
-  const double dy = toward.y - node.centre.y;
-  const double scale = std::max({std::abs(dx) / (node_width(node) / 2 + 3), std::abs(dy) / (node_height / 2 + 3), 1.0});
-  return {node.centre.x + dx / scale, node.centre.y + dy / scale};
+/// A label is broken after a space or a punctuation mark, if the line has one in its second half.
+std::vector<std::string> lines_of_label(const std::string& label) {
+  std::vector<std::string> lines;
+  std::string rest = abridged(label, most_node_lines * widest_node_line);
+  while (width_of(rest) > widest_node_line) {
+    std::size_t end = clipped(rest, widest_node_line).size() - std::string_view("…").size();
+    if (const std::size_t mark = rest.find_last_of(" _-./:", end); mark < end && mark > end / 2) end = mark + 1;
+    lines.push_back(rest.substr(0, end));
+    rest.erase(0, end);
+  }
+  lines.push_back(std::move(rest));
+  return lines;
 }
 
-struct DrawnEdge {
-  std::string line;
-  std::string label;
-};
-
-/// Two edges that join the same nodes each bend to their own left.
-DrawnEdge drawn_edge(const Graph& graph, const Graph::Edge& edge) {
-  const Graph::Node& from = graph.nodes[edge.from];
-  const Graph::Node& to = graph.nodes[edge.to];
-  const bool is_paired = std::ranges::any_of(
-      graph.edges, [&](const Graph::Edge& other) { return other.from == edge.to && other.to == edge.from; });
-  const double dx = to.centre.x - from.centre.x;
-  const double dy = to.centre.y - from.centre.y;
-  const double bend = is_paired ? 44 / std::max(std::hypot(dx, dy), 1.0) : 0;
-  Point control{from.centre.x + dx / 2 + dy * bend, from.centre.y + dy / 2 - dx * bend};
-  Point start = rim_of(from, control);
-  Point tip = rim_of(to, control);
-  if (edge.from == edge.to) {
-    control.y -= 70;
-    start = {from.centre.x - 16, from.centre.y - node_height / 2};
-    tip = {from.centre.x + 16, start.y};
+std::string drawn_node(const Graph::Node& node) {
+  const auto [x, y] = node.corner;
+  std::string text;
+  for (double baseline = y + 2; const std::string& line : lines_of_label(node.label)) {
+    baseline += node_line_height;
+    text += fmt::format(R"(<text x="{:.0f}" y="{:.0f}">{}</text>)", x + node.width / 2, baseline, markup_escaped(line));
   }
-  const Point middle{(start.x + 2 * control.x + tip.x) / 4, (start.y + 2 * control.y + tip.y) / 4};
-  return {fmt::format(R"(<g class="edge {}"><path d="M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}"/>{}</g>)", edge.look,
-                      start.x, start.y, control.x, control.y, tip.x, tip.y, arrowhead(control, tip)),
-          fmt::format(R"(<text class="tag {}" x="{:.0f}" y="{:.0f}">{}</text>)", edge.look, middle.x, middle.y + 4,
-                      markup_escaped(edge.label))};
+  return fmt::format(
+      R"(<g class="node {}"><title>{}</title><rect x="{:.0f}" y="{:.0f}" width="{:.0f}" height="{:.0f}"/>{}</g>)",
+      node.look, markup_escaped(node.label), x, y, node.width, node.height, text);
+}
+
+std::string drawn_edge(const Graph::Edge& edge) {
+  std::string label;
+  if (edge.place) {
+    label = fmt::format(R"(<text class="tag" x="{:.0f}" y="{:.0f}">{}</text>)", edge.place->x, edge.place->y + 4,
+                        markup_escaped(edge.label));
+  }
+  return fmt::format(R"(<g class="edge {}">{}{}</g>)", edge.look, arrow_along(edge.route), label);
 }
 
 }  // namespace
 
-std::size_t Graph::node(const std::string& label, std::string_view look) {
-  const auto found =
-      std::ranges::find_if(nodes, [&](const Node& one) { return one.label == label && one.look == look; });
-  if (found != nodes.end()) return found - nodes.begin();
-  nodes.push_back({label, look});
-  return nodes.size() - 1;
-}
-
-std::string arrowhead(Point from, Point tip) {
-  const double length = std::max(std::hypot(tip.x - from.x, tip.y - from.y), 1.0);
-  const double dx = (tip.x - from.x) / length;
-  const double dy = (tip.y - from.y) / length;
-  return fmt::format(R"(<polygon points="{:.1f},{:.1f} {:.1f},{:.1f} {:.1f},{:.1f}"/>)", tip.x, tip.y,
-                     tip.x - 8 * dx + 4 * dy, tip.y - 8 * dy - 4 * dx, tip.x - 8 * dx - 4 * dy,
-                     tip.y - 8 * dy + 4 * dx);
+Graph::Node node_for(std::string label, std::string_view look) {
+  const std::vector<std::string> lines = lines_of_label(label);
+  const std::size_t letters = width_of(std::ranges::max(lines, {}, width_of));
+  return {.label = std::move(label),
+          .look = look,
+          .width = std::max(56.0, letters * glyph_width + 20),
+          .height = lines.size() * node_line_height + 11};
 }
 
 std::string draw(const Graph& graph, std::string_view title) {
-  if (graph.nodes.empty()) return "";
-  std::string lines;
-  std::string labels;
+  Point least;
+  Point most;
+  const auto include = [&](double x, double y) {
+    least = {std::min(least.x, x - 3), std::min(least.y, y - 3)};
+    most = {std::max(most.x, x + 3), std::max(most.y, y + 3)};
+  };
+  std::string shapes;
   for (const Graph::Edge& edge : graph.edges) {
-    const DrawnEdge drawn = drawn_edge(graph, edge);
-    lines += drawn.line;
-    labels += drawn.label;
+    shapes += drawn_edge(edge);
+    for (const Point& point : edge.route) include(point.x, point.y);
+    if (!edge.place) continue;
+    const double half = width_of(edge.label) * glyph_width / 2;
+    for (const double side : {-half, half}) include(edge.place->x + side, edge.place->y + 6);
   }
-  Point least = graph.nodes.front().centre;
-  Point most = least;
   for (const Graph::Node& node : graph.nodes) {
-    const auto [x, y] = node.centre;
-    const double half = node_width(node) / 2;
-    lines += fmt::format(R"(<g class="node {}"><rect x="{:.0f}" y="{:.0f}" width="{:.0f}" height="{}"/>)"
-                         R"(<text x="{:.0f}" y="{:.0f}">{}</text></g>)",
-                         node.look, x - half, y - node_height / 2, 2 * half, node_height, x, y + 4,
-                         markup_escaped(node.label));
-    least = {std::min(least.x, x - half - 12), std::min(least.y, y - 24)};
-    most = {std::max(most.x, x + half + 12), std::max(most.y, y + 24)};
-  }
-  for (const Graph::Edge& edge : graph.edges) {
-    if (edge.from == edge.to) least.y = std::min(least.y, graph.nodes[edge.from].centre.y - 56);
+    shapes += drawn_node(node);
+    include(node.corner.x + node.width, node.corner.y + node.height);
   }
   return fmt::format(R"(<svg class="graph" role="img" aria-label="{0}" viewBox="{1:.0f} {2:.0f} {3:.0f} {4:.0f}" )"
-                     R"(width="{3:.0f}">{5}{6}</svg>)",
-                     title, least.x, least.y, most.x - least.x, most.y - least.y, lines, labels);
+                     R"(width="{3:.0f}" height="{4:.0f}">{5}</svg>)",
+                     title, least.x, least.y, most.x - least.x, most.y - least.y, shapes);
 }
 
 }  // namespace twinrun::reports

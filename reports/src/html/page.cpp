@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <map>
 #include <utility>
 
 #include <twinrun/reports/formats.hpp>
@@ -10,11 +11,13 @@
 #include "assets.hpp"
 #include "failure_card.hpp"
 #include "pictures.hpp"
+#include "table.hpp"
 
 namespace twinrun::reports {
 namespace {
 
-constexpr std::size_t most_failure_cards = 50;
+constexpr std::size_t most_full_cards = 50;
+constexpr std::size_t most_header_names = 12;
 constexpr std::array table_checks = {Check::identical, Check::legal, Check::allowed, Check::complete, Check::expect};
 
 std::string_view sign_of(CheckStatus status) {
@@ -27,15 +30,9 @@ std::string section(std::string_view id, std::string_view title, std::string_vie
   return fmt::format("<h2 id=\"{}\">{}</h2><div class=\"card scroll\">{}</div>\n", id, title, body);
 }
 
-std::string table(std::string_view heads, std::string_view rows) {
-  return rows.empty() ? "" : fmt::format("<table><tr>{}</tr>\n{}</table>", heads, rows);
-}
-
-std::string number_cell(std::string_view text) { return fmt::format(R"(<td class="number">{}</td>)", text); }
-
-std::string check_cell(const CheckResult* result) {
+std::string check_mark(const CheckResult* result) {
   const CheckResult shown = result != nullptr ? *result : CheckResult{};
-  return fmt::format(R"(<td class="mark {}" title="{}">{}</td>)", to_string(shown.status),
+  return fmt::format(R"(<b class="{}" title="{}">{}</b>)", to_string(shown.status),
                      markup(shown.note.empty() ? counted(shown.executions, "execution") : shown.note),
                      sign_of(shown.status));
 }
@@ -65,9 +62,35 @@ std::string bars(std::string_view title, const Counts& counts) {
   return html + "</div>";
 }
 
+/// The case in which a mutant was caught, by which check, and the rule that it broke.
+std::string caught_by(const MutantResult& mutant) {
+  if (!mutant.killed) return "";
+  if (!mutant.failure) return markup(mutant.by);
+  const Failure& failure = *mutant.failure;
+  return fmt::format(R"(<code>{}</code> <span class="note">check '{}'</span><br>{})",
+                     markup(without_folders({failure.scenario}).file), markup(mutant.by),
+                     markup_escaped(clipped(story_of(failure, 1).title, 200)));
+}
+
+/// "2026-03-01T17:05:00Z" becomes "2026-03-01 17:05 UTC".
+std::string date_of(std::string_view started) {
+  if (started.size() < 16 || !started.ends_with('Z')) return std::string(started);
+  return fmt::format("{} {} UTC", started.substr(0, 10), started.substr(11, 5));
+}
+
+/// The first few, and how many more there are at `anchor`.
+std::string first_few(std::vector<std::string> names, std::string_view anchor) {
+  if (names.size() <= most_header_names) return joined(names);
+  const std::size_t more = names.size() - most_header_names;
+  names.resize(most_header_names);
+  return fmt::format(R"({} and <a href="#{}">{} more</a>)", joined(names), anchor, grouped(more));
+}
+
 class Page {
  public:
-  explicit Page(const Report& report) : report_(report), stages_(stages_of(report)), failures_(failures_of(report)) {}
+  explicit Page(const Report& report) : report_(report), stages_(stages_of(report)), failures_(failures_of(report)) {
+    for (const Failure* failure : failures_) cards_.emplace(failure, fmt::format("failure-{}", cards_.size() + 1));
+  }
 
   std::string render() const {
     const GateDecision decision = decide(report_);
@@ -75,35 +98,55 @@ class Page {
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
         R"(<meta name="viewport" content="width=device-width,initial-scale=1">)"
         R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; )"
-        R"(script-src 'unsafe-inline'"><title>{0}: twinrun wave {1}</title>{2}</head><body class="twinrun">)"
-        R"(<header class="{3}"><h1>{4} {0}</h1><p class="why">{5}</p><p>twinrun {6} · {7}</p></header><main>)",
-        headline_of(decision.answer), markup(report_.wave), style_sheet, to_string(status_of(decision.answer)),
-        sign_of(status_of(decision.answer)),
-        decision.reasons.empty() ? "Every check held." : markup(joined(decision.reasons, "; ")),
-        markup(report_.release), markup_escaped(joined(facts_of(report_), " · ")));
+        R"(script-src 'unsafe-inline'"><title>{}: twinrun wave {}</title>{}</head><body class="twinrun">{}<main>)",
+        headline_of(decision.answer), markup(report_.wave), style_sheet, header(decision));
     html += overview() + changes() + failure_cards();
-    html += section("scenarios", "Scenarios", scenario_table());
-    html += section("regressions", "Saved regressions", entry_table("regressions"));
-    html += section("programs", "C++ programs on both runtimes", entry_table("programs"));
-    html += section("fuzzing", "Generated scenarios",
-                    bars("Verdicts", report_.fuzz.verdicts) + bars("Operations", report_.fuzz.operations));
-    html += section("internals", "Internals mode", entry_table("internals"));
+    for (const Stage& stage : stages_) html += stage_section(stage);
     if (!report_.transitions.empty()) {
       html += section("states", "P2's task states, and how often each transition was taken",
                       state_machine(report_.transitions));
     }
-    html += section("mutants", "Planted faults", mutant_table());
     return html + fmt::format("</main>{}</body></html>\n", page_script);
   }
 
  private:
-  /// It links to the first of the failures, if that has a card.
-  std::string pill(std::string_view look, std::string_view text, std::span<const Failure> failures = {}) const {
-    const std::size_t card = std::ranges::find(failures_, failures.data()) - failures_.begin();
-    if (failures.empty() || card >= most_failure_cards) {
-      return fmt::format(R"(<td><span class="pill {}">{}</span></td>)", look, text);
+  /// `html` as a link to the card of the first of the failures, if there is one.
+  std::string linked(std::string_view html, std::span<const Failure> failures) const {
+    if (failures.empty()) return std::string(html);
+    return fmt::format(R"(<a href="#{}">{}</a>)", cards_.at(failures.data()), html);
+  }
+
+  static std::string pill(std::string_view look, std::string_view text) {
+    return fmt::format(R"(<span class="pill {}">{}</span>)", look, text);
+  }
+
+  std::string header(const GateDecision& decision) const {
+    const CheckStatus status = status_of(decision.answer);
+    std::string html =
+        fmt::format(R"(<header class="{}"><h1>{} {}</h1><p class="why">{}</p>)", to_string(status), sign_of(status),
+                    headline_of(decision.answer),
+                    decision.reasons.empty() ? "Every check held." : markup(joined(decision.reasons, "; ")));
+    const auto line = [&](std::string_view title, const std::string& text) {
+      if (!text.empty()) html += fmt::format("<p><b>{}:</b> {}</p>", title, text);
+    };
+    std::vector<std::string> failed;
+    for (const Stage& stage : stages_) {
+      for (const Entry& entry : stage.entries) {
+        if (!entry.failures.empty()) failed.push_back(linked(markup(entry.name), entry.failures));
+      }
     }
-    return fmt::format(R"(<td><a class="pill {}" href="#failure-{}">{}</a></td>)", look, card + 1, text);
+    line("Failed", first_few(failed, "failures"));
+    if (report_.changes) {
+      std::vector<std::string> vanished;
+      for (const std::string& name : report_.changes->vanished_failures) vanished.push_back(markup(name));
+      line(fmt::format("Failed in wave {}, and did not run now", markup(report_.changes->baseline_wave)),
+           first_few(vanished, "changes"));
+    }
+    line("Run with a planted fault, the mutant", markup(report_.mutant));
+    std::vector<std::string> facts = facts_of(report_);
+    facts.insert(facts.begin(), "twinrun " + printable(report_.release));
+    if (!report_.started.empty()) facts.insert(facts.begin(), printable(date_of(report_.started)));
+    return html + R"(<p class="facts">)" + markup_escaped(joined(facts, " · ")) + "</p></header>";
   }
 
   std::string overview() const {
@@ -117,10 +160,17 @@ class Page {
 
   std::string changes() const {
     if (!report_.changes) return "";
+    std::map<std::string, std::span<const Failure>> failures;  // By the name that a list of changes gives a case.
+    for (const Stage& stage : stages_) {
+      for (const Entry& entry : stage.entries) {
+        failures.emplace(fmt::format("{} {}", stage.noun, printable(entry.name)), entry.failures);
+      }
+    }
     std::string html;
     for (const ChangeList& list : lists_of(*report_.changes)) {
-      html += fmt::format(R"(<div><span class="pill {}">{}</span><ul>)", to_string(list.status), list.title);
-      for (const std::string& name : list.names) html += "<li>" + markup_escaped(name) + "</li>";
+      html += "<div>" + pill(to_string(list.status), list.title) + "<ul>";
+      for (const std::string& name : list.names)
+        html += "<li>" + linked(markup_escaped(name), failures[name]) + "</li>";
       html += "</ul></div>";
     }
     return section("changes", "Since wave " + markup(report_.changes->baseline_wave),
@@ -129,70 +179,98 @@ class Page {
 
   std::string failure_cards() const {
     if (failures_.empty()) return "";
-    std::string html = fmt::format(R"(<h2 id="failures">{}</h2>)", counted(failures_.size(), "failure"));
-    for (std::size_t at = 0; at < std::min(failures_.size(), most_failure_cards); ++at) {
-      html += failure_card(*failures_[at], fmt::format("failure-{}", at + 1));
+    std::map<const Failure*, std::string_view> inputs;
+    for (const auto* results : {&report_.regressions, &report_.scenarios}) {
+      for (const ScenarioResult& result : *results) {
+        for (const Failure& failure : result.failures) inputs[&failure] = result.path;
+      }
     }
-    if (failures_.size() <= most_failure_cards) return html;
-    return html + fmt::format("<p>report.json has the other {}.</p>", failures_.size() - most_failure_cards);
+    std::string html = fmt::format(R"(<h2 id="failures">{}</h2>)", counted(failures_.size(), "failure"));
+    for (std::size_t at = 0; const Failure* failure : failures_) {
+      if (at == most_full_cards)
+        html += "<p>The other failures are shown without their steps, which report.json has.</p>";
+      html += failure_card(*failure, cards_.at(failure), files_of(*failure, inputs[failure]),
+                           at++ < most_full_cards ? CardSize::full : CardSize::brief);
+    }
+    return html;
+  }
+
+  std::string stage_section(const Stage& stage) const {
+    if (stage.name == "scenarios") return section(stage.name, "Scenarios", scenario_table());
+    if (stage.name == "mutants") return section(stage.name, "Planted faults", mutant_table(stage));
+    if (stage.name == "fuzzing") {
+      const std::string counts = bars("Verdicts", report_.fuzz.verdicts) + bars("Operations", report_.fuzz.operations);
+      return section(stage.name, "Generated scenarios", entry_table(stage) + counts);
+    }
+    const std::map<std::string_view, std::string_view> titles = {{"regressions", "Saved regressions"},
+                                                                 {"programs", "C++ programs on both runtimes"},
+                                                                 {"internals", "Internals mode"},
+                                                                 {"unmutated", "Failures with no planted fault"}};
+    return section(stage.name, titles.contains(stage.name) ? titles.at(stage.name) : stage.name, entry_table(stage));
   }
 
   std::string scenario_table() const {
     std::vector<const ScenarioResult*> results;
     for (const ScenarioResult& result : report_.scenarios) results.push_back(&result);
-    if (results.empty()) return "";
     std::ranges::sort(results, {}, [](const ScenarioResult* result) {
       return std::pair(-std::to_underlying(result->status()), result);
     });
-    std::string rows;
+    Table table({{"Scenario", "name"},
+                 {"Result", "result"},
+                 {"Identical", "mark", "P1 and P2 write the same trace for a seed"},
+                 {"Legal", "mark", "The oracle accepts each trace"},
+                 {"Allowed", "mark", "Free runs end as the oracle allows"},
+                 {"Complete", "mark", "Exhaustive search reaches the oracle's outcomes"},
+                 {"Expect", "mark", "The file's expect lines hold"},
+                 {"Outcomes in free runs", "number", "Of those that the oracle allows"},
+                 {"Executions", "number"}});
     for (const ScenarioResult* result : results) {
       const std::string_view depth = result->proved ? "proved" : "sampled";
       const std::string_view word = result->status() == CheckStatus::passed ? depth : to_string(result->status());
-      rows +=
-          "<tr><td>" + markup(result->name) + scenario_remarks(*result) + "</td>" + pill(word, word, result->failures);
-      for (const Check check : table_checks) rows += check_cell(result->find(check));
+      std::vector<std::string> cells = {linked(markup(result->name), result->failures) + scenario_remarks(*result),
+                                        linked(pill(word, word), result->failures)};
+      for (const Check check : table_checks) cells.push_back(check_mark(result->find(check)));
       const std::string allowed = result->outcomes_allowed ? grouped(*result->outcomes_allowed) : "many";
-      rows += number_cell(result->outcomes_seen == 0 ? "–" : grouped(result->outcomes_seen) + " of " + allowed);
-      rows += number_cell(grouped(result->executions())) + "</tr>\n";
+      cells.push_back(result->outcomes_seen == 0 ? "–" : grouped(result->outcomes_seen) + " of " + allowed);
+      cells.push_back(grouped(result->executions()));
+      table.add_row(cells);
     }
-    return R"(<p class="note"><span class="pill proved">proved</span> every schedule was searched. )"
-           R"(<span class="pill sampled">sampled</span> there are too many, so some were.</p>)" +
-           table(
-               R"(<th>Scenario</th><th>Result</th><th title="P1 and P2 write the same trace for a seed">Identical</th>)"
-               R"(<th title="The oracle accepts each trace">Legal</th>)"
-               R"(<th title="Free runs end as the oracle allows">Allowed</th>)"
-               R"(<th title="Exhaustive search reaches the oracle's outcomes">Complete</th>)"
-               R"(<th title="The file's expect lines hold">Expect</th>)"
-               R"(<th class="number" title="Of those that the oracle allows">Outcomes in free runs</th>)"
-               R"(<th class="number">Executions</th>)",
-               rows);
+    return fmt::format(R"(<p class="note">{} every schedule was searched. {} there are too many, so some were.</p>{})",
+                       pill("proved", "proved"), pill("sampled", "sampled"), table.render());
   }
 
-  std::string entry_table(std::string_view name) const {
-    const auto stage = std::ranges::find(stages_, name, &Stage::name);
-    if (stage == stages_.end()) return "";
-    std::string rows;
-    for (const Entry& entry : stage->entries) {
-      rows += fmt::format("<tr><td>{}</td>{}<td class=\"note\">{}</td>{}</tr>\n", markup(entry.name),
-                          pill(to_string(entry.status), to_string(entry.status), entry.failures), markup(entry.note),
-                          number_cell(grouped(entry.executions)));
+  std::string entry_table(const Stage& stage) const {
+    Table table({{"Name", "name"}, {"Result", "result"}, {"", "note prose"}, {"Executions", "number"}});
+    for (const Entry& entry : stage.entries) {
+      table.add_row({linked(markup(entry.name), entry.failures),
+                     linked(pill(to_string(entry.status), to_string(entry.status)), entry.failures), markup(entry.note),
+                     grouped(entry.executions)});
     }
-    return table(R"(<th>Name</th><th>Result</th><th></th><th class="number">Executions</th>)", rows);
+    return table.render();
   }
 
-  std::string mutant_table() const {
-    std::string rows;
-    for (const MutantResult& mutant : report_.mutants.mutants) {
-      rows += fmt::format("<tr><td>{}</td>{}<td>{}</td><td class=\"note\">{}</td>{}</tr>\n", markup(mutant.name),
-                          mutant.killed ? pill("passed", "caught") : pill("failed", "survived"), markup(mutant.by),
-                          markup(mutant.description), number_cell(grouped(mutant.runs)));
+  /// The stage has an entry for each mutant, in the same order.
+  std::string mutant_table(const Stage& stage) const {
+    Table table({{"Mutant", "name"},
+                 {"Result", "result"},
+                 {"Fault", "note prose"},
+                 {"Caught by", "prose"},
+                 {"Runs", "number"}});
+    for (std::size_t at = 0; const MutantResult& mutant : report_.mutants.mutants) {
+      const Entry& entry = stage.entries.at(at++);
+      const bool is_undecided = entry.status == CheckStatus::inconclusive;
+      const std::string_view fate = mutant.killed ? "caught" : "survived";
+      table.add_row({markup(mutant.name), pill(to_string(entry.status), is_undecided ? "undecided" : fate),
+                     markup(mutant.description), is_undecided ? markup(entry.note) : caught_by(mutant),
+                     grouped(mutant.runs)});
     }
-    return table(R"(<th>Mutant</th><th>Result</th><th>Caught by</th><th>Fault</th><th class="number">Runs</th>)", rows);
+    return table.render();
   }
 
   const Report& report_;
   const std::vector<Stage> stages_;
   const std::vector<const Failure*> failures_;
+  std::map<const Failure*, std::string> cards_;  ///< The id of each one's card.
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The page's drawings, each an <svg> element that takes its colours from the style sheet.
+// The page's drawings, which take their colours from the style sheet.
 #pragma once
 
 #include <string>
@@ -11,8 +11,11 @@
 
 namespace twinrun::reports {
 
-/// A column for each task, with time running down. `extra` goes inside the element.
-std::string swim_lanes(const Story& story, std::string_view extra = "");
+/// An <svg> element with a column for each task, and time running down. `extra` goes inside the element.
+std::string swim_lanes(const Story& story, std::string_view extra);
+/// The lanes under names that stay in view, and the same steps as a list, for where the lanes are too wide.
+std::string schedule(const Story& story);
+/// The graph with its cycles first, and the same in words.
 std::string wait_for_graph(const std::vector<StoryWait>& waits);
 std::string state_machine(const Transitions& transitions);
 
@@ -24,27 +27,10 @@ struct Point {
   double y = 0;
 };
 
-struct Graph {
-  struct Node {
-    std::string label;
-    std::string_view look;  ///< A CSS class.
-    Point centre;
-  };
-  struct Edge {
-    std::size_t from = 0;
-    std::size_t to = 0;
-    std::string label;
-    std::string_view look;
-  };
-  std::vector<Node> nodes;
-  std::vector<Edge> edges;
+/// A line through at least two points, with an arrowhead at the last.
+std::string arrow_along(const std::vector<Point>& route);
 
-  /// The index of the node, which is added if it is new.
-  std::size_t node(const std::string& label, std::string_view look);
-};
-std::string draw(const Graph& graph, std::string_view title);
-
-/// A triangle whose tip is at `tip`, and which points away from `from`.
-std::string arrowhead(Point from, Point tip);
+/// At most `columns` characters. The middle is cut, since names that begin alike mostly differ at their end.
+std::string abridged(const std::string& text, std::size_t columns);
 
 }  // namespace twinrun::reports

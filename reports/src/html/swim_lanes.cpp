@@ -2,53 +2,46 @@
 
 #include "../text.hpp"
 #include "pictures.hpp"
+#include "schedule_rows.hpp"
+#include "source_listing.hpp"
 
 namespace twinrun::reports {
 namespace {
 
+constexpr double names_height = 28;
 constexpr double row_height = 27;
 constexpr double box_height = 21;
 constexpr double lane_gap = 14;
-constexpr std::size_t widest_box_text = 36;
-
-std::string line_tag(const trace::Place& place) { return place.line == 0 ? "" : fmt::format(" :{}", place.line); }
-
-std::string stuck_text(const StoryWait& wait) {
-  return "stuck: " + (wait.objects.empty() ? wait.action : fmt::format("{}({})", wait.action, joined(wait.objects)));
-}
+constexpr std::size_t widest_box_text = 44;
+constexpr std::size_t widest_full_text = 400;
+constexpr std::size_t most_lanes_shown_first = 8;
+constexpr std::size_t most_listed_rows = 250;
 
 class Lanes {
  public:
-  explicit Lanes(const Story& story) : story_(story), lanes_(story.tasks.size()) {
-    for (std::size_t task = 0; task < lanes_.size(); ++task) make_room(task, story.tasks[task], {});
-    for (const StoryStep& step : story.steps) make_room(step.task, step.text, step.place);
-    for (const StoryWait& wait : story.waits) make_room(wait.lane, stuck_text(wait), wait.place);
-    width_ = 16 + glyph_width * fmt::formatted_size("{}", story.steps.back().number);
-    gutter_ = width_ - 10;
-    for (Lane& lane : lanes_) {
+  explicit Lanes(const Story& story) : rows_(schedule_rows(story)), lanes_(story.tasks.size()) {
+    for (std::size_t task = 0; task < lanes_.size(); ++task) make_room({.task = task, .text = story.tasks[task]});
+    for (const ScheduleRow& row : rows_) {
+      make_room(row);
+      gutter_ = std::max(gutter_, 6 + glyph_width * row.number.size());
+    }
+    width_ = gutter_ + 10;
+    for (std::size_t task = 0; Lane & lane : lanes_) {
       lane.centre = width_ + lane.width / 2;
       width_ += lane.width + lane_gap;
+      names_ += box({.task = task, .text = story.tasks[task], .look = "head"}, names_height / 2);
+      ++task;
     }
+    for (const ScheduleRow& row : rows_) draw_row(row);
   }
 
-  std::string draw(std::string_view extra) && {
-    for (std::size_t task = 0; task < lanes_.size(); ++task) box(task, "head", story_.tasks[task], {});
-    y_ += 6;
-    for (const StoryStep& step : story_.steps) draw_step(step);
-    if (!story_.waits.empty()) y_ += row_height + 6;
-    for (const StoryWait& wait : story_.waits) {
-      lanes_[wait.lane].blocked = true;
-      box(wait.lane, "stuck", stuck_text(wait), wait.place);
-    }
-    const double height = y_ + row_height / 2 + 4;
-    std::string columns;
-    for (const Lane& lane : lanes_) {
-      columns += fmt::format(R"(<rect class="lane" x="{:.0f}" y="0" width="{:.0f}" height="{:.0f}"/>)",
-                             lane.centre - lane.width / 2 - 4, lane.width + 8, height);
-    }
-    return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" class="twinrun lanes" role="img" )"
-                       R"(aria-label="The schedule" viewBox="0 0 {0:.0f} {1:.0f}" width="{0:.0f}">{2}{3}{4}{5}</svg>)",
-                       width_, height, extra, columns, lines_, boxes_);
+  std::string whole(std::string_view extra) const {
+    return svg("twinrun lanes", 0, bottom(), std::string(extra) + names_ + steps());
+  }
+
+  std::string in_pane() const {
+    return fmt::format(R"(<div class="pane schedule">{}{}</div>)", svg("names", 0, names_height, names_),
+                       svg("lanes", names_height, bottom(), steps()));
   }
 
  private:
@@ -59,67 +52,109 @@ class Lanes {
     bool blocked = false;
   };
 
-  void make_room(std::size_t task, const std::string& text, const trace::Place& place) {
-    const std::size_t letters = std::min(width_of(text), widest_box_text) + line_tag(place).size();
-    lanes_[task].width = std::max(lanes_[task].width, letters * glyph_width + 16);
+  double bottom() const { return y_ + row_height / 2 + 4; }
+
+  std::string svg(std::string_view look, double top, double end, std::string_view shapes) const {
+    return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" class="{0}" role="img" aria-label="The schedule" )"
+                       R"(viewBox="0 {1:.0f} {2:.0f} {3:.0f}" width="{2:.0f}" height="{3:.0f}">{4}</svg>)",
+                       look, top, width_, end - top, shapes);
   }
 
-  void box(std::size_t task, std::string_view look, const std::string& text, const trace::Place& place) {
-    Lane& lane = lanes_[task];
-    if (lane.blocked && lane.last_y != 0) {
-      lines_ += fmt::format(R"(<path class="asleep" d="M{:.0f} {:.0f}V{:.0f}"/>)", lane.centre, lane.last_y, y_);
+  std::string steps() const {
+    std::string columns;
+    for (const Lane& lane : lanes_) {
+      columns += fmt::format(R"(<rect class="lane" x="{:.0f}" y="{}" width="{:.0f}" height="{:.0f}"/>)",
+                             lane.centre - lane.width / 2 - 4, names_height, lane.width + 8, bottom() - names_height);
     }
-    lane.last_y = look == "head" ? 0 : y_;
+    return columns + lines_ + boxes_;
+  }
+
+  void make_room(const ScheduleRow& row) {
+    const std::size_t letters = std::min(width_of(row.text), widest_box_text) + 1 + width_of(row.where);
+    lanes_[row.task].width = std::max(lanes_[row.task].width, letters * glyph_width + 16);
+  }
+
+  std::string box(const ScheduleRow& row, double y) const {
+    const Lane& lane = lanes_[row.task];
     const double left = lane.centre - lane.width / 2;
-    boxes_ += fmt::format(
-        R"(<g class="step {}" data-line="{}"><title>{}</title><rect x="{:.0f}" y="{:.0f}" width="{:.0f}" height="{}"/>)"
+    return fmt::format(
+        R"(<g class="step {}" {}><title>{}</title><rect x="{:.0f}" y="{:.0f}" width="{:.0f}" height="{}"/>)"
         R"(<text x="{:.0f}" y="{:.0f}">{}</text><text class="where" x="{:.0f}" y="{:.0f}">{}</text></g>)",
-        look, place.line, markup_escaped(clipped(text, 400)), left, y_ - box_height / 2, lane.width, box_height,
-        left + 8, y_ + 4, markup_escaped(clipped(text, widest_box_text)), left + lane.width - 6, y_ + 4,
-        line_tag(place));
+        row.look, place_attributes(row.place), markup_escaped(clipped(row.text, widest_full_text)), left,
+        y - box_height / 2, lane.width, box_height, left + 8, y + 4,
+        markup_escaped(abridged(row.text, widest_box_text)), left + lane.width - 6, y + 4, markup_escaped(row.where));
   }
 
   /// Along the cause's row, then down the lane of the task that it set going.
-  void arrow(std::size_t cause, const StoryStep& step) {
-    const Lane& from = lanes_[story_.steps[cause].task];
-    const double x = lanes_[step.task].centre;
-    if (from.centre == x) return;
-    const Point tip{x, y_ - box_height / 2};
-    lines_ += fmt::format(R"(<g class="edge {}"><path d="M{:.0f} {:.0f}H{:.0f}V{:.0f}"/>{}</g>)",
-                          step.kind == StoryStep::Kind::wakes ? "wakes" : "spawns", from.centre, rows_[cause], x, tip.y,
-                          arrowhead({x, rows_[cause]}, tip));
+  void draw_arrow(std::size_t cause, const ScheduleRow& row) {
+    const double from = lanes_[rows_[cause].task].centre;
+    const double to = lanes_[row.task].centre;
+    if (from == to) return;
+    lines_ += fmt::format(R"(<g class="edge {}">{}</g>)", row.look.starts_with("wakes") ? "wakes" : "spawns",
+                          arrow_along({{from, heights_[cause]}, {to, heights_[cause]}, {to, y_ - box_height / 2}}));
   }
 
-  void draw_step(const StoryStep& step) {
-    constexpr auto looks = std::to_array<std::string_view>({"", "blocks", "wakes", "fails"});
-    if (step.skipped_before != 0) {
+  void draw_row(const ScheduleRow& row) {
+    if (!row.before.empty()) {
       y_ += row_height;
-      boxes_ += fmt::format(R"(<text class="gap" x="{:.0f}" y="{:.0f}">⋮ {}</text>)", gutter_ + 18, y_ + 4,
-                            counted(step.skipped_before, "more step"));
+      boxes_ += fmt::format(R"(<text class="gap" x="{:.0f}" y="{:.0f}">{}</text>)", gutter_ + 18, y_ + 4,
+                            markup_escaped(row.before));
+      width_ = std::max(width_, gutter_ + 18 + width_of(row.before) * glyph_width);
     }
-    y_ += row_height;
-    rows_.push_back(y_);
-    boxes_ += fmt::format(R"(<text class="where" x="{:.0f}" y="{:.0f}">{}</text>)", gutter_, y_ + 4, step.number);
-    box(step.task, step.rejected ? "stuck" : looks.at(static_cast<std::size_t>(step.kind)), step.text, step.place);
-    if (step.cause) arrow(*step.cause, step);
-    lanes_[step.task].blocked = step.kind == StoryStep::Kind::blocks;
+    const bool is_wait = row.number.empty();
+    if (!is_wait || !rows_[heights_.size() - 1].number.empty()) y_ += row_height + (is_wait ? 6 : 0);
+    heights_.push_back(y_);
+    Lane& lane = lanes_[row.task];
+    if ((lane.blocked || is_wait) && lane.last_y != 0) {
+      lines_ += fmt::format(R"(<path class="asleep" d="M{:.0f} {:.0f}V{:.0f}"/>)", lane.centre, lane.last_y, y_);
+    }
+    lane.last_y = y_;
+    lane.blocked = row.blocks;
+    if (!is_wait)
+      boxes_ += fmt::format(R"(<text class="where" x="{:.0f}" y="{:.0f}">{}</text>)", gutter_, y_ + 4, row.number);
+    boxes_ += box(row, y_);
+    if (row.cause) draw_arrow(*row.cause, row);
   }
 
-  const Story& story_;
+  const std::vector<ScheduleRow> rows_;  ///< The first is a step, not a wait.
   std::vector<Lane> lanes_;
-  std::vector<double> rows_;  ///< The height of each step drawn so far.
+  std::vector<double> heights_;  ///< Of each row drawn so far.
   double gutter_ = 0;
   double width_ = 0;
-  double y_ = 15;
+  double y_ = 18;
+  std::string names_;
   std::string lines_;
   std::string boxes_;
 };
+
+std::string listed_rows(const Story& story) {
+  const std::vector<ScheduleRow> rows = schedule_rows(story);
+  std::string html;
+  for (const ScheduleRow& row : std::span(rows).first(std::min(rows.size(), most_listed_rows))) {
+    if (!row.before.empty()) html += R"(<li class="gap">)" + markup_escaped(row.before) + "</li>";
+    html += fmt::format(R"(<li class="{}" {}><span class="where">{}</span><div><b>{}</b> {}</div>)"
+                        R"(<span class="where">{}</span></li>)",
+                        row.look, place_attributes(row.place), row.number, markup_escaped(story.tasks[row.task]),
+                        markup_escaped(clipped(row.text, widest_full_text)), markup_escaped(row.where));
+  }
+  if (rows.size() <= most_listed_rows) return html;
+  return html + fmt::format(R"(<li class="gap">⋮ {}</li>)", counted(rows.size() - most_listed_rows, "more task"));
+}
 
 }  // namespace
 
 std::string swim_lanes(const Story& story, std::string_view extra) {
   if (story.steps.empty()) return R"(<svg xmlns="http://www.w3.org/2000/svg" width="0" height="0"/>)";
-  return Lanes(story).draw(extra);
+  return Lanes(story).whole(extra);
+}
+
+std::string schedule(const Story& story) {
+  if (story.steps.empty()) return "";
+  if (story.tasks.size() <= most_lanes_shown_first) {
+    return fmt::format(R"(<ol class="listed pane narrow">{}</ol>{})", listed_rows(story), Lanes(story).in_pane());
+  }
+  return fmt::format(R"(<ol class="listed pane">{}</ol><details><summary>The same in {}</summary>{}</details>)",
+                     listed_rows(story), counted(story.tasks.size(), "lane"), Lanes(story).in_pane());
 }
 
 }  // namespace twinrun::reports
