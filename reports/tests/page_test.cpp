@@ -75,6 +75,40 @@ TEST(Page, ARegressionKeepsThePathItWasGivenByAndGetsNoLink) {
   EXPECT_THAT(page, Not(HasSubstr(R"(href="failures/)")));
 }
 
+TEST(Page, ALivelockIsFoldedAndItsLoopIsMarked) {
+  Failure failure{.verdict = Verdict::livelock, .source = "store(flag, 2)\nload(flag)\n"};
+  failure.execution.events.assign(500, {"main", trace::Op::load, {}, "flag", "2", {}, {"spin.twin", 2}});
+  failure.execution.events[0] = {"main", trace::Op::store, {}, "flag", "2", {}, {"spin.twin", 1}};
+  const std::string page = page_of(failure);
+  const std::string lanes = part_of(page, R"(class="lanes")", "</svg>");
+  EXPECT_THAT(part_of(lanes, "repeat without end", "</title>"),
+              testing::AllOf(HasSubstr("loops"), HasSubstr("load(flag)")));
+  EXPECT_LT(lanes.size(), 5'000U);
+  EXPECT_THAT(page, HasSubstr(R"x(class="blamed">load(flag)<)x"));
+  EXPECT_THAT(page, Not(HasSubstr(R"(class="blamed">store)")));
+}
+
+TEST(Page, LanesAndListShowRepeatsNotesTimeAndTheSwitchThatMatters) {
+  using namespace std::chrono_literals;
+  using enum trace::Op;
+  Failure failure{.message = "oversold"};
+  trace::Execution& execution = failure.execution;
+  execution.outcome.verdict = Verdict::panic;
+  execution.events.assign(60, {"alice", add, {}, "visits", "1", {}, {"shop.cpp", 3}});
+  execution.events.push_back({"alice", load, {}, "left", "1", {}, {"shop.cpp", 4}});
+  execution.events.push_back({"bob", timer, 0, "", "", {}, {"shop.cpp", 2}, 150ms});
+  execution.events.push_back({"bob", store, {}, "left", "0", {}, {"shop.cpp", 5}, 150ms});
+  execution.events.push_back({"alice", fail, {}, "", "", {}, {"shop.cpp", 6}, 150ms});
+  execution.notes = {{61, "alice", "one is left"}};
+  execution.orderings = {{60, 62}};
+  const std::string page = page_of(failure);
+  for (const std::string& part : {part_of(page, R"(class="lanes")", "</svg>"), part_of(page, "<ol", "</ol>")}) {
+    EXPECT_THAT(part, testing::AllOf(HasSubstr("the row above, 60 times in all"), HasSubstr("note: one is left"),
+                                     HasSubstr("virtual time 150 ms"), HasSubstr(">*61<"), HasSubstr(">*63<")));
+  }
+  EXPECT_THAT(page, HasSubstr("goes away if step 61"));
+}
+
 TEST(Page, AFailureOfCppShowsTheLinesAroundItsPlaces) {
   Failure failure{.message = "oversold", .scenario = "Shop.SellsOnce"};
   failure.place = {TWINRUN_SOURCE_DIR "/reports/tests/page_test.cpp", __LINE__};  // The line to blame.

@@ -52,7 +52,8 @@ body.twinrun{margin:0;background:var(--wash)}
 /* A shadow at the foot of a pane says that there is more, and a cover that scrolls with it hides that at the end. */
 .twinrun .pane{background:linear-gradient(var(--paper),var(--paper)) bottom/100% 14px no-repeat local,
   linear-gradient(transparent,var(--rim)) bottom/100% 14px no-repeat}
-.twinrun .wide>ul,.twinrun .wide>p{width:0;min-width:100%}
+.twinrun .wide>ul,.twinrun .wide>p{width:0;min-width:100%;overflow-wrap:anywhere}
+.twinrun .wide>p{margin:2px 0}
 .twinrun table{border-collapse:collapse;width:100%}
 .twinrun th{color:var(--soft);font-size:12px;font-weight:600;text-align:left;white-space:nowrap}
 .twinrun th,.twinrun td{padding:4px 14px 4px 0;overflow-wrap:normal}
@@ -102,20 +103,27 @@ svg.twinrun{background:var(--paper)}
 .twinrun .head text{font-weight:700}
 .twinrun .blocks{--fill:var(--warn-wash);--stroke:var(--amber)}
 .twinrun .wakes{--fill:var(--blue-wash);--stroke:var(--blue)}
-.twinrun .fails{--fill:var(--bad-wash);--stroke:var(--bad)}
+.twinrun .fails,.twinrun .loops{--fill:var(--bad-wash);--stroke:var(--bad)}
 .twinrun .stuck{--fill:var(--solid-bad);--stroke:var(--solid-bad)}
 .twinrun .where,.twinrun .gap{color:var(--soft);fill:var(--soft);font-size:11px}
 .twinrun .where{text-anchor:end}
 .twinrun .stuck text{fill:#fff}
+.twinrun .said,.twinrun .said text{font-style:italic}
+.twinrun .said rect{stroke-dasharray:2 2}
+.twinrun .matters,.twinrun .matters text{font-weight:700}
+.twinrun .matters rect{stroke:var(--ink);stroke-width:2}
+.twinrun text.gap{stroke:var(--wash);stroke-width:4;paint-order:stroke}
+.twinrun .bracket{fill:none;stroke:var(--soft)}
 .twinrun .asleep{stroke:var(--amber);stroke-width:2;stroke-dasharray:3 3}
 .twinrun .edge{color:var(--arrow)}
 .twinrun .edge.wakes{color:var(--blue)}
 .twinrun .edge.cycle,.twinrun .edge.unused{color:var(--bad)}
 .twinrun .edge path{fill:none;stroke:currentColor;stroke-width:1.4}
 .twinrun .edge.unused path{stroke-dasharray:4 4}
+.twinrun .edge rect{fill:var(--paper)}
 .twinrun .edge polygon{fill:currentColor}
 .twinrun .node text,.twinrun .tag{text-anchor:middle}
-.twinrun .tag{font-size:11px;stroke:var(--paper);stroke-width:6;stroke-linejoin:round;paint-order:stroke}
+.twinrun .tag{font-size:11px}
 .twinrun .node.task rect{fill:var(--blue-wash);stroke:var(--blue);rx:13px}
 .twinrun .node.object rect{fill:var(--warn-wash);stroke:var(--amber);rx:2px}
 @media (max-width:860px){
@@ -153,7 +161,7 @@ addEventListener("scroll", () => {
 for (const card of document.querySelectorAll("article")) {
   const sources = [...card.querySelectorAll(".source")];
   for (const pane of card.querySelectorAll(".source, .pane")) {
-    const culprit = pane.querySelector(".blamed, .fails");
+    const culprit = pane.querySelector(".blamed, .fails, .loops");
     if (culprit) reveal(culprit, pane);
   }
   for (const step of card.querySelectorAll(".step, .listed li")) {

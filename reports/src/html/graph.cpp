@@ -40,8 +40,10 @@ std::string drawn_node(const Graph::Node& node) {
 std::string drawn_edge(const Graph::Edge& edge) {
   std::string label;
   if (edge.place) {
-    label = fmt::format(R"(<text class="tag" x="{:.0f}" y="{:.0f}">{}</text>)", edge.place->x, edge.place->y + 4,
-                        markup_escaped(edge.label));
+    const auto [x, y] = *edge.place;  // The rectangle breaks a line that would run through the label.
+    label = fmt::format(
+        R"(<rect x="{:.0f}" y="{:.0f}" width="4" height="16"/><text class="tag" x="{:.0f}" y="{:.0f}">{}</text>)",
+        x - 2, y - 8, x, y + 4, markup_escaped(edge.label));
   }
   return fmt::format(R"(<g class="edge {}">{}{}</g>)", edge.look, arrow_along(edge.route), label);
 }

@@ -67,9 +67,11 @@ std::string caught_by(const MutantResult& mutant) {
   if (!mutant.killed) return "";
   if (!mutant.failure) return markup(mutant.by);
   const Failure& failure = *mutant.failure;
-  return fmt::format(R"(<code>{}</code> <span class="note">check '{}'</span><br>{})",
+  const std::string broken =
+      failure.rule.empty() ? story_of(failure, SIZE_MAX).title : "broken rule: " + printable(failure.rule);
+  return fmt::format(R"(<code>{}</code> <span class="note">(check '{}')</span><br>{})",
                      markup(without_folders({failure.scenario}).file), markup(mutant.by),
-                     markup_escaped(clipped(story_of(failure, 1).title, 200)));
+                     markup_escaped(clipped(broken, 200)));
 }
 
 /// "2026-03-01T17:05:00Z" becomes "2026-03-01 17:05 UTC".

@@ -31,7 +31,7 @@ std::vector<std::pair<std::string, MarkedLines>> marked_lines(const Story& story
   };
   mark(story.place, true);
   for (const StoryWait& wait : story.waits) mark(wait.place, !wait.objects.empty());
-  for (const StoryStep& step : story.steps) mark(step.place, false);
+  for (const StoryStep& step : story.steps) mark(step.place, step.in_loop && story.waits.empty());
   return files;
 }
 

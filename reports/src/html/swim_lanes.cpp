@@ -10,6 +10,7 @@ namespace {
 
 constexpr double names_height = 28;
 constexpr double row_height = 27;
+constexpr double remark_height = 17;
 constexpr double box_height = 21;
 constexpr double lane_gap = 14;
 constexpr std::size_t widest_box_text = 44;
@@ -94,29 +95,38 @@ class Lanes {
                           arrow_along({{from, heights_[cause]}, {to, heights_[cause]}, {to, y_ - box_height / 2}}));
   }
 
+  void draw_remark(const std::string& text) {
+    if (text.empty()) return;
+    y_ += remark_height;
+    boxes_ +=
+        fmt::format(R"(<text class="gap" x="{:.0f}" y="{:.0f}">{}</text>)", gutter_ + 18, y_ + 8, markup_escaped(text));
+    width_ = std::max(width_, gutter_ + 18 + width_of(text) * glyph_width);
+  }
+
+  /// A bracket from the first row of a repeat to the remark below its last.
+  void draw_bracket(std::size_t rows) {
+    const double top = heights_[heights_.size() - std::min(rows, heights_.size())] - box_height / 2;
+    boxes_ += fmt::format(R"(<path class="bracket" d="M{:.0f} {:.0f}h-4V{:.0f}h10"/>)", gutter_ + 8, top, y_ + 4);
+  }
+
   void draw_row(const ScheduleRow& row) {
-    if (!row.before.empty()) {
-      y_ += row_height;
-      boxes_ += fmt::format(R"(<text class="gap" x="{:.0f}" y="{:.0f}">{}</text>)", gutter_ + 18, y_ + 4,
-                            markup_escaped(row.before));
-      width_ = std::max(width_, gutter_ + 18 + width_of(row.before) * glyph_width);
-    }
-    const bool is_wait = row.number.empty();
-    if (!is_wait || !rows_[heights_.size() - 1].number.empty()) y_ += row_height + (is_wait ? 6 : 0);
+    draw_remark(row.before);
+    if (!row.is_wait || !rows_[heights_.size() - 1].is_wait) y_ += row_height + (row.is_wait ? 6 : 0);
     heights_.push_back(y_);
     Lane& lane = lanes_[row.task];
-    if ((lane.blocked || is_wait) && lane.last_y != 0) {
+    if ((lane.blocked || row.is_wait) && lane.last_y != 0) {
       lines_ += fmt::format(R"(<path class="asleep" d="M{:.0f} {:.0f}V{:.0f}"/>)", lane.centre, lane.last_y, y_);
     }
     lane.last_y = y_;
     lane.blocked = row.blocks;
-    if (!is_wait)
-      boxes_ += fmt::format(R"(<text class="where" x="{:.0f}" y="{:.0f}">{}</text>)", gutter_, y_ + 4, row.number);
+    boxes_ += fmt::format(R"(<text class="where" x="{:.0f}" y="{:.0f}">{}</text>)", gutter_, y_ + 4, row.number);
     boxes_ += box(row, y_);
     if (row.cause) draw_arrow(*row.cause, row);
+    draw_remark(row.after);
+    if (row.round != 0) draw_bracket(row.round);
   }
 
-  const std::vector<ScheduleRow> rows_;  ///< The first is a step, not a wait.
+  const std::vector<ScheduleRow> rows_;  ///< The first is not a wait.
   std::vector<Lane> lanes_;
   std::vector<double> heights_;  ///< Of each row drawn so far.
   double gutter_ = 0;
@@ -136,6 +146,7 @@ std::string listed_rows(const Story& story) {
                         R"(<span class="where">{}</span></li>)",
                         row.look, place_attributes(row.place), row.number, markup_escaped(story.tasks[row.task]),
                         markup_escaped(clipped(row.text, widest_full_text)), markup_escaped(row.where));
+    if (!row.after.empty()) html += R"(<li class="gap">)" + markup_escaped(row.after) + "</li>";
   }
   if (rows.size() <= most_listed_rows) return html;
   return html + fmt::format(R"(<li class="gap">⋮ {}</li>)", counted(rows.size() - most_listed_rows, "more task"));
@@ -150,11 +161,14 @@ std::string swim_lanes(const Story& story, std::string_view extra) {
 
 std::string schedule(const Story& story) {
   if (story.steps.empty()) return "";
+  std::string html;
+  for (const std::string& sentence : story.switches) html += "<p>* " + markup_escaped(sentence) + "</p>";
   if (story.tasks.size() <= most_lanes_shown_first) {
-    return fmt::format(R"(<ol class="listed pane narrow">{}</ol>{})", listed_rows(story), Lanes(story).in_pane());
+    return html +
+           fmt::format(R"(<ol class="listed pane narrow">{}</ol>{})", listed_rows(story), Lanes(story).in_pane());
   }
-  return fmt::format(R"(<ol class="listed pane">{}</ol><details><summary>The same in {}</summary>{}</details>)",
-                     listed_rows(story), counted(story.tasks.size(), "lane"), Lanes(story).in_pane());
+  return html + fmt::format(R"(<ol class="listed pane">{}</ol><details><summary>The same in {}</summary>{}</details>)",
+                            listed_rows(story), counted(story.tasks.size(), "lane"), Lanes(story).in_pane());
 }
 
 }  // namespace twinrun::reports
