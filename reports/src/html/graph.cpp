@@ -76,6 +76,7 @@ std::string draw(const Graph& graph, std::string_view title) {
   }
   for (const Graph::Node& node : graph.nodes) {
     shapes += drawn_node(node);
+    include(node.corner.x, node.corner.y);
     include(node.corner.x + node.width, node.corner.y + node.height);
   }
   return fmt::format(R"(<svg class="graph" role="img" aria-label="{0}" viewBox="{1:.0f} {2:.0f} {3:.0f} {4:.0f}" )"

@@ -11,7 +11,7 @@ namespace {
 
 std::string where_of(const trace::Place& place, const Story& story) {
   if (place.line == 0) return "";
-  const bool is_known = place.file == story.place.file || story.place.file.empty();
+  const bool is_known = place.file == (story.place.line != 0 ? story.place : story.steps.back().place).file;
   return fmt::format("{}:{}", is_known ? "" : printable(std::filesystem::path(place.file).filename().string()),
                      place.line);
 }
@@ -66,8 +66,7 @@ std::vector<ScheduleRow> schedule_rows(const Story& story) {
     was_in_loop = step.in_loop;
     unmentioned -= std::min(unmentioned, step.skipped_before);
   }
-  if (unmentioned != 0 && !rows.empty())
-    rows.back().after += (rows.back().after.empty() ? "" : " · ") + gap_of(unmentioned);
+  if (unmentioned != 0) rows.back().after += (rows.back().after.empty() ? "" : " · ") + gap_of(unmentioned);
   for (const StoryWait& wait : story.waits) rows.push_back(row_of(wait, story));
   return rows;
 }

@@ -25,6 +25,7 @@ struct ScheduleRow {
   bool is_wait = false;  ///< Those come last, and may stand side by side.
 };
 
+/// The story must have a step.
 std::vector<ScheduleRow> schedule_rows(const Story& story);
 
 }  // namespace twinrun::reports
