@@ -43,28 +43,38 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 30
+    permissions:
+      actions: read
+      contents: read
     steps:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
           path: shards
-      - uses: actions/cache/restore@v4
-        with:
-          path: baseline.json
-          key: baseline-${{ env.PROFILE }}-${{ github.run_id }}
-          restore-keys: baseline-${{ env.PROFILE }}-
+      # An artifact and not a cache, since what a tag's run caches is hidden from every other tag.
+      - name: Fetch this profile's baseline, if there is one
+        env:
+          GH_TOKEN: ${{ github.token }}
+          # A fork's pull request could upload an artifact of the same name.
+          NEWEST: >-
+            [.artifacts[] | select((.expired | not) and .workflow_run.head_repository_id == .workflow_run.repository_id)]
+            | max_by(.created_at) | .workflow_run.id // empty
+        run: |
+          run=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=baseline-$PROFILE&per_page=100" --jq "$NEWEST")
+          if [ -n "$run" ]; then gh run download "$run" --name "baseline-$PROFILE" --dir baseline; fi
       - name: Merge the shards
         run: |
           baseline=()
-          if [ -f baseline.json ]; then baseline=(--baseline baseline.json); fi
+          if [ -f baseline/report.json ]; then baseline=(--baseline baseline/report.json); fi
           ./dev merge shards/* --out twinrun-out "${baseline[@]}"
-          cp twinrun-out/report.json baseline.json
-      - uses: actions/cache/save@v4
-        if: github.ref == 'refs/heads/main'
+      - name: Save a green report as the next baseline
+        if: github.event_name != 'pull_request'
+        uses: actions/upload-artifact@v4
         with:
-          path: baseline.json
-          key: baseline-${{ env.PROFILE }}-${{ github.run_id }}
+          name: baseline-${{ env.PROFILE }}
+          path: twinrun-out/report.json
+          overwrite: true
       - name: Show the summary
         if: always() && hashFiles('twinrun-out/summary.md') != ''
         run: cat twinrun-out/summary.md >> "$GITHUB_STEP_SUMMARY"

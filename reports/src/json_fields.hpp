@@ -40,7 +40,7 @@ TWINRUN_FIELDS(ScenarioResult, FIELD(name), FIELD(path), field.derived("status",
                FIELD(failures), FIELD(seconds));
 TWINRUN_FIELDS(ChecksResult, field.derived("ok", value.status() == CheckStatus::passed),
                field.derived("scenarios", value.results.size()), field.derived("executions", value.executions()),
-               FIELD(complete), FIELD(results));
+               FIELD(complete), FIELD(results), FIELD(errors));
 TWINRUN_FIELDS(OutcomesResult, FIELD(complete), FIELD(outcomes), FIELD(note));
 TWINRUN_FIELDS(ExploreResult, FIELD(verdict), FIELD(runs),
                field.derived("replay", value.failure && !value.failure->replay_file.empty()
@@ -48,7 +48,7 @@ TWINRUN_FIELDS(ExploreResult, FIELD(verdict), FIELD(runs),
                FIELD(exhausted), FIELD(failure), FIELD(save_error));
 TWINRUN_FIELDS(ReplayResult, FIELD(verdict), FIELD(reproduced), FIELD(recorded), FIELD(note), FIELD(execution),
                FIELD(failure));
-TWINRUN_FIELDS(FuzzResult, field.derived("ok", value.failures.empty() && value.short_of_resources == 0), FIELD(cases),
+TWINRUN_FIELDS(FuzzResult, field.derived("ok", value.failures.empty() && !value.is_inconclusive()), FIELD(cases),
                FIELD(proved), FIELD(inconclusive), FIELD(short_of_resources), FIELD(executions), FIELD(internals_runs),
                FIELD(digest), FIELD(operations), FIELD(verdicts), FIELD(failures));
 TWINRUN_FIELDS(StateTransition, FIELD(from), FIELD(to), FIELD(count));

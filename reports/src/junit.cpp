@@ -9,14 +9,16 @@
 namespace twinrun::reports {
 namespace {
 
+/// Some CI servers show only the attribute and some only the text, so both give the reason.
 std::string junit_problem(const Entry& entry) {
   if (entry.status == CheckStatus::not_applicable) return "<skipped/>";
   if (entry.status == CheckStatus::passed) return "";
   // Not <skipped>, which CI servers show as green.
   if (entry.status == CheckStatus::inconclusive) {
-    return fmt::format(R"(<error type="inconclusive" message="{}"/>)", markup(entry.note));
+    return fmt::format(R"(<error type="inconclusive" message="{0}">{0}</error>)", markup(entry.note));
   }
-  if (entry.failures.empty()) return fmt::format(R"(<failure type="failed" message="{}"/>)", markup(entry.note));
+  if (entry.failures.empty())
+    return fmt::format(R"(<failure type="failed" message="{0}">{0}</failure>)", markup(entry.note));
   std::vector<std::string> texts;
   for (const Failure& failure : entry.failures) texts.push_back(to_text(failure));
   const Failure& first = entry.failures.front();

@@ -31,7 +31,9 @@ GateDecision decide(const Report& report) {
   for (const std::string& error : report.errors) object(Conclusion::incomplete, error);
   for (const Stage& stage : stages) {
     if (const auto open = stage.count(CheckStatus::inconclusive)) {
-      object(Conclusion::inconclusive, counted(open, stage.noun) + " inconclusive");
+      // The fuzzing has one entry for all of its scenarios.
+      const std::uint64_t count = stage.name == "fuzzing" ? report.fuzz.inconclusive : open;
+      object(Conclusion::inconclusive, counted(count, stage.noun) + " inconclusive");
     }
   }
   if (decision.answer == Conclusion::pass && executions_of(report) == 0)

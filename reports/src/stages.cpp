@@ -28,13 +28,13 @@ Stage scenario_stage(Stage stage, const std::vector<ScenarioResult>& results) {
 Stage program_stage(const std::vector<ProgramResult>& results) {
   Stage stage{.name = "programs", .noun = "program"};
   for (const ProgramResult& result : results) {
-    stage.entries.push_back({result.name, result.status, result.executions, result.seconds, "", result.failures});
+    stage.entries.push_back(
+        {result.name, result.status, result.executions, result.seconds, result.note, result.failures});
   }
   stage.summary = tally(stage);
   return stage;
 }
 
-// A generated scenario that could not be decided is counted, but does not hold up a release: nobody chose it.
 Stage fuzz_stage(const FuzzResult& fuzz) {
   Stage stage{.name = "fuzzing", .noun = "generated scenario"};
   for (const Failure& failure : fuzz.failures) {
@@ -44,8 +44,13 @@ Stage fuzz_stage(const FuzzResult& fuzz) {
   if (fuzz.cases == 0) return stage;
   std::string note = fmt::format("{}, {}% proved", counted(fuzz.cases, "scenario"), fuzz.proved * 100 / fuzz.cases);
   if (fuzz.inconclusive != 0) note += fmt::format(", {} undecided", grouped(fuzz.inconclusive));
+  if (fuzz.short_of_resources != 0)
+    note += fmt::format(", {} of them for want of threads or memory", grouped(fuzz.short_of_resources));
   stage.summary += stage.summary.empty() ? note : " of " + note;
-  stage.entries.push_back({.name = "generated", .executions = fuzz.executions + fuzz.internals_runs, .note = note});
+  stage.entries.push_back({.name = "generated",
+                           .status = fuzz.is_inconclusive() ? CheckStatus::inconclusive : CheckStatus::passed,
+                           .executions = fuzz.executions + fuzz.internals_runs,
+                           .note = note});
   return stage;
 }
 
@@ -71,11 +76,17 @@ Stage baseline_stage(const std::vector<Failure>& failures) {
 Stage mutant_stage(const std::vector<MutantResult>& results) {
   Stage stage{.name = "mutants", .noun = "mutant", .failing = "survived"};
   for (const MutantResult& result : results) {
+    if (!result.undecided.empty()) {
+      stage.entries.push_back(
+          {result.name, CheckStatus::inconclusive, result.runs, result.seconds, "undecided: " + result.undecided});
+      continue;
+    }
     const std::string fate = result.killed ? "caught by " + result.by : "survived";
     stage.entries.push_back({result.name, result.killed ? CheckStatus::passed : CheckStatus::failed, result.runs,
                              result.seconds, fmt::format("{} after {}", fate, counted(result.runs, "run"))});
   }
   stage.summary = fmt::format("{} of {} caught", stage.count(CheckStatus::passed), results.size());
+  if (const auto open = stage.count(CheckStatus::inconclusive)) stage.summary += fmt::format(", {} undecided", open);
   return stage;
 }
 

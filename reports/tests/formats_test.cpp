@@ -30,6 +30,16 @@ TEST(JUnit, CountsAndNamesItsCases) {
   EXPECT_EQ(failure.text().get(), to_text(red_report(hostile).scenarios[1].failures[0]));
 }
 
+TEST(JUnit, EveryReasonIsInTheTextToo) {
+  const Report report{.incomplete = "it was <stopped>",
+                      .mutants = {.mutants = {{.name = "sly", .runs = 9}, {.name = "slow", .undecided = "no time"}}}};
+  const pugi::xml_document document = xml_of(to_junit(report));
+  EXPECT_STREQ(document.select_node("//*[@name='sly']/failure").node().text().get(), "survived after 9 runs");
+  EXPECT_STREQ(document.select_node("//*[@name='slow']/error").node().text().get(), "undecided: no time");
+  EXPECT_THAT(document.select_node("//*[@name='ran to its end']/error").node().text().get(),
+              testing::HasSubstr("it was <stopped>"));
+}
+
 TEST(JUnit, AnEmptyOrUnfinishedGateIsNotGreen) {
   Report unfinished = green_report();
   unfinished.incomplete = "interrupted";

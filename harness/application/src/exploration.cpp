@@ -1,3 +1,5 @@
+#include <system_error>
+
 #include <twinrun/application/exploration.hpp>
 #include <twinrun/application/files.hpp>
 #include <twinrun/application/replays.hpp>
@@ -10,10 +12,15 @@ reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const 
   if (!explored.replay || !explored.result.failure) return explored.result;
   reports::Failure& failure = *explored.result.failure;
   failure.scenario = name;
-  save_replay(*explored.replay, name, failure, context);
-  if (explored.smaller) {
-    failure.searched.smaller_file = path_for(name, ".smaller.twin", context);
-    write_file(failure.searched.smaller_file, explored.smaller->replay.scenario);
+  try {
+    save_replay(*explored.replay, name, failure, context);
+    if (explored.smaller) {
+      const std::filesystem::path smaller = path_for(name, ".smaller.twin", context);
+      write_file(smaller, explored.smaller->replay.scenario);
+      failure.searched.smaller_file = smaller;
+    }
+  } catch (const std::system_error& error) {
+    explored.result.save_error = error.what();
   }
   return explored.result;
 }

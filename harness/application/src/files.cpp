@@ -1,21 +1,17 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstring>
 #include <fstream>
 
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/files.hpp>
-#include <twinrun/reports/formats.hpp>
-#include <twinrun/reports/json.hpp>
 
 namespace twinrun::application {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t largest_file = 128 << 20;
 
 std::error_code write_in_place(const fs::path& path, std::string_view contents) {
   std::ofstream file(path, std::ios::binary);
@@ -24,12 +20,25 @@ std::error_code write_in_place(const fs::path& path, std::string_view contents) 
   return {file ? 0 : errno, std::generic_category()};
 }
 
+/// The file has no name until it is whole, so a process that is killed meanwhile leaves nothing behind. Not every file
+/// system can do that.
+bool write_unnamed_and_link(const fs::path& path, std::string_view contents) {
+  const int file =
+      open(path.has_parent_path() ? path.parent_path().c_str() : ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  if (file < 0) return false;
+  const std::string unnamed = fmt::format("/proc/self/fd/{}", file);
+  const bool is_linked = !write_in_place(unnamed, contents) &&
+                         linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  close(file);
+  return is_linked;
+}
+
 std::error_code write_by_renaming(const fs::path& path, std::string_view contents) {
   std::error_code error;
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
   // Named for the thread, since several of Python's may save into one folder at once.
   const fs::path draft = path.parent_path() / fmt::format(".twinrun-{}.part", gettid());
-  if (!error) error = write_in_place(draft, contents);
+  if (!error && !write_unnamed_and_link(draft, contents)) error = write_in_place(draft, contents);
   if (!error) fs::rename(draft, path, error);
   std::error_code ignored;
   if (error) fs::remove(draft, ignored);
@@ -51,44 +60,10 @@ void write_file(const fs::path& path, std::string_view contents) {
 std::string read_file(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   std::string contents;
-  for (std::array<char, 1 << 16> block{}; file && contents.size() <= largest_file;) {
-    contents.append(block.data(), file.read(block.data(), block.size()).gcount());
-  }
-  if (file) throw InputError(fmt::format("{} is larger than {} MiB", path.string(), largest_file >> 20));
+  // Stopping at a zero byte keeps a device or a disk image from filling the memory.
+  if (std::getline(file, contents, '\0').good()) throw InputError(path.string() + " is not a text file");
   if (!file.eof()) throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
   return contents;
-}
-
-ScratchFile::ScratchFile(const std::string& name, std::string_view contents) {
-  std::string folder = fs::absolute(fs::temp_directory_path()) / "twinrun-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot make " + folder);
-  path_ = fs::path(folder) / name;
-  write_file(path_, contents);
-}
-
-ScratchFile::~ScratchFile() {
-  std::error_code ignored;
-  fs::remove_all(path_.parent_path(), ignored);
-}
-
-void write_reports(const reports::Report& report, const fs::path& folder) {
-  write_file(folder / "report.json", reports::write_report(report));
-  write_file(folder / "junit.xml", reports::to_junit(report));
-  write_file(folder / "summary.md", reports::to_markdown(report));
-  write_file(folder / "index.html", reports::to_html(report));
-}
-
-void withdraw_reports(const fs::path& folder, reports::Report unstarted) {
-  unstarted.incomplete = "it did not start";
-  if (std::error_code ignored; fs::exists(folder / "report.json", ignored)) write_reports(unstarted, folder);
-}
-
-reports::Report load_report(fs::path path) {
-  if (std::error_code ignored; fs::is_directory(path, ignored)) path /= "report.json";
-  auto report = reports::read_report(read_file(path));
-  if (!report) throw InputError(fmt::format("cannot use the report {}: {}", path.string(), report.error()));
-  return std::move(*report);
 }
 
 }  // namespace twinrun::application

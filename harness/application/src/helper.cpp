@@ -19,11 +19,12 @@ constexpr double runs_in_a_batch = 500;
 constexpr double batches_for_a_mutant = 10;
 
 /// What the helper printed, or its crash or hang.
-std::expected<workers::Ended, reports::Failure> call_helper(Words words, double batches, const std::string& name,
-                                                            const Context& context, workers::Heartbeat& heartbeat) {
+std::expected<workers::Ended, reports::Failure> call_helper(workers::ChildProgram call, double batches,
+                                                            const std::string& name, const Context& context,
+                                                            workers::Heartbeat& heartbeat) {
   using enum workers::Ended::How;
-  words.insert(words.begin(), context.installation.helper());
-  workers::Ended ended = workers::run_command({std::move(words)}, context.patience * batches, heartbeat);
+  call.words.insert(call.words.begin(), context.installation.helper());
+  workers::Ended ended = workers::run_command(std::move(call), context.patience * batches, heartbeat);
   if (ended.how == threw) throw std::runtime_error(ended.cause);
   if (ended.how == killed) throw std::runtime_error("twinrun-internals " + ended.cause);
   if (ended.how != finished) return std::unexpected(failure_of(ended, name));
@@ -50,21 +51,41 @@ Words asking_for_json(Words words) {
   return words;
 }
 
+/// The helper knows every program and file by its absolute path.
+Words adapted(Words command, const Context& context) {
+  for (std::size_t at = 0; at < command.size(); ++at) {
+    if (!command[at].starts_with('/')) continue;
+    command[at] = at == 0 ? context.program_word(command[at]) : context.file_word(command[at]);
+  }
+  return command;
+}
+
+/// A fault may well crash the helper, and is then caught. But the watchdog cannot tell a hang from a hunt that is
+/// merely long, so it catches nothing.
+reports::MutantResult mutant_stopped_by(reports::Failure failure, const std::string& name) {
+  if (failure.verdict == Verdict::hang) {
+    return {.name = name, .undecided = "the watchdog stopped the hunt; --hang-after sets how long to wait"};
+  }
+  const std::string by(to_string(failure.check));
+  return {.name = name, .killed = true, .by = by, .runs = 1, .failure = std::move(failure)};
+}
+
 Piece mutant_piece(const std::string& name, std::uint64_t seed, const Context& context) {
   const Words words = {"mutants", name, "--seed", std::to_string(seed)};
   const auto blame = [=](reports::Failure failure) {
     failure.command = context.command(words);
     if (name == no_mutant) return reports::Report{.mutants = {.baseline_failures = {std::move(failure)}}};
-    const std::string by(to_string(failure.check));
-    return reports::Report{
-        .mutants = {.mutants = {{.name = name, .killed = true, .by = by, .runs = 1, .failure = std::move(failure)}}}};
+    return reports::Report{.mutants = {.mutants = {mutant_stopped_by(std::move(failure), name)}}};
   };
   const auto work = [=](workers::Heartbeat& heartbeat) {
-    auto ended = call_helper(asking_for_json(words), batches_for_a_mutant, name, context, heartbeat);
+    auto ended = call_helper({asking_for_json(words)}, batches_for_a_mutant, name, context, heartbeat);
     if (!ended) return blame(std::move(ended.error()));
     auto result = answer_in<reports::MutantsResult>(*ended);
     for (reports::Failure& failure : result.baseline_failures) {
-      if (failure.command.empty()) failure.command = context.command(words);
+      failure.command = failure.command.empty() ? context.command(words) : adapted(failure.command, context);
+    }
+    for (reports::MutantResult& mutant : result.mutants) {
+      if (mutant.failure) mutant.failure->command = adapted(mutant.failure->command, context);
     }
     return reports::Report{.mutants = std::move(result)};
   };
@@ -75,7 +96,7 @@ Piece mutant_piece(const std::string& name, std::uint64_t seed, const Context& c
 
 Catalogue catalogue(const Context& context) {
   workers::Heartbeat unwatched;
-  const auto ended = call_helper({"list"}, 1, "", context, unwatched);
+  const auto ended = call_helper({.words = {"list"}}, 1, "", context, unwatched);
   Catalogue found;
   std::istringstream lines(ended ? ended->output : "");
   for (std::string kind, name; lines >> kind >> name;) (kind == "case" ? found.cases : found.mutants).push_back(name);
@@ -87,13 +108,14 @@ Catalogue catalogue(const Context& context) {
 
 reports::InternalsResult run_internals(const InternalsRequest& request, const Context& context,
                                        workers::Heartbeat& heartbeat) {
-  auto ended = call_helper(asking_for_json(words_of(request, context)), 1 + request.runs / runs_in_a_batch,
-                           request.subject, context, heartbeat);
+  workers::ChildProgram call{.words = asking_for_json(words_of(request, context)), .input = request.source};
+  if (!request.source.empty()) call.words.emplace_back("--stdin");
+  auto ended = call_helper(std::move(call), 1 + request.runs / runs_in_a_batch, request.subject, context, heartbeat);
   reports::InternalsResult result =
       ended ? answer_in<std::vector<reports::InternalsResult>>(*ended).at(0)
             : reports::InternalsResult{.status = reports::CheckStatus::failed, .failures = {ended.error()}};
   for (reports::Failure& failure : result.failures) {
-    if (failure.command.empty()) failure.command = command_for(request, context);
+    failure.command = failure.command.empty() ? command_for(request, context) : adapted(failure.command, context);
   }
   return result;
 }
@@ -101,7 +123,7 @@ reports::InternalsResult run_internals(const InternalsRequest& request, const Co
 std::vector<std::string> command_for(const InternalsRequest& request, const Context& context) {
   Words words = words_of(request, context);
   words.insert(words.begin(), context.installation.command);
-  return words;
+  return adapted(std::move(words), context);
 }
 
 Piece internals_piece(const std::string& name, const InternalsRequest& request, const Context& context) {

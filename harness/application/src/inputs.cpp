@@ -6,6 +6,7 @@
 
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/inputs.hpp>
+#include <twinrun/application/paths.hpp>
 
 namespace twinrun::application {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::string_view scenario_suffix = ".twin";
 constexpr std::string_view replay_suffix = ".replay.json";
 
 Input input_at(const fs::path& file, const fs::path& shown_folder) {
-  return {file, (shown_folder / name_of(file)).lexically_normal().string(), file.extension() == ".json"};
+  return {file, (shown_folder / name_of(file)).lexically_normal().string(), has_suffix(file, ".json")};
 }
 
 void search_folder(const fs::path& folder, const fs::path& output_folder, std::vector<Input>& found) {
@@ -26,7 +27,7 @@ void search_folder(const fs::path& folder, const fs::path& output_folder, std::v
     std::error_code ignored;
     if (name.starts_with('.') || name == default_output_folder || fs::equivalent(path, output_folder, ignored)) {
       entry.disable_recursion_pending();
-    } else if ((name.ends_with(scenario_suffix) || name.ends_with(replay_suffix)) && !entry->is_directory()) {
+    } else if ((has_suffix(path, scenario_suffix) || has_suffix(path, replay_suffix)) && !entry->is_directory()) {
       found.push_back(input_at(path, path.parent_path().lexically_relative(folder)));
     }
   }
@@ -62,7 +63,7 @@ void tell_apart(std::vector<Input>& inputs) {
 
 std::string name_of(const fs::path& file) {
   const std::string name = file.filename();
-  return name.ends_with(replay_suffix) ? name.substr(0, name.size() - replay_suffix.size()) : file.stem().string();
+  return has_suffix(file, replay_suffix) ? name.substr(0, name.size() - replay_suffix.size()) : file.stem().string();
 }
 
 std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::path& output_folder) try {

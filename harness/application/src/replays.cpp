@@ -30,7 +30,7 @@ void label(reports::Failure& failure, const SavedReplay& saved, const Context& c
   failure.scenario = name_of(saved.path);
   failure.source = saved.scenario.source;
   failure.replay_file = std::filesystem::absolute(saved.path);
-  failure.command = context.command({"replay", failure.replay_file});
+  failure.command = context.command({"replay", context.file_word(saved.path)});
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ void save_replay(const exploring::Replay& replay, std::string_view name, reports
   const std::filesystem::path path = path_for(name, ".replay.json", context);
   write_file(path, exploring::to_json(replay));
   failure.replay_file = path;
-  failure.command = context.command({"replay", path});
+  failure.command = context.command({"replay", context.file_word(path)});
   write_file(path_for(name, ".perfetto.json", context), reports::to_perfetto(failure.execution));
 }
 

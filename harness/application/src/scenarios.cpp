@@ -44,7 +44,7 @@ Piece replay_piece(const Input& input, ResultList list, const Context& context) 
       piece_judged_by([=](workers::Heartbeat& heartbeat, auto&) { return judge_replay(*saved, context, heartbeat); },
                       [=](reports::Failure& failure) {
                         failure.source = saved->scenario.source;
-                        failure.command = context.command({"replay", std::filesystem::absolute(input.path)});
+                        failure.command = context.command({"replay", context.file_word(input.path)});
                       },
                       input, list);
   piece.content = exploring::to_json(saved->replay);
@@ -54,8 +54,8 @@ Piece replay_piece(const Input& input, ResultList list, const Context& context) 
 Piece scenario_piece(const Input& input, ResultList list, const checks::CheckOptions& options, const Context& context) {
   const auto scenario = std::make_shared<const oracle::Scenario>(oracle::load(input.path, context.limits));
   const auto check_again =
-      context.command({"check", std::filesystem::absolute(input.path), "--seed", std::to_string(options.first_seed),
-                       "--seeds", std::to_string(options.seeds)});
+      context.command({"check", context.file_word(input.path), "--seed", std::to_string(options.first_seed), "--seeds",
+                       std::to_string(options.seeds)});
   const auto judge = [=](workers::Heartbeat& heartbeat, std::vector<std::string>& errors) {
     reports::ScenarioResult result = checks::check(*scenario, options, hooks_for(heartbeat));
     for (std::size_t at = 0; reports::Failure & failure : result.failures) {
@@ -100,7 +100,7 @@ checks::Hooks hooks_for(workers::Heartbeat& heartbeat) {
 std::vector<std::string> seeded_run_command(const reports::Failure& failure, const std::filesystem::path& file,
                                             const Context& context) {
   if (!failure.seed) return {};
-  return context.command({"run", std::filesystem::absolute(file), "--seed", std::to_string(*failure.seed), "--runtime",
+  return context.command({"run", context.file_word(file), "--seed", std::to_string(*failure.seed), "--runtime",
                           failure.runtime, "--workers", std::to_string(std::max(failure.workers, 1U))});
 }
 

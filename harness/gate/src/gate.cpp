@@ -2,7 +2,6 @@
 #include <ctime>
 #include <utility>
 
-#include <twinrun/application/files.hpp>
 #include <twinrun/gate/baseline.hpp>
 #include <twinrun/gate/gate.hpp>
 
@@ -21,7 +20,7 @@ std::string utc_now() {
 /// Rewrites the reports as results arrive, but spends at most a twentieth of the time on it.
 class ReportKeeper {
  public:
-  explicit ReportKeeper(const GateOptions& options) : options_(options) {}
+  ReportKeeper(const GateOptions& options, const application::ReportFolder& out) : options_(options), out_(out) {}
 
   void write_unfinished(const reports::Report& report) {
     const auto now = std::chrono::steady_clock::now();
@@ -36,19 +35,20 @@ class ReportKeeper {
 
   void write(reports::Report& report) const {
     if (options_.baseline) report.changes = changes_since(*options_.baseline, report);
-    application::write_reports(report, options_.out);
+    out_.write(report);
   }
 
  private:
   const GateOptions& options_;
+  const application::ReportFolder& out_;
   std::optional<std::uint64_t> written_;
   std::chrono::steady_clock::time_point next_;
 };
 
 }  // namespace
 
-application::Campaign run_gate(const GateOptions& options, application::Context context,
-                               const application::Observer& observe) {
+application::Campaign run_gate(const GateOptions& options, const application::ReportFolder& out,
+                               application::Context context, const application::Observer& observe) {
   context.replay_folder /= application::failures_folder;
   reports::Report report{.release = std::string(application::release()),
                          .wave = options.wave,
@@ -56,9 +56,8 @@ application::Campaign run_gate(const GateOptions& options, application::Context 
                          .shard = options.shard,
                          .started = utc_now(),
                          .mutant = context.mutant};
-  application::withdraw_reports(options.out, report);
 
-  Plan plan = plan_of(options, context);
+  Plan plan = plan_of(options, out.path(), context);
   const std::uint64_t total = plan.pieces.size() + plan.fuzz_cases;
   std::uint64_t next = options.shard.index - 1;
   const auto share = [&](const reports::Report& so_far) -> std::optional<application::Piece> {
@@ -71,7 +70,7 @@ application::Campaign run_gate(const GateOptions& options, application::Context 
   report.plan = plan.digest;
   report.planned = (total + options.shard.count - options.shard.index) / options.shard.count;
 
-  ReportKeeper keeper(options);
+  ReportKeeper keeper(options, out);
   keeper.write_unfinished(report);
   application::Campaign campaign = application::run_pieces(
       std::move(report), share, context, [&](const reports::Report& so_far, const std::string& current) {

@@ -4,7 +4,8 @@
 #include <map>
 
 #include <twinrun/application/errors.hpp>
-#include <twinrun/application/files.hpp>
+#include <twinrun/application/paths.hpp>
+#include <twinrun/application/report_folder.hpp>
 #include <twinrun/gate/merge.hpp>
 
 namespace twinrun::gate {
@@ -35,7 +36,7 @@ void require_same_gate(const ShardFolder& first, const ShardFolder& other) {
 std::map<unsigned, ShardFolder> load_shards(const std::vector<fs::path>& folders) {
   std::map<unsigned, ShardFolder> shards;
   for (const fs::path& folder : folders) {
-    ShardFolder shard{fs::is_directory(folder) ? folder : folder.parent_path(), application::load_report(folder)};
+    ShardFolder shard{fs::is_directory(folder) ? folder : folder.parent_path(), application::load_shard(folder)};
     const auto [index, count] = shard.report.shard;
     if (!shards.empty()) require_same_gate(shards.begin()->second, shard);
     if (shards.contains(index)) {
@@ -57,8 +58,11 @@ void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
   const fs::path from = shard.folder / application::failures_folder;
   const fs::path to = fs::absolute(output_folder / application::failures_folder).lexically_normal();
   if (!fs::is_directory(from)) return;
+  fs::create_directories(to);
   for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(from), fs::directory_iterator())) {
-    if (fs::is_regular_file(file)) application::write_file(to / file.filename(), application::read_file(file));
+    std::error_code ignored;
+    if (!fs::is_regular_file(file) || fs::equivalent(file, to / file.filename(), ignored)) continue;
+    fs::copy_file(file, to / file.filename(), fs::copy_options::overwrite_existing);
   }
   const auto repoint = [&](std::vector<Failure>& failures) {
     for (Failure& failure : failures) {
@@ -66,7 +70,10 @@ void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
       if (saved.parent_path().filename() != application::failures_folder || !fs::exists(from / saved.filename()))
         continue;
       failure.replay_file = to / saved.filename();
-      std::ranges::replace(failure.command, saved.string(), failure.replay_file);
+      const auto names_it = [&](const fs::path& word) {
+        return word.filename() == saved.filename() && word.parent_path().filename() == application::failures_folder;
+      };
+      std::ranges::replace_if(failure.command, names_it, application::shortest_path(failure.replay_file));
     }
   };
   for (auto& result : shard.report.regressions) repoint(result.failures);

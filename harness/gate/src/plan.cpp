@@ -26,8 +26,8 @@ std::uint64_t seed_from(std::string_view name, std::uint64_t wave_seed = 0) {
 
 class Planner {
  public:
-  Planner(const GateOptions& options, const application::Context& context)
-      : options_(options), context_(context), profile_(profile_called(options.profile)) {
+  Planner(const GateOptions& options, const fs::path& out, const application::Context& context)
+      : options_(options), out_(out), context_(context), profile_(profile_called(options.profile)) {
     profile_.seeds = options.seeds.value_or(profile_.seeds);
     plan_.seed = seed_from(options.wave);
     note(fmt::format("{} {}", profile_.seeds, context.mutant));
@@ -69,7 +69,7 @@ class Planner {
     const auto is_regression = [](const application::Input& input) {
       return input.is_replay || input.name.starts_with("regressions/");
     };
-    const std::vector<application::Input> inputs = application::find_inputs(paths, options_.out);
+    const std::vector<application::Input> inputs = application::find_inputs(paths, out_);
     if (wants("regressions")) add_checks(inputs | std::views::filter(is_regression), &reports::Report::regressions);
     if (wants("scenarios"))
       add_checks(inputs | std::views::filter(std::not_fn(is_regression)), &reports::Report::scenarios);
@@ -114,6 +114,7 @@ class Planner {
   }
 
   const GateOptions& options_;
+  const fs::path& out_;
   const application::Context& context_;
   Profile profile_;
   Plan plan_;
@@ -121,8 +122,8 @@ class Planner {
 
 }  // namespace
 
-Plan plan_of(const GateOptions& options, const application::Context& context) {
-  return Planner(options, context).plan();
+Plan plan_of(const GateOptions& options, const fs::path& out, const application::Context& context) {
+  return Planner(options, out, context).plan();
 }
 
 }  // namespace twinrun::gate

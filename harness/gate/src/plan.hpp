@@ -13,6 +13,7 @@ struct Plan {
   std::uint64_t fuzz_cases = 0;
 };
 
-Plan plan_of(const GateOptions& options, const application::Context& context);
+/// `out` is left out of the search for scenarios.
+Plan plan_of(const GateOptions& options, const std::filesystem::path& out, const application::Context& context);
 
 }  // namespace twinrun::gate

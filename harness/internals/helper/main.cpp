@@ -5,6 +5,8 @@
 #include <charconv>
 #include <chrono>
 #include <filesystem>
+#include <iostream>
+#include <iterator>
 #include <stdexcept>
 
 #include <twinrun/oracle/language.hpp>
@@ -21,6 +23,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::string_view usage = R"(usage: twinrun-internals list
        twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--preemptions N] [--mutant NAME] [--json]
+       twinrun-internals internals NAME --stdin [OPTION]...
        twinrun-internals mutants [NAME]... [--seed N] [--runs N] [--json])";
 
 enum ExitStatus : std::uint8_t { all_held = 0, found_failure = 1, bad_input = 2, left_open = 3, harness_failed = 4 };
@@ -35,6 +38,7 @@ struct HelperRequest {
   std::optional<std::uint64_t> runs;
   std::optional<std::string> mutant;
   bool json = false;
+  bool reads_stdin = false;
 };
 
 template <class Number>
@@ -62,6 +66,8 @@ HelperRequest request_in(std::span<const std::string> words) {
       request.effort.preemptions = number_in<unsigned>(value());
     } else if (*word == "--mutant") {
       request.mutant = value();
+    } else if (*word == "--stdin") {
+      request.reads_stdin = true;
     } else if (*word == "--json") {
       request.json = true;
     } else {
@@ -95,6 +101,10 @@ Workload subject_called(const std::string& name) {
   return subject_of(oracle::load(name));
 }
 
+Workload subject_on_stdin(const std::string& name) {
+  return subject_of(oracle::parse(std::string(std::istreambuf_iterator<char>(std::cin), {}), name));
+}
+
 /// The twinrun command cannot switch a mutant on, so a scenario's seeded checks have to run here then.
 reports::InternalsResult examine_as_asked(const Workload& workload, const HelperRequest& request) {
   if (request.mutant && !workload.source.empty() && !request.effort.preemptions) {
@@ -106,7 +116,8 @@ reports::InternalsResult examine_as_asked(const Workload& workload, const Helper
 
 ExitStatus run_internals(const HelperRequest& request) {
   std::vector<Workload> subjects = request.names.empty() ? built_in_cases() : std::vector<Workload>();
-  std::ranges::transform(request.names, std::back_inserter(subjects), subject_called);
+  std::ranges::transform(request.names, std::back_inserter(subjects),
+                         request.reads_stdin ? subject_on_stdin : subject_called);
   const Planted fault(request.mutant ? mutant_called(*request.mutant).fault : detail::Fault::none);
 
   std::vector<reports::InternalsResult> results;

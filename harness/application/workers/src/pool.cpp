@@ -1,8 +1,6 @@
-#include <sched.h>
-
 #include <algorithm>
-#include <thread>
 
+#include <twinrun/platform/cpus.hpp>
 #include <twinrun/workers/pool.hpp>
 
 #include "signals.hpp"
@@ -49,10 +47,6 @@ Ended run_command(ChildProgram command, Seconds patience, Heartbeat& heartbeat) 
   return result;
 }
 
-unsigned available_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
+unsigned available_cores() { return detail::usable_cpus(); }
 
 }  // namespace twinrun::workers

@@ -1,6 +1,5 @@
 #include "worker.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -99,11 +98,13 @@ pid_t Worker::start(const ChildProgram& command, const Signals& signals) {
   std::vector<std::string> environment = environment_with(command.variables);
   const std::vector<char*> word_pointers = pointers_to(words);
   const std::vector<char*> environment_pointers = pointers_to(environment);
+  const MemoryFile input;
+  if (!input.append(command.input) || lseek(input.descriptor(), 0, SEEK_SET) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot pass a program its input");
   if (const pid_t child = fork_child(signals)) return child;
   // The command and Python ignore these, and that would outlast the exec.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
-  close(STDIN_FILENO);
-  open("/dev/null", O_RDONLY);  // It gets the lowest free number.
+  dup2(input.descriptor(), STDIN_FILENO);
   dup2(output_.descriptor(), STDOUT_FILENO);
   execve(word_pointers.front(), word_pointers.data(), environment_pointers.data());
   shared_->exec_error = errno;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <twinrun/application/errors.hpp>
 #include <twinrun/application/files.hpp>
 #include <twinrun/application/helper.hpp>
 #include <twinrun/application/keep_failure.hpp>
@@ -11,6 +12,7 @@
 #include <twinrun/generate/generate.hpp>
 #include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/oracle/shrink.hpp>
+#include <twinrun/runner/runner.hpp>
 
 namespace twinrun::fuzz {
 namespace {
@@ -51,8 +53,13 @@ class FuzzCase {
         report.fuzz.proved = 0;
         break;
       }
+    } catch (const runner::ShortOfResources&) {
+      report.fuzz.inconclusive = report.fuzz.short_of_resources = 1;
     } catch (const oracle::LimitExceeded&) {
       report.fuzz.inconclusive = 1;
+    } catch (const std::system_error& error) {
+      if (!application::is_shortage(error)) throw;
+      report.fuzz.inconclusive = report.fuzz.short_of_resources = 1;
     }
     return report;
   }
@@ -89,13 +96,22 @@ class FuzzCase {
   std::optional<Failure> test_internals(const oracle::Scenario& scenario, Report& report,
                                         workers::Heartbeat& heartbeat) const {
     if (options_.internals_runs == 0) return std::nullopt;
-    const application::ScratchFile file(name_ + ".twin", scenario.source);
-    reports::InternalsResult result =
-        application::run_internals({file.path(), seed_, options_.internals_runs}, context_, heartbeat);
+    reports::InternalsResult result = application::run_internals(
+        {.subject = name_ + ".twin", .seed = seed_, .runs = options_.internals_runs, .source = scenario.source},
+        context_, heartbeat);
     report.fuzz.internals_runs = result.runs;
     report.transitions = std::move(result.transitions);
     if (result.failures.empty()) return std::nullopt;
     return std::move(result.failures.front());
+  }
+
+  /// A candidate that runs into a limit must not cost the failure that is being shrunk.
+  std::optional<Failure> try_candidate(const oracle::Scenario& candidate, Test test,
+                                       workers::Heartbeat& heartbeat) const try {
+    Report uncounted;
+    return (this->*test)(candidate, uncounted, heartbeat);
+  } catch (const oracle::LimitExceeded&) {
+    return std::nullopt;
   }
 
   /// `failure` becomes that of the smallest scenario, since one from a free run may not come again.
@@ -103,8 +119,7 @@ class FuzzCase {
                           workers::Heartbeat& heartbeat) const {
     oracle::Scenario smallest = original;
     oracle::shrink(original, [&](const oracle::Scenario& candidate) {
-      Report uncounted;
-      std::optional<Failure> found = (this->*test)(candidate, uncounted, heartbeat);
+      std::optional<Failure> found = try_candidate(candidate, test, heartbeat);
       if (!found || found->verdict != failure.verdict || found->rule != failure.rule) return false;
       smallest = candidate;
       failure = std::move(*found);
@@ -118,9 +133,9 @@ class FuzzCase {
     const std::filesystem::path path = application::path_for(name_, ".twin", context_);
     failure.scenario = name_;
     failure.source = scenario.source;
-    failure.replay_file = path;
     try {
       application::write_file(path, with_expectation(scenario));
+      failure.replay_file = path;
     } catch (const std::system_error& error) {
       report.errors.emplace_back(error.what());
     }
@@ -129,7 +144,7 @@ class FuzzCase {
     } else {
       failure.command = failure.check == reports::Check::watchdog && failure.seed
                             ? application::seeded_run_command(failure, path, context_)
-                            : context_.command({"check", path, "--seed", std::to_string(seed_)});
+                            : context_.command({"check", context_.file_word(path), "--seed", std::to_string(seed_)});
       application::keep_failure(failure, scenario, name_, context_, report.errors);
     }
     report.fuzz.failures.push_back(std::move(failure));

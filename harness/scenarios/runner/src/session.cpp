@@ -6,15 +6,16 @@
 #include <utility>
 
 #include <twinrun/core/run.hpp>
+#include <twinrun/runner/runner.hpp>
 
 namespace twinrun::runner {
 namespace {
 
 /// Raising the limit would not help, so the message must not suggest it.
-class NoRoom final : public oracle::LimitExceeded {
+class NoRoom final : public ShortOfResources {
  public:
   NoRoom(oracle::Limit limit, const oracle::Limits& limits, std::string_view where, std::string_view cause)
-      : LimitExceeded(limit, limits),
+      : ShortOfResources(limit, limits),
         message_(fmt::format("{}: {}, short of the {} {} that {} allows", where, cause, limits.*limit,
                              describe(limit).what, flag())) {}
 

@@ -4,9 +4,11 @@
 
 #include <array>
 #include <charconv>
+#include <span>
 
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/installation.hpp>
+#include <twinrun/application/report_folder.hpp>
 #include <twinrun/gate/gate.hpp>
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/reports/shell.hpp>
@@ -228,6 +230,26 @@ std::vector<std::string> commands_of(const CLI::App& app) {
   return names;
 }
 
+/// For a gate or a merge whose words do not parse. They are read leniently, since the parser stopped at the mistake.
+void withdraw_reports(const std::string& command, std::span<const std::string_view> words) try {
+  if (command != "gate" && command != "merge") return;
+  constexpr std::string_view joined_flag = "--out=";
+  std::filesystem::path out(application::default_output_folder);
+  std::vector<std::filesystem::path> shards;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (*word == "--out" && word + 1 != words.end()) {
+      out = *++word;
+    } else if (word->starts_with(joined_flag)) {
+      out = word->substr(joined_flag.size());
+    } else if (command == "merge") {
+      shards.emplace_back(*word);
+    }
+  }
+  const application::ReportFolder withdrawn(out, shards);
+} catch (const application::InputError&) {
+  return;  // The folder is another gate's, and the mistake in the words is the one to report.
+}
+
 }  // namespace
 
 Arguments parse_command_line(int argc, const char* const* argv, Console& console) {
@@ -263,6 +285,7 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
     const auto given = app.get_subcommands();
     if (given.empty() && words.size() > 1 && !words[1].starts_with('-'))
       application::require_among(commands_of(app), argv[1], "command");
+    if (!given.empty()) withdraw_reports(given.front()->get_name(), std::span(words).subspan(1));
     // CLI11 lists the surplus words backwards.
     const bool surplus = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
     const std::string cause = surplus ? "not expected: " + reports::shell_command(app.remaining(true)) : error.what();

@@ -3,6 +3,7 @@
 #include <string>
 
 #include <twinrun/application/errors.hpp>
+#include <twinrun/application/paths.hpp>
 #include <twinrun/oracle/language.hpp>
 
 #include "arguments.hpp"
@@ -13,9 +14,10 @@ namespace {
 
 /// For a file that did not read as a scenario, and by its name is something else.
 std::string hint_for(const std::string& file) {
-  if (file.ends_with(".replay.json")) return "\nThis reads a scenario. For a replay, use: twinrun replay FILE";
+  using twinrun::application::has_suffix;
+  if (has_suffix(file, ".replay.json")) return "\nThis reads a scenario. For a replay, use: twinrun replay FILE";
   for (const char* ending : {".cpp", ".cc", ".cxx", ".hpp", ".h"}) {
-    if (!file.ends_with(ending)) continue;
+    if (!has_suffix(file, ending)) continue;
     return "\nThis reads a .twin scenario. For C++, use TWINRUN_TEST, twinrun compare or twinrun lint.";
   }
   std::error_code ignored;

@@ -4,6 +4,7 @@
 
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/files.hpp>
+#include <twinrun/application/paths.hpp>
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/workers/pool.hpp>
 
@@ -18,7 +19,8 @@ application::Context context_of(const Arguments& arguments) {
                                .replay_folder = std::filesystem::absolute(arguments.out).lexically_normal(),
                                .mutant = arguments.mutant,
                                .jobs = arguments.jobs.value_or(workers::available_cores()),
-                               .forks = !arguments.no_fork};
+                               .forks = !arguments.no_fork,
+                               .relative_commands = true};
   if (arguments.hang_after) context.patience = workers::Seconds(*arguments.hang_after);
   return context;
 }
@@ -41,8 +43,8 @@ application::Campaign run_all(std::vector<application::Piece> pieces, const appl
 
 void save_trace(const trace::Execution& execution, const std::filesystem::path& path) {
   if (path.empty()) return;
-  application::write_file(path,
-                          path.extension() == ".json" ? reports::to_perfetto(execution) : to_string(execution.events));
+  application::write_file(
+      path, application::has_suffix(path, ".json") ? reports::to_perfetto(execution) : to_string(execution.events));
 }
 
 int conclude(const application::Campaign& campaign, Console& console) {

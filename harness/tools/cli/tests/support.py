@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import subprocess
 import tempfile
 import time
@@ -88,9 +87,7 @@ class CommandTest(unittest.TestCase):
         return json.loads((self.folder / folder / "report.json").read_text(encoding="utf-8"))
 
     def paste(self, status: int, text: str) -> str:
-        """Gives a shell, in another folder, the first command that `text` offers."""
+        """Gives a shell the first command that `text` offers."""
         lines = text.splitlines()
         command = lines[lines.index("Repeat it with:") + 1]
-        return self.finish(
-            self.start("-c", f"cd {shlex.quote(tempfile.gettempdir())}; {command}", program=Path("/bin/bash")), status
-        )[0]
+        return self.finish(self.start("-c", command, program=Path("/bin/bash")), status)[0]

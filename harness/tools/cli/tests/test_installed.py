@@ -1,8 +1,11 @@
 """The command in a prefix of its own, with a small corpus in place of the built-in one."""
 
+import os
 import shutil
+import signal
+from unittest import mock
 
-from support import DEADLOCK, HELLO, TWINRUN, CommandTest
+from support import DEADLOCK, HELLO, TWINRUN, CommandTest, wait_for
 
 CORPUS = "prefix/share/twinrun/corpus"
 
@@ -56,6 +59,46 @@ class Installed(CommandTest):
         )
         self.assertIn("survived after 9 runs", self.out(1, "mutants"))
         self.assertIn("Gate failed: 1 mutant survived", self.out(1, "gate", "--stage", "mutants"))
+
+    def test_a_mutant_is_not_caught_by_a_timeout(self) -> None:
+        self.script(
+            "bin/twinrun-internals",
+            """case "$1 $2" in
+              list*) echo case c; echo mutant slow ;;
+              *slow) exec sleep 1000 ;;
+              *) echo '{}' ;;
+            esac""",
+        )
+        report = self.json(3, "gate", "--stage", "mutants", "--hang-after", "0.3")
+        self.assertEqual((report["reasons"], report["mutants"][0]["killed"]), (["1 mutant inconclusive"], False))
+
+    def test_a_program_that_gets_no_thread_is_inconclusive(self) -> None:
+        self.write(f"{CORPUS}/programs/greet.cpp", "")
+        complaint = "echo 'twinrun: cannot start another thread'"
+        of_std_thread = "echo '  what():  Resource temporarily unavailable' >&2; kill -ABRT $$"
+        for ending in (f"{complaint} >&2; kill -ABRT $$", f"{complaint} >&2; exit 1", complaint, of_std_thread):
+            self.script("libexec/twinrun/greet", f"if [ $TWINRUN_RUNTIME = p1 ]; then {ending}; fi")
+            self.assertIn("short of resources", self.out(3, "gate", "--stage", "programs"))
+        self.script("libexec/twinrun/greet", f"if [ $TWINRUN_RUNTIME = p1 ]; then {complaint}; fi; exit 1")
+        self.out(3, "compare", "--", "prefix/libexec/twinrun/greet")
+
+    def test_fuzzing_leaves_no_temporary_file_however_it_ends(self) -> None:
+        self.script(
+            "bin/twinrun-internals", "echo case c; echo mutant m; [ $1 = list ] || { : >busy; exec sleep 1000; }"
+        )
+        temporary = self.folder / "temporary"
+        temporary.mkdir()
+        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+            with self.subTest(ending), mock.patch.dict(os.environ, TMPDIR=str(temporary)):
+                process = self.start("fuzz", "--jobs", "1")
+                wait_for(lambda: (self.folder / "busy").exists() or None)
+                process.send_signal(ending)
+                self.finish(process, -ending)
+                (self.folder / "busy").unlink()
+                self.assertEqual(os.listdir(temporary), [])
+
+    def test_fuzzing_that_decides_nothing_is_inconclusive(self) -> None:
+        self.assertFalse(self.json(3, "fuzz", "--cases", "3", "--runs", "0", "--max-memory", "1")["ok"])
 
     def test_fuzzing_needs_no_helper_without_internals_mode(self) -> None:
         text = self.out(0, "fuzz", "--cases", "20", "--runs", "0")

@@ -1,5 +1,6 @@
 """Scenarios that would use up the machine, under a cap of 2 GiB."""
 
+import json
 from pathlib import Path
 
 from support import TWINRUN, CommandTest
@@ -42,6 +43,12 @@ class Limits(CommandTest):
             "fn main() { f() }",
             "--max-tasks",
         )
+
+    def test_fuzzing_that_is_short_of_stacks_is_inconclusive(self) -> None:
+        script = 'ulimit -v 200000; exec "$0" fuzz --cases 20 --runs 0 --jobs 1 --json'
+        result = json.loads(self.finish(self.start("-c", script, TWINRUN, program=Path("/bin/sh")), 3)[0])
+        self.assertEqual((result["ok"], result["cases"]), (False, 20))
+        self.assertGreater(result["short_of_resources"], 0)
 
     def test_steps_and_states(self) -> None:
         counter = "let n = atomic(0)\nfn main() { loop { add(n, 1) } }"

@@ -14,6 +14,7 @@
 #include <twinrun/application/files.hpp>
 #include <twinrun/application/inputs.hpp>
 #include <twinrun/application/replays.hpp>
+#include <twinrun/application/report_folder.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/reports/json.hpp>
@@ -144,6 +145,11 @@ py::tuple arguments_of(const std::exception_ptr& thrown) try {
   return py::make_tuple("harness", decoded(error.what()));
 }
 
+/// Python does not say when an object goes, so the folder is claimed and released by calls.
+struct HeldFolder {
+  std::optional<application::ReportFolder> folder;
+};
+
 void define(py::module_& module) {
   static const py::handle refusal = py::exception<std::runtime_error>(module, "Refusal").release();
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is pybind11's.
@@ -165,9 +171,14 @@ void define(py::module_& module) {
   module.def(
       "write_file", [](const string& path, const string& text) { application::write_file(path, text); }, unlocked);
   module.def(
-      "load_report", [](const string& path) { return reports::to_json(application::load_report(path)); }, unlocked);
-  module.def("withdraw_reports", [](const string& folder) { application::withdraw_reports(folder); }, unlocked);
+      "load_baseline", [](const string& path) { return reports::to_json(application::load_baseline(path)); }, unlocked);
   module.def("become_engine", become_engine);
+
+  py::class_<HeldFolder>(module, "ReportFolder")
+      .def(py::init<>())
+      .def(
+          "claim", [](HeldFolder& held, const string& path) { held.folder.emplace(path); }, unlocked)
+      .def("release", [](HeldFolder& held) { held.folder.reset(); });
 
   py::class_<Work>(module, "Work")
       .def(py::init(&make_work))

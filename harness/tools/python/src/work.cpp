@@ -51,8 +51,9 @@ std::string Work::check(const std::vector<std::string>& paths, std::uint64_t see
   application::Campaign campaign =
       application::run_pieces({.planned = planned}, application::each_of(std::move(pieces)), context_, observe);
   if (campaign.interruption != 0) throw application::Interrupted{campaign.interruption};
-  if (!campaign.report.errors.empty()) throw std::runtime_error(campaign.report.errors.front());
-  return reports::to_json(reports::ChecksResult{std::move(campaign.report.scenarios)});
+  if (campaign.report.finished != planned) throw std::runtime_error(campaign.report.errors.at(0));
+  return reports::to_json(reports::ChecksResult{.results = std::move(campaign.report.scenarios),
+                                                .errors = std::move(campaign.report.errors)});
 }
 
 std::string Work::explore(const std::string& source, const std::string& file, const std::string& name,

@@ -75,9 +75,19 @@ def test_a_failure_is_found_and_replayed_with_no_file_left_behind(folder):
 def test_with_an_output_folder_a_failure_has_a_command_that_repeats_it(call):
     (failure,) = call(BANK, out="-saved here").failures
     assert twinrun.load_replay(failure.replay_file) == failure.replay
-    repeated = subprocess.run(failure.command, cwd="/", capture_output=True, text=True, check=False)
+    repeated = subprocess.run(failure.command, capture_output=True, text=True, check=False)
     assert repeated.returncode == 1
     assert "deadlock" in repeated.stdout.lower()
+
+
+def test_a_finding_that_cannot_be_saved_is_returned_with_the_cause(folder):
+    (folder / "file").touch()
+    found = twinrun.explore(BANK, out="file/out")
+    assert "cannot write" in found.save_error
+    assert twinrun.replay(found.replay).verdict == "deadlock"
+    checked = twinrun.check(BANK.save("bank.twin"), out="file/out")
+    assert checked.failures[0].verdict == "deadlock"
+    assert "cannot write" in str(checked)
 
 
 @pytest.mark.parametrize("call", [twinrun.check, twinrun.gate])

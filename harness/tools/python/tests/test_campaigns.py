@@ -3,6 +3,7 @@ import multiprocessing
 import os
 import signal
 import subprocess
+import sys
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -59,11 +60,40 @@ def test_shards_need_no_shared_folder_and_send_their_replays_home(suite):
     assert subprocess.run(failure.command, capture_output=True, check=False).returncode == 1
 
 
-def test_a_gate_that_cannot_start_leaves_no_green_report():
-    assert twinrun.gate(HELLO, seeds=1, out="reports")
-    with pytest.raises(FileNotFoundError):
-        twinrun.gate("absent", out="reports")
+@pytest.mark.parametrize(
+    "mistake", [{"baseline": "absent"}, {"baseline": __file__}, {"profile": "slow"}, {"shards": 2}, {"stage": "none"}]
+)
+def test_a_gate_that_cannot_start_leaves_no_green_report_and_keeps_the_baseline(mistake):
+    assert twinrun.gate(HELLO, wave="green", seeds=1, out="reports")
+    with pytest.raises((FileNotFoundError, twinrun.InputError)):
+        twinrun.gate(HELLO, out="reports", **mistake)
     assert not json.loads(Path("reports/report.json").read_text())["ok"]
+    with pytest.raises(FileNotFoundError):
+        twinrun.gate("absent", out="reports", baseline="reports")
+    assert twinrun.gate(HELLO, seeds=1, out="reports", baseline="reports").changes.baseline_wave == "green"
+
+
+def test_a_gate_holds_its_folder_while_its_shards_are_away():
+    class Rival(ThreadPoolExecutor):
+        def submit(self, *call):
+            with pytest.raises(twinrun.InputError, match="another gate"):
+                twinrun.gate(HELLO, out="reports")
+            return super().submit(*call)
+
+    with Rival(1) as pool:
+        assert twinrun.gate(BANK, seeds=1, out="reports", executor=pool, shards=1).verdict == "fail"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_call_that_is_told_to_end_leaves_no_temporary_folder(ending, folder):
+    script = "import twinrun; twinrun.fuzz(time=1000, jobs=1, progress=lambda _: print(flush=True))"
+    environment = os.environ | {"TMPDIR": str(folder)}
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, env=environment) as process:
+        process.stdout.readline()
+        assert list(folder.iterdir()) != []
+        process.send_signal(ending)
+        process.communicate()
+    assert (process.returncode, list(folder.iterdir())) == (-ending, [])
 
 
 def test_the_baseline_may_be_the_report_that_is_replaced():

@@ -73,7 +73,7 @@ def _replay_of(scenario: Scenario, execution: object) -> Replay:
 
 def _save_trace(execution: Execution, path: PathLike | None) -> None:
     if path is not None:
-        for_perfetto = Path(path).suffix == ".json"
+        for_perfetto = Path(path).suffix.lower() == ".json"
         text = Failure(execution.verdict, execution=execution).perfetto() if for_perfetto else execution.trace
         _native.call(_core.write_file, os.fsencode(path), text)
 
@@ -134,6 +134,8 @@ def explore(
     with Workspace(out) as workspace, Meter(progress, "hunting") as meter:
         context = _context(scenario._limits_with(limits), hang_after, workspace.out)
         data = _engine.call(context, meter, "explore", *subject, *how, ..., judge=judge_of(property))
+        if data["save_error"] and not data["failure"]["replay_file"] and property is None:
+            data["failure"]["replay"] = _replay_of(scenario, data["failure"]["execution"])
         smaller = Path(data["failure"]["searched"]["smaller_file"] if data["failure"] else "")
         if smaller.is_file():
             data["smaller"] = Scenario(smaller.read_bytes(), smaller.name, **scenario._limits)

@@ -1,11 +1,12 @@
 """`fuzz` and `gate`, here or over an executor."""
 
+import contextlib
 import json
 import os
 import time as clock
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Unpack, get_args
+from typing import Unpack, get_args
 
 from . import _command, _core, _native, _options, _records, _shards
 from ._options import Limits, PathLike, Profile
@@ -92,16 +93,15 @@ def gate(
     **limits: Unpack[Limits],
 ) -> GateResult:
     """Every check, with one verdict. With no inputs: the built-in corpus, fuzzing, internals mode and the mutants."""
-    part, count = _split(shard, shards, executor)
-    options = _common(mutant, jobs, hang_after, executor) | {
-        "wave": _options.text("wave", wave),
-        "profile": _options.one_of("profile", profile, get_args(Profile)),
-        "seeds": None if seeds is None else _options.count("seeds", seeds),
-        "stage": [_options.text("stage", name) for name in ([stage] if isinstance(stage, str) else stage)],
-    }
-    with Workspace(out) as workspace, Meter(progress, "gating") as meter:
+    with Workspace(out) as workspace, _claimed(workspace.out) as folder, Meter(progress, "gating") as meter:
+        part, count = _split(shard, shards, executor)
+        options = _common(mutant, jobs, hang_after, executor) | {
+            "wave": _options.text("wave", wave),
+            "profile": _options.one_of("profile", profile, get_args(Profile)),
+            "seeds": None if seeds is None else _options.count("seeds", seeds),
+            "stage": [_options.text("stage", name) for name in ([stage] if isinstance(stage, str) else stage)],
+        }
         ending = {"baseline": _baseline_file(baseline, workspace), "out": workspace.out}
-        _native.call(_core.withdraw_reports, bytes(workspace.out))
         given, all_limits = workspace.files_of(inputs, limits) if inputs else ([], _options.limits(limits))
         # A link to a file keeps its own name, since seeds derive from names.
         paths = [path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in given]
@@ -109,10 +109,24 @@ def gate(
         options |= all_limits
         if executor is None:
             words = _command.flags(options | ending | {"shard": part}) + list(map(str, paths))
+            folder.release()
             return workspace.decode(GateResult, _command.call("gate", words, meter.update))
         carried = {path: None for path in paths if path.is_dir()} | {file: file.read_bytes() for file in files}
         job = Job("gate", options, workspace.out, tuple(path for path in paths if path in carried), carried)
-        return workspace.decode(GateResult, _merge(_shards.spread(job, executor, count, meter), ending, workspace))
+        words = _command.flags(ending) + _shard_folders(_shards.spread(job, executor, count, meter), workspace)
+        folder.release()
+        return workspace.decode(GateResult, _command.call("merge", words, lambda _share, _text: None))
+
+
+@contextlib.contextmanager
+def _claimed(out: Path) -> Iterator[_core.ReportFolder]:
+    """Withdraws the folder's reports, and keeps other gates out until it is released for the command to claim."""
+    folder = _core.ReportFolder()
+    try:
+        _native.call(folder.claim, bytes(out))
+        yield folder
+    finally:
+        folder.release()
 
 
 def _baseline_file(baseline: GateResult | PathLike | None, workspace: Workspace) -> Path | None:
@@ -123,7 +137,7 @@ def _baseline_file(baseline: GateResult | PathLike | None, workspace: Workspace)
         report = _records.encode(baseline)
     else:
         Path(baseline).stat()
-        report = _native.call(_core.load_report, os.fsencode(baseline))
+        report = _native.call(_core.load_baseline, os.fsencode(baseline))
     return _write_report(report, workspace.scratch / "baseline")
 
 
@@ -132,8 +146,8 @@ def _write_report(report: str, folder: Path) -> Path:
     return folder
 
 
-def _merge(parts: list[_shards.Done], options: dict[str, Path | None], workspace: Workspace) -> Any:
+def _shard_folders(parts: list[_shards.Done], workspace: Workspace) -> list[str]:
     folders = [workspace.scratch / f"shard-{index}" for index in range(len(parts))]
     for done, folder in zip(parts, folders, strict=True):
         _unpack(done.files, _write_report(json.dumps(done.data), folder))
-    return _command.call("merge", _command.flags(options) + list(map(str, folders)), lambda _share, _text: None)
+    return list(map(str, folders))

@@ -38,13 +38,14 @@ def _stop(process: subprocess.Popen[str]) -> None:
         process.kill()
 
 
-def call(command: str, words: list[str], on_progress: Callable[[float, str], None]) -> Any:
+def call(command: str, words: list[str], on_progress: Callable[[float, str], None], cwd: str | None = None) -> Any:
     """Gives the command's JSON. If this process dies, the command's next line of progress ends it too."""
     notes = []
     with (
         tempfile.TemporaryFile() as output,
         subprocess.Popen(
             [_native.COMMAND, command, "--json", *words],
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.PIPE,

@@ -51,6 +51,11 @@ class CheckResult(_Judgement):
     executions: int = field()
     complete: bool = field()
     results: list[ScenarioResult] = field()
+    errors: list[str] = field(default_factory=list)
+    """Why a failure's replay could not be written to `out`."""
+
+    def __str__(self) -> str:
+        return super().__str__() + "".join(f"{error}\n" for error in self.errors)
 
     @property
     def failures(self) -> list[Failure]:
@@ -76,7 +81,7 @@ class FuzzResult(_Judgement):
 
     @property
     def ok(self) -> bool:
-        return not self.failures and self.short_of_resources == 0
+        return not self.failures and self.short_of_resources == 0 and not 0 < self.cases == self.inconclusive
 
 
 @dataclass(frozen=True)

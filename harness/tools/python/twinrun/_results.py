@@ -101,6 +101,11 @@ class ExploreResult(_OfOneExecution):
     failure: Failure | None
     smaller: Scenario | None = field(default=None, metadata=PYTHON_ONLY)
     """A scenario with less in it and the same failure."""
+    save_error: str = ""
+    """Why a file of the failure could not be written to `out`."""
+
+    def __str__(self) -> str:
+        return super().__str__() + (f"{self.save_error}\n" if self.save_error else "")
 
     @property
     def execution(self) -> Execution:

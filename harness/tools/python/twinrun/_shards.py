@@ -69,7 +69,9 @@ def run_shard(job: Job, index: int, count: int, campaign: str) -> Done:
         options = job.options | {"shard": f"{index}/{count}", "out": workspace.out}
         if job.deadline is not None:
             options["time"] = f"{max(job.deadline - time.time(), 0.001):.3f}"
-        data = _command.call(job.command, _command.flags(options) + [f"{mirror}{path}" for path in job.paths], look_up)
+        words = _command.flags(options) + [f"{mirror}{path}" for path in job.paths]
+        # From the root, every path in a command is absolute, and so can be translated.
+        data = _command.call(job.command, words, look_up, cwd="/")
 
         here_to_there = {mirror: "", str(workspace.out): str(job.out), str(_native.PREFIX): str(job.prefix)}
 

@@ -1,7 +1,7 @@
 """The files of one call. The C++ reads and saves files, yet a call with no `out` must leave none behind."""
 
+import contextlib
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -10,6 +10,7 @@ from . import _core, _native, _options, _records
 from ._options import Limits, PathLike
 from ._replay import Replay, load_replay
 from ._scenario import Scenario, refuse_text
+from ._scratch import scratch_folder
 from .errors import InputError
 
 Record = TypeVar("Record")
@@ -31,15 +32,15 @@ class Workspace:
     def __init__(self, out: PathLike | None) -> None:
         if out is not None and (not os.fspath(out) or Path(out).is_file()):
             raise InputError(f"out must name a folder, not {os.fspath(out)!r}")
-        self._temporary = tempfile.TemporaryDirectory(prefix="twinrun-", ignore_cleanup_errors=True)
-        self.scratch = Path(self._temporary.name).resolve()
+        self._temporary = contextlib.ExitStack()
+        self.scratch = self._temporary.enter_context(scratch_folder())
         self.out = self.scratch / "out" if out is None else Path(out).resolve()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:
-        self._temporary.cleanup()
+        self._temporary.close()
 
     def files_of(self, inputs: Iterable[Inputs], limits: Limits) -> tuple[list[Path], dict[str, int]]:
         """A path for each input, and limits under which all can be read. A scenario with no file is given one."""
@@ -83,7 +84,7 @@ class Workspace:
 
     def _take_in(self, failure: dict[str, Any]) -> None:
         path = failure["replay_file"]
-        if path.endswith(".json") and Path(path).is_file():
+        if path.lower().endswith(".json") and Path(path).is_file():
             replay = load_replay(path)
             failure["replay"] = Replay(self._tidy(replay.text)) if self._is_scratch(path) else replay
         if any(map(self._is_scratch, failure["command"])):
@@ -93,7 +94,7 @@ class Workspace:
                 record[key] = ""
 
     def _is_scratch(self, path: str) -> bool:
-        return path.startswith(f"{self.scratch}/")
+        return Path(path).resolve().is_relative_to(self.scratch)
 
     def _tidy(self, text: str) -> str:
         return text.replace(f"{self.scratch}/out/scenarios/", "").replace(f"{self.scratch}/", "")

@@ -45,7 +45,7 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name.endswith((".twin", ".replay.json")) and not file_path.name.startswith("."):
+    if file_path.name.lower().endswith((".twin", ".replay.json")) and not file_path.name.startswith("."):
         return TwinFile.from_parent(parent, path=file_path)
     return None
 
@@ -64,7 +64,7 @@ def twinrun_seeds(pytestconfig: pytest.Config) -> int:
 
 class TwinFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        item = TwinItem.from_parent(self, name="check" if self.path.suffix == ".twin" else "replay")
+        item = TwinItem.from_parent(self, name="check" if self.path.suffix.lower() == ".twin" else "replay")
         item.add_marker("twinrun")
         yield item
 

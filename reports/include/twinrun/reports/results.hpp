@@ -46,7 +46,8 @@ struct ScenarioResult {
 
 struct ChecksResult {
   std::vector<ScenarioResult> results;
-  bool complete = true;  ///< Every scenario that was asked for has a result.
+  bool complete = true;             ///< Every scenario that was asked for has a result.
+  std::vector<std::string> errors;  ///< Failures of the harness itself, such as a replay that could not be saved.
 
   CheckStatus status() const;
   std::uint64_t executions() const;
@@ -85,10 +86,12 @@ struct FuzzResult {
   Counts operations;         ///< How often each operation came up.
   Counts verdicts;
   std::vector<Failure> failures;
-  /// Those of `inconclusive` for which the system refused a thread or memory. With any, the fuzzing is inconclusive.
+  /// Those of `inconclusive` for which the system refused a thread or memory.
   std::uint64_t short_of_resources = 0;
 
   void add(FuzzResult more);
+  /// Nobody chose a generated scenario, so a few that are too large to decide leave the rest a pass.
+  bool is_inconclusive() const { return short_of_resources != 0 || (cases != 0 && inconclusive == cases); }
 };
 
 /// One edge of P2's task state machine. List every legal one, those with a count of 0 too.

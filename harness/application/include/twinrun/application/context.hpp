@@ -14,11 +14,17 @@ namespace twinrun::application {
 struct Context {
   Installation installation;
   oracle::Limits limits;
-  std::filesystem::path replay_folder;  ///< Absolute, so that a command can be pasted anywhere.
+  std::filesystem::path replay_folder;  ///< Absolute, so that a script can open a `replay_file` from anywhere.
   std::string mutant;                   ///< A planted fault to switch on in the helper.
   unsigned jobs = 1;
   workers::Seconds patience{30};
   bool forks = true;  ///< Off for a debugger, and then nothing guards against a crash or a hang.
+  /// Whether a failure's command is meant for the current folder. Otherwise its paths are absolute.
+  bool relative_commands = false;
+
+  /// A file, and a program, as a word of a failure's command.
+  std::string file_word(const std::filesystem::path& file) const;
+  std::string program_word(const std::filesystem::path& program) const;
 
   /// `twinrun WORDS`, with a flag for each limit that was changed.
   std::vector<std::string> command(std::vector<std::string> words) const;

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 namespace twinrun::application {
@@ -20,6 +21,9 @@ void require_among(const std::vector<std::string>& known, const std::string& nam
 struct Undecided : std::runtime_error {
   using runtime_error::runtime_error;
 };
+
+/// Whether the system refused a thread, a process or memory. That says nothing about the work that needed it.
+bool is_shortage(const std::system_error& error);
 
 struct Interrupted {
   int signal = 0;

@@ -10,6 +10,7 @@
 namespace twinrun::application {
 
 /// Hunts, and saves what it finds as NAME.replay.json, with NAME.smaller.twin if less of the scenario fails alike.
+/// What cannot be saved is returned all the same, with a `save_error`.
 reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const exploring::ExploreOptions& options,
                                         const std::string& name, const Context& context);
 

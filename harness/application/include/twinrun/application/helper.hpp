@@ -3,7 +3,7 @@
 //   twinrun-internals list
 //       A line for each built-in case and each planted fault: `case NAME`, `mutant NAME`.
 //   twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--preemptions N] [--mutant NAME] --json
-//       A std::vector<reports::InternalsResult>.
+//       A std::vector<reports::InternalsResult>. With --stdin, the one file's text is read from standard input.
 //   twinrun-internals mutants [NAME]... [--seed N] --json
 //       A reports::MutantsResult. The name `baseline` runs with no fault switched on.
 //
@@ -32,6 +32,7 @@ struct InternalsRequest {
   std::uint64_t seed = 0;
   std::uint64_t runs = 0;
   std::optional<unsigned> preemptions{};  ///< Set: an exhaustive search within this bound.
+  std::string source{};  ///< The text of a scenario that is in no file. `subject` is then only its name.
 };
 
 /// The helper's crash or hang is a failure in the result.

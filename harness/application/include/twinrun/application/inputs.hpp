@@ -17,9 +17,9 @@ struct Input {
   bool is_replay = false;
 };
 
-/// Each file once, sorted by name, and at least one. Folders are searched for *.twin and *.replay.json, leaving out
-/// hidden ones, those of the default output name, and `output_folder`. Throws InputError for a path that cannot be
-/// read.
+/// Each file once, sorted by name, and at least one. Folders are searched for *.twin and *.replay.json in any case,
+/// leaving out hidden ones, those of the default output name, and `output_folder`. Throws InputError for a path that
+/// cannot be read.
 std::vector<Input> find_inputs(const std::vector<std::filesystem::path>& paths,
                                const std::filesystem::path& output_folder = {});
 

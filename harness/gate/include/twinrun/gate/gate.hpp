@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <twinrun/application/campaign.hpp>
+#include <twinrun/application/report_folder.hpp>
 
 namespace twinrun::gate {
 
@@ -22,12 +23,11 @@ struct GateOptions {
   std::optional<std::uint64_t> seeds;  ///< In place of the profile's.
   reports::Shard shard;
   std::optional<reports::Report> baseline;
-  std::filesystem::path out;
   application::Fuzzer fuzzer;  ///< Needed only for the built-in corpus.
 };
 
-/// Keeps the reports in `options.out` up to date as it goes. Until its end they are marked incomplete.
-application::Campaign run_gate(const GateOptions& options, application::Context context,
-                               const application::Observer& observe);
+/// Keeps the reports in `out` up to date as it goes. Until its end they are marked incomplete.
+application::Campaign run_gate(const GateOptions& options, const application::ReportFolder& out,
+                               application::Context context, const application::Observer& observe);
 
 }  // namespace twinrun::gate

@@ -13,7 +13,8 @@ int check_command(const Arguments& arguments, Console& console) {
     pieces.push_back(application::file_piece(input, &reports::Report::scenarios, options, context));
   }
   const application::Campaign campaign = run_all(std::move(pieces), context, console);
-  console.show(reports::ChecksResult{campaign.report.scenarios, campaign.report.finished == campaign.report.planned});
+  console.show(reports::ChecksResult{campaign.report.scenarios, campaign.report.finished == campaign.report.planned,
+                                     campaign.report.errors});
   return conclude(campaign, console);
 }
 

@@ -37,11 +37,14 @@ int explore_command(const Arguments& arguments, Console& console) {
   } else {
     result = {.verdict = ended.error().verdict, .failure = ended.error()};
     result.failure->seed = options.seed;
+  }
+  if (result.failure && result.failure->command.empty()) {
     result.failure->command =
-        context.command({"explore", std::filesystem::absolute(arguments.file), "--strategy", options.strategy, "--seed",
+        context.command({"explore", context.file_word(arguments.file), "--strategy", options.strategy, "--seed",
                          std::to_string(options.seed), "--runs", std::to_string(options.runs)});
   }
   console.show(result);
+  if (!result.save_error.empty()) console.note("twinrun: " + result.save_error);
   return exit_status_of(result.verdict);
 }
 

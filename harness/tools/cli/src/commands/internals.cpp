@@ -2,6 +2,7 @@
 
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/helper.hpp>
+#include <twinrun/application/paths.hpp>
 #include <twinrun/oracle/language.hpp>
 
 #include "../work.hpp"
@@ -14,7 +15,7 @@ int internals_command(const Arguments& arguments, Console& console) {
   const std::vector<std::string> cases = application::catalogue(context).cases;
   std::vector<application::Piece> pieces;
   for (const std::string& word : arguments.words.empty() ? cases : arguments.words) {
-    const bool is_file = word.ends_with(".twin");
+    const bool is_file = application::has_suffix(word, ".twin");
     if (is_file) {
       oracle::load(word);  // A mistake in it stops the command before any work is done.
     } else {

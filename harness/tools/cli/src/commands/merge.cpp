@@ -1,4 +1,4 @@
-#include <twinrun/application/files.hpp>
+#include <twinrun/application/report_folder.hpp>
 #include <twinrun/gate/baseline.hpp>
 #include <twinrun/gate/merge.hpp>
 
@@ -7,10 +7,11 @@
 namespace twinrun::cli {
 
 int merge_command(const Arguments& arguments, Console& console) {
+  const application::ReportFolder out(arguments.out, arguments.paths);
   reports::Report report = gate::merge(arguments.paths, arguments.out);
   if (!arguments.baseline.empty())
-    report.changes = gate::changes_since(application::load_report(arguments.baseline), report);
-  application::write_reports(report, arguments.out);
+    report.changes = gate::changes_since(application::load_baseline(arguments.baseline), report);
+  out.write(report);
   console.show(report);
   console.note("Report: " + (arguments.out / "index.html").string());
   return exit_status_of(report);

@@ -1,5 +1,6 @@
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/isolation.hpp>
+#include <twinrun/application/paths.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/launch/runtimes.hpp>
 
@@ -15,7 +16,8 @@ application::SavedReplay load_with_hint(const Arguments& arguments) try {
   const std::string file = arguments.file;
   std::string hint;
   if (file.starts_with("tr1.")) hint = "\nA token replays a C++ test: run that program with TWINRUN_REPLAY=TOKEN.";
-  if (file.ends_with(".twin")) hint = "\nTo find a scenario's failure and save its replay, use: twinrun explore FILE";
+  if (application::has_suffix(file, ".twin"))
+    hint = "\nTo find a scenario's failure and save its replay, use: twinrun explore FILE";
   throw application::InputError(error.what() + hint);
 }
 

@@ -56,7 +56,7 @@ class Blocks:
     full = Value(("full",))
 
     def __init__(self, name: str = "scenario") -> None:
-        self._file = _options.text("name", name).removesuffix(".twin") + ".twin"
+        self._file = name if _options.text("name", name).lower().endswith(".twin") else f"{name}.twin"
         self._outline = Outline()
         self._expectations: list[tuple[str, Site]] = []
         self._functions: set[str] = set()

@@ -49,6 +49,7 @@ using ForkedCall = std::function<std::string(Heartbeat&)>;
 struct ChildProgram {
   std::vector<std::string> words;      ///< The first is its path.
   std::vector<std::string> variables;  ///< NAME=value sets one in its environment, and NAME alone removes one.
+  std::string input{};                 ///< Its standard input.
 };
 
 struct Assignment {

@@ -16,6 +16,12 @@
 
 namespace twinrun::runner {
 
+/// The system refused a thread or memory before the scenario had reached its limit.
+class ShortOfResources : public oracle::LimitExceeded {
+ public:
+  using LimitExceeded::LimitExceeded;
+};
+
 /// A strategy picks every step, and any timer may fire at any of them.
 struct SeededRun {
   Runtime runtime = Runtime::p2;
