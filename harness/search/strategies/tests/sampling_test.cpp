@@ -22,7 +22,7 @@ TEST(Auto, FindsEveryFaultInEveryTrialAndNoneInAFixedForm) {
     for (std::uint64_t seed = 0; seed < trials; ++seed) {
       const search::Hunt hunt = search::hunt(program, {.seed = seed});
       ASSERT_TRUE(hunt.found) << path << " with seed " << seed;
-      EXPECT_THAT(scenario.expectations.verdicts, testing::Contains(hunt.found->execution.outcome.verdict)) << path;
+      EXPECT_THAT(scenario.expectations.verdicts, ::testing::Contains(hunt.found->execution.outcome.verdict)) << path;
       runs += hunt.runs;
     }
     EXPECT_LE(runs, 30 * trials) << path;
@@ -68,7 +68,7 @@ TEST(Strategies, ASeedMeansTheSameEverywhere) {
 
 TEST(Strategies, AnUnknownNameListsTheKnownOnes) {
   EXPECT_THAT([] { strategies::make("pcr", 0); },
-              testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("auto, random, pct")));
+              ::testing::ThrowsMessage<std::invalid_argument>(::testing::HasSubstr("auto, random, pct")));
 }
 
 }  // namespace

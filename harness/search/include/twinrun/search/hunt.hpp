@@ -44,7 +44,7 @@ struct Hunt {
   std::uint64_t runs = 0;                ///< Up to and including the one that failed.
   bool exhausted = false;                ///< Every schedule was tried.
   bool stopped = false;                  ///< `should_stop` ended it, with runs left.
-  std::optional<Witness> found;          ///< Not traced.
+  std::optional<Witness> found;          ///< It need not be traced.
   std::optional<Divergence> divergence;  ///< Of the run in `found`, whose verdict is then `nondeterministic`.
 };
 
