@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cctype>
+#include <map>
+#include <ranges>
 #include <utility>
 
 #include <twinrun/search/hunt.hpp>
@@ -24,6 +26,32 @@ bool waits_only_as(const trace::Execution& original, const trace::Execution& oth
   });
 }
 
+/// Gives the objects of `events` the names that they have in `model`, as far as the two use them one for one.
+void take_object_names(trace::Trace& events, const trace::Trace& model) {
+  std::map<std::string, std::string_view> new_names;
+  std::map<std::string_view, std::string> old_names;
+  for (std::size_t at = 0; at < std::min(events.size(), model.size()); ++at) {
+    std::string& ours = events[at].object;
+    const std::string& theirs = model[at].object;
+    if (!ours.contains('#') || !theirs.contains('#')) continue;
+    if (new_names.try_emplace(ours, theirs).first->second != theirs) return;
+    if (old_names.try_emplace(theirs, ours).first->second != ours) return;
+    ours = theirs;
+  }
+}
+
+/// Nothing if the two runs agree. A function's static object is made in one run only. In the others it has another
+/// name, and so have the objects that its maker went on to make, which alone is no difference.
+std::optional<Divergence> divergence_of(const trace::Execution& first, const trace::Execution& second) {
+  if (first.events == second.events && first.outcome == second.outcome) return std::nullopt;
+  Divergence divergence{first, second};
+  if (!std::ranges::equal(std::views::keys(first.labels), std::views::keys(second.labels))) {
+    take_object_names(divergence.first.events, second.events);
+  }
+  if (divergence.first.events == second.events && first.outcome == second.outcome) return std::nullopt;
+  return divergence;
+}
+
 }  // namespace
 
 bool same_failure(const trace::Execution& original, const trace::Execution& other, bool by_place) {
@@ -45,8 +73,7 @@ std::string transcript(const trace::Execution& execution) {
 std::optional<Divergence> find_divergence(const Program& program, const Schedule& schedule,
                                           const trace::Execution& traced, unsigned times) {
   for (; times > 0; --times) {
-    trace::Execution again = follow(program, schedule).execution;
-    if (again.events != traced.events || again.outcome != traced.outcome) return Divergence{traced, std::move(again)};
+    if (auto divergence = divergence_of(traced, follow(program, schedule).execution)) return divergence;
   }
   return std::nullopt;
 }
@@ -60,9 +87,6 @@ Program on_both_runtimes(Program program, std::optional<Divergence>& divergence,
       seeded.migration_seed = migrate && runtime == Runtime::p2 ? std::optional<std::uint64_t>(1) : std::nullopt;
       return execute(runtime, seeded);
     };
-    const auto differ = [](const trace::Execution& left, const trace::Execution& right) {
-      return left.events != right.events || left.outcome != right.outcome;
-    };
 
     Recorder recorder(*seeded.strategy);
     trace::Execution p2 = run_on(Runtime::p2, recorder);
@@ -70,15 +94,16 @@ Program on_both_runtimes(Program program, std::optional<Divergence>& divergence,
     if (is_cut_off) return p2;
     Follower follower(recorder.schedule());
     const trace::Execution p1 = run_on(Runtime::p1, follower);
-    if (!differ(p1, p2)) return p2;
+    std::optional<Divergence> between = divergence_of(p1, p2);
+    if (!between) return p2;
 
-    divergence = {p1, p2};
+    divergence = std::move(between);
     Verdict verdict = Verdict::mismatch;
     for (unsigned repeat = 0; repeat < 2 * repeats_before_blame && verdict == Verdict::mismatch; ++repeat) {
       const bool on_p1 = repeat < repeats_before_blame;
-      trace::Execution again = run_on(on_p1 ? Runtime::p1 : Runtime::p2, follower);
-      if (!differ(on_p1 ? p1 : p2, again)) continue;
-      divergence = {on_p1 ? p1 : p2, std::move(again)};
+      auto within = divergence_of(on_p1 ? p1 : p2, run_on(on_p1 ? Runtime::p1 : Runtime::p2, follower));
+      if (!within) continue;
+      divergence = std::move(within);
       verdict = Verdict::nondeterministic;
     }
     p2.outcome.verdict = verdict;

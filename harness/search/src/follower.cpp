@@ -23,6 +23,7 @@ std::string why_not_enabled(const detail::World& world, const Schedule& schedule
 void Follower::begin(const detail::World& /*world*/) {
   numbers_.begin();
   taken_ = 0;
+  answers_ = schedule_.moves.empty() ? std::vector<Answer>() : schedule_.moves.front().answers;
   afterwards_ = strategies::Fair(0);
   misfit_.reset();
 }
@@ -34,7 +35,7 @@ std::size_t Follower::pick(const detail::World& world) {
   const auto enabled = world.enabled();
   for (std::size_t at = 0; at < enabled.size(); ++at) {
     if (numbers_.of(world, enabled[at].task) != move.task || timer_of(enabled[at]) != move.timer) continue;
-    answers_ = move.answers;
+    if (taken_ > 1) answers_ = move.answers;
     return at;
   }
   misfit_ = {taken_, why_not_enabled(world, schedule_, move)};

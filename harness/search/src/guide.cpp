@@ -11,6 +11,7 @@ Guide::Guide(const Schedule& names, std::span<const Move> moves, Afterwards afte
   for (std::size_t at = moves.size(); at-- > 0;) {
     queues_[2 * moves[at].task + (moves[at].timer == Move::no_timer ? 0 : 1)].push_back(at);
   }
+  if (!moves.empty()) answers_ = moves.front().answers;  // For a choice that comes before the first step.
   for (const Move& move : names.moves) {
     const auto seed = std::ranges::find(move.answers, detail::Choice::Kind::seed, &Answer::kind);
     if (seed != move.answers.end()) seed_ = seed->value;
@@ -36,7 +37,7 @@ std::size_t Guide::pick(const detail::World& world) {
     picked = at;
   }
   if (earliest != nullptr) {
-    answers_ = moves_[earliest->back()].answers;
+    if (earliest->back() != 0) answers_ = moves_[earliest->back()].answers;
     earliest->pop_back();
   } else if (afterwards_ == Afterwards::fair) {
     is_fair_ = true;

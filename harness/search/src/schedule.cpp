@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <twinrun/search/schedule.hpp>
 
 #include "answers.hpp"
@@ -35,6 +37,7 @@ std::size_t count_switches(const Schedule& schedule) {
 void Recorder::begin(const detail::World& world) {
   schedule_.moves.clear();
   schedule_.tasks.clear();
+  early_answers_.clear();
   ended_ = false;
   source_->begin(world);
 }
@@ -43,13 +46,13 @@ std::size_t Recorder::pick(const detail::World& world) {
   const std::size_t picked = source_->pick(world);
   if (picked == abandon || picked == at_limit) return picked;
   const detail::Step& step = world.enabled()[picked];
-  schedule_.moves.emplace_back(step.task, timer_of(step));
+  schedule_.moves.emplace_back(step.task, timer_of(step), std::exchange(early_answers_, {}));
   return picked;
 }
 
 std::size_t Recorder::choose(const detail::World& world, const detail::Choice& choice) {
   const std::size_t option = source_->choose(world, choice);
-  schedule_.moves.back().answers.push_back(answer_for(choice, option));
+  (schedule_.moves.empty() ? early_answers_ : schedule_.moves.back().answers).push_back(answer_for(choice, option));
   return option;
 }
 

@@ -78,7 +78,8 @@ struct BranchPoint {
   std::vector<Edge> edges;  ///< In the order of `World::enabled`.
   std::size_t taken = 0;
   std::vector<Decision> decisions;
-  unsigned preemptions = 0;  ///< Before this node's step.
+  unsigned preemptions = 0;   ///< Before this node's step.
+  std::uint64_t objects = 0;  ///< A hash of which object had which index, when the edges' effects were noted.
 
   // What the step did in the latest run.
   Effect effect;

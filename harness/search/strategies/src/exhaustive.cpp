@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <twinrun/strategies/exhaustive.hpp>
 #include <twinrun/strategies/fair.hpp>
 
 #include "branch.hpp"
+#include "progress.hpp"
 #include "races.hpp"
 
 namespace twinrun::strategies {
@@ -14,6 +16,8 @@ namespace {
 /// These bound the memory of a branch: its edges, and the vector clocks of its steps.
 constexpr std::size_t most_nodes = 50'000;
 constexpr std::size_t most_steps_times_tasks = 2'000'000;
+/// Nearer to the task limit a loop may be spawning until it is stopped, but so few tasks are no sign of that.
+constexpr std::uint64_t tasks_always_searched = 32;
 /// A new node stays with the task that ran last, but not for ever, since that task may be spinning.
 constexpr std::size_t longest_turn = 64;
 
@@ -22,16 +26,28 @@ detail::ObjectIndex mutex_needed_by(const detail::World& world, const detail::St
   return locks && std::string_view(world.objects()[step.object].kind) == "mutex" ? step.object : detail::no_index;
 }
 
+/// Counts on, like an odometer. False when all have been tried.
+bool next_decisions(std::vector<BranchPoint::Decision>& decisions) {
+  while (!decisions.empty() && ++decisions.back().taken == decisions.back().options) decisions.pop_back();
+  return !decisions.empty();
+}
+
+/// A function's static object is made in one run only, which shifts the indices of others. What was noted of a step
+/// under other indices says nothing now, so that step may conflict with any.
+void distrust_effects(BranchPoint& node) {
+  for (Edge& edge : node.edges) edge.effect.global |= edge.state == Edge::State::asleep || &edge == &node.step();
+}
+
 }  // namespace
 
 class Exhaustive::Walk {
  public:
   // Reduction takes one order of commuting steps to stand for all, and that one may be the only one beyond the bound.
   explicit Walk(const ExhaustiveOptions& options)
-      : reduce_(options.reduce && !options.preemptions), bound_(options.preemptions) {}
+      : reduce_(options.reduce && !options.preemptions), bound_(options.preemptions), seed_(options.seed) {}
 
   void begin() {
-    depth_ = 0;
+    depth_ = decided_ = objects_hashed_ = objects_ = 0;
     phase_ = finished ? Phase::abandoned : Phase::branching;
     queued_on_.clear();
   }
@@ -40,7 +56,7 @@ class Exhaustive::Walk {
     if (phase_ == Phase::branching) finish_step(world);
     if (phase_ == Phase::branching) enter_node(world);
     if (phase_ == Phase::abandoned) return abandon;
-    if (phase_ == Phase::fair) return fair_.pick(world);
+    if (phase_ == Phase::fair) return seldom_spawn(world, fair_.pick(world));
     BranchPoint& node = nodes_[depth_++];
     decided_ = 0;
     if (reduce_) start_step(world, node);
@@ -50,10 +66,10 @@ class Exhaustive::Walk {
   std::size_t choose(const detail::World& world, const detail::Choice& choice) {
     if (choice.kind == detail::Choice::Kind::seed) {
       bounded = true;  // Only the schedules under this one seed are tried.
-      return 0;
+      return detail::Random(seed_).below(choice.options);
     }
-    if (phase_ != Phase::branching || depth_ == 0) return fair_.choose(world, choice);
-    auto& decisions = nodes_[depth_ - 1].decisions;
+    if (phase_ != Phase::branching) return fair_.choose(world, choice);
+    auto& decisions = depth_ == 0 ? early_decisions_ : nodes_[depth_ - 1].decisions;
     if (decided_ == decisions.size()) decisions.push_back({0, choice.options});
     const BranchPoint::Decision& decision = decisions[decided_++];
     if (decision.options == choice.options) return decision.taken;
@@ -71,8 +87,8 @@ class Exhaustive::Walk {
     if (finished) return;
     if (reduce_) races_.reverse_all(std::span(nodes_).first(length_), first_new_, waiters_, world);
     while (length_ > 0 && !advance(length_ - 1)) --length_;
-    finished = length_ == 0;
-    first_new_ = length_ - 1;
+    finished = length_ == 0 && !next_decisions(early_decisions_);
+    first_new_ = length_ == 0 ? 0 : length_ - 1;
   }
 
   bool finished = false;
@@ -90,7 +106,12 @@ class Exhaustive::Walk {
 
   void enter_node(const detail::World& world) {
     const auto enabled = world.enabled();
+    for (const detail::ObjectFacts& object : world.objects().subspan(objects_hashed_)) {
+      objects_ = detail::combine(objects_, object.key);
+      ++objects_hashed_;
+    }
     if (depth_ < length_) {
+      if (std::exchange(nodes_[depth_].objects, objects_) != objects_) distrust_effects(nodes_[depth_]);
       const auto same = [](const detail::Step& step, const Edge& edge) {
         return StepSource::of(step) == edge.actor && step.op == edge.op;
       };
@@ -101,6 +122,7 @@ class Exhaustive::Walk {
     BranchPoint& node = nodes_[depth_];
     node.edges.clear();
     node.decisions.clear();
+    node.objects = objects_;
     for (const detail::Step& step : enabled) {
       node.edges.push_back(
           {StepSource::of(step), step.op, depth_ == 0 ? no_node : static_cast<std::uint32_t>(depth_ - 1)});
@@ -109,7 +131,8 @@ class Exhaustive::Walk {
     node.preemptions = depth_ == 0 ? 0 : preemptions_with(depth_ - 1, nodes_[depth_ - 1].step());
 
     const bool is_too_long = depth_ >= std::min<std::uint64_t>(most_nodes, world.step_limit() / 2) ||
-                             depth_ * world.tasks().size() > most_steps_times_tasks;
+                             depth_ * world.tasks().size() > most_steps_times_tasks ||
+                             world.tasks().size() > std::max(world.task_limit() / 2, tasks_always_searched);
     if (!is_too_long && take_first_edge(node)) {
       ++length_;
       return;
@@ -153,9 +176,7 @@ class Exhaustive::Walk {
   /// Moves a node on to its next decision or edge, if it has one.
   bool advance(std::size_t depth) {
     BranchPoint& node = nodes_[depth];
-    auto& decisions = node.decisions;
-    while (!decisions.empty() && ++decisions.back().taken == decisions.back().options) decisions.pop_back();
-    if (!decisions.empty()) return true;
+    if (next_decisions(node.decisions)) return true;
     node.edges[node.taken].state = Edge::State::asleep;
     node.taken = std::ranges::find(node.edges, Edge::State::wanted, &Edge::state) - node.edges.begin();
     return node.taken < node.edges.size();
@@ -235,6 +256,8 @@ class Exhaustive::Walk {
 
   const bool reduce_;
   const std::optional<unsigned> bound_;
+  const std::uint64_t seed_;
+  std::vector<BranchPoint::Decision> early_decisions_;  ///< Made before the first step.
   std::vector<BranchPoint> nodes_;  ///< The first `length_` are the branch; the rest are kept for their memory.
   std::size_t length_ = 0;
   std::size_t first_new_ = 0;  ///< Where this run parts from the one before.
@@ -244,6 +267,8 @@ class Exhaustive::Walk {
   Phase phase_ = Phase::branching;
   std::size_t depth_ = 0;
   std::size_t decided_ = 0;
+  std::size_t objects_hashed_ = 0;
+  std::uint64_t objects_ = 0;
   std::vector<std::vector<detail::ObjectIndex>> queued_on_;  ///< For each task whose last step was a select.
   std::vector<Races::Waiter> waiters_;
 };

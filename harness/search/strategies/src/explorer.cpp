@@ -38,7 +38,7 @@ std::unique_ptr<Explorer> make(std::string_view name, std::uint64_t seed) {
   if (name == "delay") return in_turn({make_delay}, seed);
   if (name == "preempt") return in_turn({make_preempt}, seed);
   if (name == "lockstep") return in_turn({make_lockstep}, seed);
-  if (name == "exhaustive") return std::make_unique<Exhaustive>();
+  if (name == "exhaustive") return std::make_unique<Exhaustive>(ExhaustiveOptions{.seed = seed});
 
   std::string message = "there is no strategy '" + std::string(name) + "'; choose from";
   for (const std::string_view known : strategy_names) message.append(" ").append(known).append(",");

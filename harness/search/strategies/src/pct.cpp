@@ -14,7 +14,7 @@ class TaskPriorities : public Tactic {
  public:
   const Option& pick(const TacticInput& input, std::span<const Option> options) final {
     while (priorities_.size() < 2 * input.world.tasks().size()) {
-      priorities_.push_back(draw_priority(input, input.world.tasks()[priorities_.size() / 2]));
+      priorities_.push_back(draw_priority(input, priorities_.size() / 2));
     }
     for (;;) {
       const Option& top =
@@ -32,7 +32,7 @@ class TaskPriorities : public Tactic {
 
  private:
   /// Not negative.
-  virtual std::int64_t draw_priority(const TacticInput& input, const detail::TaskFacts& task) = 0;
+  virtual std::int64_t draw_priority(const TacticInput& input, detail::TaskIndex task) = 0;
   virtual bool use_change_point(const TacticInput& input, const Option& option) = 0;
 
   std::vector<std::int64_t> priorities_;
@@ -53,7 +53,7 @@ class Pct final : public TaskPriorities {
   }
 
  private:
-  std::int64_t draw_priority(const TacticInput& input, const detail::TaskFacts& /*task*/) override {
+  std::int64_t draw_priority(const TacticInput& input, detail::TaskIndex /*task*/) override {
     return static_cast<std::int64_t>(input.random.next() >> 1);
   }
 
@@ -82,11 +82,11 @@ class PctBySite final : public TaskPriorities {
   }
 
  private:
-  std::int64_t draw_priority(const TacticInput& input, const detail::TaskFacts& task) override {
+  std::int64_t draw_priority(const TacticInput& input, detail::TaskIndex task) override {
     const std::uint64_t own = input.random.next() >> 1;
     if (!grouped_) return static_cast<std::int64_t>(own);
-    auto group = std::ranges::find(groups_, group_of(task), &Group::first);
-    if (group == groups_.end()) group = groups_.emplace(group, group_of(task), own >> 32 << 32);
+    auto group = std::ranges::find(groups_, input.survey.group_of(task), &Group::first);
+    if (group == groups_.end()) group = groups_.emplace(group, input.survey.group_of(task), own >> 32 << 32);
     return static_cast<std::int64_t>(group->second | (own & UINT32_MAX));
   }
 

@@ -1,14 +1,12 @@
 #include "sampler.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace twinrun::strategies {
 namespace {
 
 /// A tactic weighs every enabled step each time, which thousands of tasks would make quadratic.
 constexpr std::uint64_t most_options_weighed = 20'000'000;
-constexpr std::uint64_t least_patience = 32;
 
 }  // namespace
 
@@ -34,9 +32,7 @@ void Sampler::begin(const detail::World& world) {
   const std::uint64_t lean = random_.below(12);
   leaning_ = lean == 0 ? Leaning::first : lean == 1 ? Leaning::last : Leaning::none;
   network_calm_ = std::uint64_t{1} << 2 * random_.below(3);
-  // A loop that does work looks just like one that spins, so runs differ in how long they let one go on.
-  patience_ = least_patience << random_.below(8);
-  steps_without_progress_ = 0;
+  progress_.begin(random_);
   options_weighed_ = 0;
   fair_to_the_end_ = false;
   survey_.begin();
@@ -44,17 +40,18 @@ void Sampler::begin(const detail::World& world) {
 }
 
 std::size_t Sampler::pick(const detail::World& world) {
-  if (fair_to_the_end_) return fair_.pick(world);
+  if (fair_to_the_end_) return pick_fairly(world);
   fair_to_the_end_ = world.steps_taken() >= Fair::first_step(world) || options_weighed_ > most_options_weighed;
+  survey_.admit_new_tasks(world);
   if (world.footprint().global) survey_.mark_global();
 
   const TacticInput input{world, survey_, random_};
   const auto enabled = world.enabled();
   const auto option_at = [&](std::size_t at) { return Option{&enabled[at], survey_.site_of(world, enabled[at])}; };
-  const Option picked = stalled() ? option_at(fair_.pick(world)) : pick_by_tactic(input);
+  const Option picked = progress_.is_stalled() ? option_at(pick_fairly(world)) : pick_by_tactic(input);
   tactic_->taking(input, picked);
+  progress_.note(input, picked);
   survey_.take(*picked.step, picked.site);
-  note_progress(picked);
   return picked.step - enabled.data();
 }
 
@@ -79,18 +76,13 @@ int Sampler::urgency_of(const Option& option) const {
   return timing == Timing::early ? 1 : timing == Timing::late ? -1 : 0;
 }
 
-void Sampler::note_progress(const Option& option) {
-  const std::uint64_t mark = detail::scramble(runs_ << 44 ^ std::uint64_t{option.step->task} << 20 ^ option.site);
-  if (std::exchange(reached_[mark % reached_.size()], mark) == mark) {
-    ++steps_without_progress_;
-    return;
-  }
-  if (stalled()) patience_ = std::max(patience_ / 2, least_patience);
-  steps_without_progress_ = 0;
+std::size_t Sampler::pick_fairly(const detail::World& world) {
+  const std::size_t picked = fair_.pick(world);
+  return progress_.is_overgrown() || fair_to_the_end_ ? seldom_spawn(world, picked) : picked;
 }
 
 std::size_t Sampler::choose(const detail::World& world, const detail::Choice& choice) {
-  if (fair_to_the_end_ || stalled()) return fair_.choose(world, choice);
+  if (fair_to_the_end_ || progress_.is_stalled()) return fair_.choose(world, choice);
   if (choice.kind == detail::Choice::Kind::network) {
     return random_.below(network_calm_) == 0 ? random_.below(choice.options) : 0;
   }
@@ -101,6 +93,7 @@ std::size_t Sampler::choose(const detail::World& world, const detail::Choice& ch
 }
 
 void Sampler::end(const detail::World& world) {
+  progress_.end(world);
   survey_.end(world);
   tactic_->end({world, survey_, random_});
 }

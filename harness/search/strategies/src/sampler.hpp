@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -10,6 +9,7 @@
 #include <twinrun/strategies/explorer.hpp>
 #include <twinrun/strategies/fair.hpp>
 
+#include "progress.hpp"
 #include "tactic.hpp"
 
 namespace twinrun::strategies {
@@ -35,8 +35,7 @@ class Sampler final : public Explorer {
   Timing draw_timing();
   Option pick_by_tactic(const TacticInput& input);
   int urgency_of(const Option& option) const;
-  void note_progress(const Option& option);
-  bool stalled() const { return steps_without_progress_ > patience_; }
+  std::size_t pick_fairly(const detail::World& world);
 
   std::unordered_map<MakeTactic, std::unique_ptr<Tactic>> tactics_;
   std::vector<Tactic*> turns_;
@@ -53,10 +52,7 @@ class Sampler final : public Explorer {
   std::uint64_t network_calm_ = 1;  ///< One network decision in this many is drawn; the others are the plainest.
   std::vector<Option> options_;
 
-  /// A task makes progress when it reaches a site for the first time in the run. A hash table that forgets.
-  std::array<std::uint64_t, 4096> reached_{};
-  std::uint64_t steps_without_progress_ = 0;
-  std::uint64_t patience_ = 0;
+  Progress progress_;
   std::uint64_t options_weighed_ = 0;
   bool fair_to_the_end_ = false;
 };

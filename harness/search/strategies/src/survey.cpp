@@ -1,13 +1,19 @@
 #include "survey.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <functional>
 #include <string_view>
+
+#include <twinrun/backend/random.hpp>
 
 namespace twinrun::strategies {
 namespace {
 
 constexpr std::size_t longest_log = 1 << 16;
-constexpr int group_bits = 28;
+constexpr std::uint64_t spread = 0x9e3779b97f4a7c15;  ///< A product with it has well mixed upper bits.
+/// A program that makes up locations could have any number. Beyond these, a site is just a kind of operation.
+constexpr std::size_t most_sites = 1 << 14;
 
 Site::Source& source_in(Site& site, SiteId source) {
   const auto found = std::ranges::find(site.sources, source, &Site::Source::site);
@@ -18,28 +24,46 @@ Site::Source& source_in(Site& site, SiteId source) {
 
 void Survey::begin() {
   for (Site& site : sites_) site.count = 0;
+  files_ = {};
+  groups_.clear();
   sources_.clear();
   log_.clear();
   latest_ = no_site;
   found_news_ = false;
 }
 
+/// One header may have a copy of its name in each translation unit, so a file is known by the text of its name.
+std::uint64_t Survey::key_of(const Location& location) {
+  File& file = files_[std::bit_cast<std::uintptr_t>(location.file) * spread >> 60];
+  if (file.name != location.file) {
+    file = {location.file, location.file == nullptr ? 0 : std::hash<std::string_view>()(location.file)};
+  }
+  return file.key + (std::uint64_t{location.line} << 32 | std::uint64_t{location.column} << 8);
+}
+
+void Survey::admit_new_tasks(const detail::World& world) {
+  for (const detail::TaskFacts& task : world.tasks().subspan(groups_.size())) {
+    groups_.push_back(detail::scramble(key_of(task.spawned)));
+  }
+}
+
 SiteId Survey::site_of(const detail::World& world, const detail::Step& step) {
-  const std::uint64_t place = (std::uint64_t{step.where.line} & 0xfffff) << 14 | (step.where.column & 0xffU) << 6 |
-                              static_cast<std::uint64_t>(step.op);
-  const std::uint64_t key = place << group_bits | group_of(world.tasks()[step.task]);
-  Cached& cached = cache_[key * 0x9e3779b97f4a7c15 >> 56];
-  if (cached.key != key) cached = {key, intern(world, step, key)};
+  const std::uint64_t place_key = key_of(step.where) + static_cast<std::uint64_t>(step.op);
+  const std::uint64_t key = place_key + groups_[step.task];
+  Cached& cached = cache_[key * spread >> 56];
+  if (cached.key != key) cached = {key, intern(world, step, place_key)};
   return cached.site;
 }
 
-SiteId Survey::intern(const detail::World& world, const detail::Step& step, std::uint64_t key) {
+SiteId Survey::intern(const detail::World& world, const detail::Step& step, std::uint64_t place_key) {
+  std::uint64_t key = place_key + groups_[step.task];
+  if (sites_.size() >= most_sites && !by_key_.contains(key)) key = place_key = static_cast<std::uint64_t>(step.op);
   const auto [entry, is_new] = by_key_.try_emplace(key, sites_.size());
   if (!is_new) return entry->second;
   const bool frees_mutex = step.op == trace::Op::unlock && step.object != detail::no_index &&
                            std::string_view(world.objects()[step.object].kind) == "mutex";
-  const SiteId place = by_place_.try_emplace(key >> group_bits, entry->second).first->second;
-  Site& site = sites_.emplace_back(step.op, place, group_of(world.tasks()[step.task]), frees_mutex);
+  const SiteId place = by_place_.try_emplace(place_key, entry->second).first->second;
+  Site& site = sites_.emplace_back(step.op, place, groups_[step.task], frees_mutex);
   site.quiet = is_quiet(site);
   tries_locks_ |= step.op == trace::Op::try_lock;
   found_news_ = true;
@@ -118,6 +142,7 @@ bool Survey::is_quiet(const Site& site) const {
     case end:
     case end_scope:
     case roam:
+    case random:
       return true;
     case check:
     case end_timeout:
@@ -126,6 +151,9 @@ bool Survey::is_quiet(const Site& site) const {
     case store:
     case exchange:
     case add:
+    case sub:
+    case bit_and:
+    case bit_or:
     case cas:
       return site.studied && !site.shared;
     default:

@@ -47,6 +47,8 @@ class Survey {
   };
 
   void begin();
+  /// Before each pick.
+  void admit_new_tasks(const detail::World& world);
   SiteId site_of(const detail::World& world, const detail::Step& step);
   void take(const detail::Step& step, SiteId site);
   /// The latest step turned out to be global.
@@ -54,6 +56,8 @@ class Survey {
   void end(const detail::World& world);
 
   const Site& operator[](SiteId site) const { return sites_[site]; }
+  /// The same for all tasks that one place spawned.
+  std::uint64_t group_of(detail::TaskIndex task) const { return groups_[task]; }
   /// Those that are not quiet, as of the last run's end.
   std::span<const SiteId> loud_sites() const { return loud_sites_; }
   /// The site that last wrote `object` in this run.
@@ -69,7 +73,13 @@ class Survey {
     SiteId site = no_site;
   };
 
-  SiteId intern(const detail::World& world, const detail::Step& step, std::uint64_t key);
+  struct File {
+    const char* name = nullptr;
+    std::uint64_t key = 0;
+  };
+
+  std::uint64_t key_of(const Location& location);
+  SiteId intern(const detail::World& world, const detail::Step& step, std::uint64_t place_key);
   void touch(const detail::Step& step, detail::ObjectIndex object, SiteId site);
   void study(const detail::World& world);
   bool is_quiet(const Site& site) const;
@@ -83,15 +93,12 @@ class Survey {
   bool cancels_ = false;
   std::uint64_t runs_ = 0;
 
+  std::array<File, 16> files_{};  ///< By address, which holds for one run only.
+  std::vector<std::uint64_t> groups_;
   std::vector<SiteId> sources_;
   std::vector<Taken> log_;
   SiteId latest_ = no_site;
   bool found_news_ = false;
 };
-
-/// The same for all tasks that one place spawned.
-inline std::uint64_t group_of(const detail::TaskFacts& task) {
-  return (task.spawned.line & 0xfffffU) << 8 | (task.spawned.column & 0xffU);
-}
 
 }  // namespace twinrun::strategies

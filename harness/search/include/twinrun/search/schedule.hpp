@@ -26,7 +26,7 @@ struct Move {
 
   std::uint32_t task = 0;
   std::uint32_t timer = no_timer;  ///< Which of the task's timers fires. With none, the task takes its own next step.
-  std::vector<Answer> answers{};
+  std::vector<Answer> answers{};   ///< Those of the first move start with any that were given before it.
   bool operator==(const Move&) const = default;
 };
 
@@ -64,6 +64,7 @@ class Recorder final : public detail::Strategy {
   detail::Strategy* source_;
   bool with_names_;
   Schedule schedule_;
+  std::vector<Answer> early_answers_;  ///< Given before the first step.
   bool ended_ = false;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 
@@ -13,6 +14,8 @@ struct ExhaustiveOptions {
   bool reduce = true;
   /// Leave out schedules that switch more often than this away from a task that could go on.
   std::optional<unsigned> preemptions{};
+  /// What `twinrun::random` gives is drawn from this, once for all schedules.
+  std::uint64_t seed = 0;
 };
 
 /// Tries every schedule, depth first: `while (!search.finished()) execute(...)`. It abandons a run that could only
