@@ -8,7 +8,7 @@ if(TWINRUN_TESTS)
   add_executable(failing_tests tests/programs/failing_tests.cpp)
   foreach(program bank_test failing_tests)
     target_link_libraries(${program} PRIVATE twinrun::testing GTest::gtest_main)
-    target_compile_options(${program} PRIVATE -O0)
+    target_compile_options(${program} PRIVATE -O0 -g1)
     set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   endforeach()
 

@@ -5,6 +5,9 @@
 
 #include <twinrun/platform/process.hpp>
 
+#include "platform/last_acts.hpp"
+#include "repeating.hpp"
+
 namespace twinrun::detail {
 namespace {
 
@@ -20,8 +23,8 @@ void print_notices() {
 }  // namespace
 
 CrashNotice::CrashNotice(const search::TokenHeader& header, const search::Schedule& schedule,
-                         const std::string& command)
-    : header_(header), schedule_(schedule), command_(command) {
+                         const std::string& command, const Assertions& assertions)
+    : header_(header), schedule_(schedule), command_(command), assertions_(assertions) {
   static std::once_flag installed;
   std::call_once(installed, call_before_crash, print_notices);
   for (auto& slot : live_notices) {
@@ -36,11 +39,28 @@ CrashNotice::~CrashNotice() {
   if (slot_ != nullptr) slot_->store(nullptr);
 }
 
+void CrashNotice::print_token(const search::TokenHeader& header) const {
+  std::size_t size = 0;
+  search::write_token(header, schedule_, [&](std::string_view piece) { size += piece.size(); });
+  if (size > longest_token_in_a_command) {
+    KeptFile file(".token");
+    search::write_token(header, schedule_, [&](std::string_view piece) { file.append(piece); });
+    if (const std::string_view path = file.finish(); !path.empty()) return write_error(path);
+  }
+  search::write_token(header, schedule_, [](std::string_view piece) { write_error(piece); });
+}
+
 void CrashNotice::print() const {
   search::TokenHeader header = header_;
   header.verdict = Verdict::crash;
-  write_error("\ncrash: the process is ending in the middle of a run.\nRepeat it with:\n  TWINRUN_REPLAY=");
-  search::write_token(header, schedule_, [](std::string_view piece) { write_error(piece); });
+  write_error("\ncrash: the process is ending in the middle of a run.\n");
+  if (const auto& failed = assertions_.first_failed()) {
+    write_error("Before that, an assertion failed: ");
+    write_error(failed->complaint.message);
+    write_error("\n");
+  }
+  write_error("Repeat it with:\n  TWINRUN_REPLAY=");
+  print_token(header);
   write_error(" ");
   write_error(command_);
   write_error("\n");

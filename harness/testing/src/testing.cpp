@@ -1,71 +1,133 @@
+#include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <stdexcept>
+#include <utility>
 
-#include <twinrun/backend/random.hpp>
-#include <twinrun/reports/digest.hpp>
+#include <twinrun/platform/process.hpp>
+#include <twinrun/reports/terminal.hpp>
 #include <twinrun/testing.hpp>
 
+#include "repeating.hpp"
+#include "restart.hpp"
 #include "trial.hpp"
 
 namespace twinrun::detail {
 namespace {
 
-std::uint64_t owner_of(const TestBody& body) {
-  return combine(reports::digest_of(body.name), body.line) % (std::uint64_t{36} * 36 * 36 * 36 * 36);
-}
+using reports::CaseResult;
 
-Finding refusal(const std::string& why) {
-  return {.verdict = Verdict::inconclusive, .report = "inconclusive: " + why + "\n"};
-}
+CaseResult refusal(std::string why) { return {.verdict = Verdict::inconclusive, .note = std::move(why)}; }
 
-/// Nothing if TWINRUN_REPLAY is unset or meant for another body.
-std::optional<Finding> replay_from_environment(const TestBody& body) {
-  const char* text = std::getenv("TWINRUN_REPLAY");
-  if (text == nullptr || *text == '\0') return std::nullopt;
-  search::Token token;
-  try {
-    token = search::parse_token(text);
-  } catch (const std::invalid_argument& error) {
-    return refusal(std::string("TWINRUN_REPLAY: ") + error.what());
+Finding finding_of(CaseResult result, const TestBody& body) {
+  Finding finding{
+      .verdict = result.verdict, .runs = result.runs, .exhausted = result.exhausted, .out_of_time = result.out_of_time};
+  if (!result.failure) {
+    finding.report = std::string(to_string(result.verdict)) + ": " + result.note + "\n";
+    return finding;
   }
-  if (token.header.owner == owner_of(body)) return Trial(body, token.header).replay(token);
-  if (!body.filter.empty()) return std::nullopt;
-
-  // A body with no name is known by its line and its type, which an edit or another compiler changes. So it also takes
-  // a token that it can follow to the same failure.
-  search::TokenHeader adopted = token.header;
-  adopted.owner = owner_of(body);
-  Finding finding = Trial(body, adopted).replay(token);
-  return finding.verdict == token.header.verdict ? std::optional(std::move(finding)) : std::nullopt;
+  reports::Failure& failure = *result.failure;
+  failure.command = command_of(body);
+  failure.command.insert(failure.command.begin(), "TWINRUN_REPLAY=" + replay_word(failure.replay_token));
+  if (!failure.runtime.empty()) failure.command.insert(failure.command.begin(), "TWINRUN_RUNTIME=" + failure.runtime);
+  finding.report = reports::to_text(failure);
+  finding.replay = failure.replay_token;
+  return finding;
 }
 
-}  // namespace
+[[noreturn]] void end_after_hang(const CaseResult& hang, const TestBody& body) {
+  write_error(finding_of(hang, body).report);
+  std::fflush(stdout);
+  restart_after(hang, body);
+  std::_Exit(EXIT_FAILURE);
+}
 
-Finding search_body(const Search& search, Compare compare, const TestBody& body) try {
+void require_sense(const Search& search) {
   if (search.runs == 0) throw std::invalid_argument("Search::runs must be at least 1");
   if (search.step_limit == 0) throw std::invalid_argument("Search::step_limit must be at least 1");
   if (search.task_limit == 0) throw std::invalid_argument("Search::task_limit must be at least 1");
-  if (std::optional<Finding> replayed = replay_from_environment(body)) return std::move(*replayed);
-  const search::TokenHeader conditions{.owner = owner_of(body),
+  if (search.time_limit && !(search.time_limit->count() > 0)) {
+    throw std::invalid_argument("Search::time_limit must be more than 0");
+  }
+}
+
+/// Nothing if TWINRUN_REPLAY is unset or meant for another body.
+std::optional<CaseResult> replay_from_environment(const Subject& subject) {
+  const SavedRun* saved = nullptr;
+  try {
+    saved = offered_replay();
+  } catch (const std::invalid_argument& error) {
+    return refusal(std::string("TWINRUN_REPLAY: ") + error.what());
+  }
+  if (saved == nullptr) return std::nullopt;
+  const search::Token& token = saved->token;
+  if (token.header.owner == owner_of(subject.body)) {
+    take_replay();
+    return Trial(subject, token.header).replay(token);
+  }
+  // A body with no name is known by its line and its type, which an edit or another compiler changes. So it also takes
+  // a token that it can follow to the same failure.
+  if (subject.body.filter.empty()) {
+    search::TokenHeader adopted = token.header;
+    adopted.owner = owner_of(subject.body);
+    if (CaseResult result = Trial(subject, adopted).replay(token); result.verdict == token.header.verdict) {
+      take_replay();
+      return result;
+    }
+  }
+  decline_replay(subject.body);
+  return std::nullopt;
+}
+
+CaseResult search_subject(const Search& search, Compare compare, const Subject& subject) {
+  require_sense(search);
+  if (std::optional<CaseResult> replayed = replay_from_environment(subject)) return std::move(*replayed);
+  const search::TokenHeader conditions{.owner = owner_of(subject.body),
                                        .timers = search.racing_timers ? Timers::racing : Timers::patient,
                                        .step_limit = search.step_limit,
                                        .stack_size = search.stack_size,
                                        .domains = search.domains};
-  return Trial(body, conditions).hunt(search, compare);
-} catch (const TooManyTasks& error) {
-  return refusal(std::string(error.what()) + "; Search::task_limit raises the limit");
+  return Trial(subject, conditions).hunt(search, compare);
 }
 
-Finding replay_body(std::string_view text, const TestBody& body) try {
-  search::Token token;
-  try {
-    token = search::parse_token(text);
-  } catch (const std::invalid_argument& error) {
-    return refusal(error.what());
+Finding examine(const TestBody& body, FunctionRef<CaseResult(const Subject&)> work) {
+  if (std::optional<CaseResult> hang = earlier_hang(body)) {
+    Finding finding = finding_of(std::move(*hang), body);
+    if (body.filter.empty()) test_framework()->fail(finding.report);
+    return finding;
   }
-  return Trial(body, token.header).replay(token);
-} catch (const TooManyTasks& error) {
-  return refusal(error.what());
+  std::optional<Assertions> assertions(body);
+  const CaseResult result = work({body, *assertions, [&](const CaseResult& hang) { end_after_hang(hang, body); }});
+  const bool has_assertion_failed = assertions->has_any_failed() && result.verdict != Verdict::pass;
+  assertions.reset();
+  Finding finding = finding_of(result, body);
+  // An assertion fails its test, whatever the caller makes of the finding.
+  if (has_assertion_failed && body.filter.empty()) test_framework()->fail(finding.report);
+  return finding;
+}
+
+}  // namespace
+
+Finding search_body(const Search& search, Compare compare, const TestBody& body) {
+  return examine(body, [&](const Subject& subject) { return search_subject(search, compare, subject); });
+}
+
+Finding replay_body(std::string_view text, const TestBody& body) {
+  return examine(body, [&](const Subject& subject) {
+    search::Token token;
+    try {
+      token = load_saved_run(text).token;
+    } catch (const std::invalid_argument& error) {
+      return refusal(error.what());
+    }
+    return Trial(subject, token.header).replay(token);
+  });
+}
+
+void run_test(const Search& search, const TestBody& body) {
+  const Finding finding = search_body(search, Compare::first_runs, body);
+  if (finding.verdict != Verdict::pass) return test_framework()->fail(finding.report);
+  if (finding.out_of_time) std::cout << finding.report << std::flush;
 }
 
 }  // namespace twinrun::detail

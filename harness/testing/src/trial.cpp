@@ -1,8 +1,8 @@
 #include "trial.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <memory>
-#include <stdexcept>
 #include <utility>
 
 #include <twinrun/launch/environment.hpp>
@@ -10,10 +10,10 @@
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/platform/process.hpp>
 #include <twinrun/reports/shell.hpp>
-#include <twinrun/reports/terminal.hpp>
 
 #include "crash_notice.hpp"
-#include "verdict_watch.hpp"
+#include "repeating.hpp"
+#include "run_watch.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -21,65 +21,53 @@ namespace {
 constexpr std::size_t first_runs_compared = 16;
 constexpr unsigned repeats_of_a_failure = 8;
 
-std::vector<std::string> command_of(const TestBody& body) {
-  std::vector<std::string> words;
-  for (const std::string& word : command_line()) {
-    if (body.filter.empty() || !word.starts_with("--gtest_")) words.push_back(word);
-  }
-  if (!body.filter.empty()) words.emplace_back(body.filter);
-  return words;
-}
-
 /// An assertion that fails does not stop its run, but what follows is of no interest.
 void keep_first_steps(trace::Trace& events, std::size_t steps) {
   const auto is_surplus = [&](const trace::Event& event) { return event.op != trace::Op::wake && steps-- == 0; };
   events.erase(std::ranges::find_if(events, is_surplus), events.end());
 }
 
+std::string runs_in_words(std::uint64_t runs) { return std::to_string(runs) + (runs == 1 ? " run" : " runs"); }
+
 }  // namespace
 
-Trial::Trial(const TestBody& body, const search::TokenHeader& conditions)
-    : body_(body),
-      conditions_(conditions),
-      command_(command_of(body)),
-      command_line_(reports::shell_command(command_)) {
+Trial::Trial(const Subject& subject, const search::TokenHeader& conditions)
+    : subject_(subject), conditions_(conditions), command_line_(reports::shell_command(command_of(subject.body))) {
   const Config config = launch::complete(
       {.workers = 1, .stack_size = conditions.stack_size, .domains = static_cast<unsigned>(conditions.domains)});
   runtime_ = *config.runtime;
   // A framework's test has no other way to be given a seed from outside.
-  seed_offset_ = body.filter.empty() ? 0 : config.seed.value_or(0);
+  seed_offset_ = subject.body.filter.empty() ? 0 : config.seed.value_or(0);
   settings_.stack_size = config.stack_size;
   settings_.domains = config.domains;
-  if (body.complain != nullptr) *body.complain = [this](Complaint complaint) { hear(std::move(complaint)); };
 }
 
-Trial::~Trial() {
-  if (body_.complain != nullptr) *body_.complain = nullptr;
-}
-
-void Trial::hear(Complaint complaint) {
-  const std::scoped_lock lock(complaint_mutex_);
-  // After the verdict everything is cancelled, which assertions rightly do not expect.
-  if (complaint_ || recorder_ == nullptr || recorder_->ended()) return;
-  complaint_ = std::move(complaint);
-  steps_before_complaint_ = recorder_->schedule().moves.size();
-  if (std::exchange(stop_is_due_, false)) stop_in_debugger();
-}
-
-/// A verdict that comes before the body has ended is a deadlock or a livelock.
-trace::Execution Trial::execute_and_stop(Runtime runtime) {
+trace::Execution Trial::run_body(Runtime runtime) {
+  // A verdict that comes before the body has ended is a deadlock or a livelock.
   bool body_ended = false;
-  VerdictWatch watch(*recorder_, [&] {
+  const auto at_verdict = [&] {
     if (!body_ended && std::exchange(stop_is_due_, false)) stop_in_debugger();
-  });
-  Settings settings = settings_;
-  settings.seeded.strategy = &watch;
+  };
   const auto body = [&] {
     // Not a catch and a rethrow, at which a debugger's `catch throw` would stop again.
     const std::unique_ptr<bool, decltype([](bool* ended) { *ended = true; })> at_exit(&body_ended);
-    body_.run();
+    subject_.body.run();
   };
-  return launch::execute(runtime, settings, body).execution;
+  RunWatch watch(*recorder_, hangs_, at_verdict);
+  settings_.seeded.strategy = &watch;
+  if (GoogleTestState::is_needed()) settings_.seeded.listener = &google_test_state_;
+
+  const CrashNotice notice(conditions_, recorder_->schedule(), command_line_, subject_.assertions);
+  const auto end_run = [](Trial* trial) {
+    trial->hangs_.end_run();
+    trial->google_test_state_.end_run();
+    trial->subject_.assertions.end_run();
+  };
+  subject_.assertions.begin_run(*recorder_, stop_is_due_);
+  google_test_state_.begin_run();
+  hangs_.begin_run();
+  const std::unique_ptr<Trial, decltype(end_run)> at_exit(this);
+  return launch::execute(runtime, settings_, body).execution;
 }
 
 trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
@@ -88,26 +76,34 @@ trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
   std::optional<search::Recorder> own_recorder;
   if (recorder_ == nullptr) recorder_ = &own_recorder.emplace(*seeded.strategy);
   settings_.seeded = seeded;
-  settings_.seeded.strategy = recorder_;
   settings_.seeded.task_limit = task_limit_;
   settings_.seeded.tasks_before_jumps = tasks_before_jumps_;
   settings_.workers = std::max(settings_.domains, seeded.migration_seed ? 2U : 1U);
-  complaint_.reset();
-  const CrashNotice notice(conditions_, recorder_->schedule(), command_line_);
-  trace::Execution execution =
-      stop_is_due_ ? execute_and_stop(runtime) : launch::execute(runtime, settings_, body_.run).execution;
-  recorder_ = nullptr;
-  if (execution.outcome.verdict == Verdict::inconclusive && !execution.message.empty()) {
-    throw TooManyTasks(execution.message);
-  }
-  if (!complaint_) return execution;
+  running_on_ = runtime;
+  ++executions_;
+  trace::Execution execution = judge(run_body(runtime));
+  has_failed_ = has_failed_ || search::is_failure(execution.outcome.verdict);
+  return execution;
+}
 
-  keep_first_steps(execution.events, steps_before_complaint_);
+/// Adds what the framework knows of a run.
+trace::Execution Trial::judge(trace::Execution execution) {
+  if (execution.outcome.verdict == Verdict::inconclusive && !execution.message.empty()) {
+    throw CutShort{{.verdict = Verdict::inconclusive, .note = execution.message}};
+  }
+  const std::optional<Assertions::Failed>& failed = subject_.assertions.first_failed();
+  if (!failed && subject_.assertions.wants_skip() && !has_failed_) {
+    subject_.assertions.grant_skip();
+    throw CutShort{{.skipped = true, .note = "the test was skipped."}};
+  }
+  if (!failed) return execution;
+
+  keep_first_steps(execution.events, failed->steps_before);
   std::erase_if(execution.notes, [&](const trace::Note& note) { return note.position > execution.events.size(); });
   return {.outcome = {Verdict::panic, std::move(execution.outcome.output)},
           .events = std::move(execution.events),
-          .message = complaint_->message,
-          .place = {complaint_->file, complaint_->line},
+          .message = failed->complaint.message,
+          .place = {failed->complaint.file, failed->complaint.line},
           .notes = std::move(execution.notes),
           .labels = std::move(execution.labels),
           .steps = execution.steps};
@@ -121,24 +117,33 @@ search::Program Trial::program(Compare compare) {
   return compare == Compare::never ? plain : search::on_both_runtimes(plain, divergence_, compare == Compare::always);
 }
 
-Finding Trial::hunt(const Search& search, Compare compare) {
+reports::CaseResult Trial::hunt(const Search& search, Compare compare) try {
   task_limit_ = search.task_limit;
   tasks_before_jumps_ = std::max(tasks_before_jumps_, task_limit_ - task_limit_ / 10);
   search::HuntOptions options{
       .strategy = search.strategy, .runs = search.runs, .seed = search.seed + seed_offset_, .repeats = true};
+  if (search.time_limit) {
+    options.should_stop = [limit = *search.time_limit, started = std::chrono::steady_clock::now()] {
+      return std::chrono::steady_clock::now() - started >= limit;
+    };
+  }
   search::Hunt hunt = search::hunt(program(compare == Compare::always ? compare : Compare::never), options);
   const std::size_t runs = hunt.runs;
   const bool exhausted = hunt.exhausted;
+  const bool out_of_time = hunt.stopped;
   if (!hunt.found && compare == Compare::first_runs) {
     options.runs = std::min(search.runs, first_runs_compared);
     hunt = search::hunt(program(compare), options);
     hunt.runs += runs;
   }
   if (!hunt.found) {
-    const std::string count = std::to_string(runs) + (runs == 1 ? " run" : " runs");
+    const char* ending = exhausted     ? ", which cover every schedule."
+                         : out_of_time ? ", when the time limit was reached."
+                                       : ".";
     return {.runs = runs,
-            .report = "pass: nothing failed in " + count + (exhausted ? ", which cover every schedule.\n" : ".\n"),
-            .exhausted = exhausted};
+            .exhausted = exhausted,
+            .out_of_time = out_of_time,
+            .note = "nothing failed in " + runs_in_words(runs) + ending};
   }
 
   if (hunt.divergence) divergence_ = std::move(hunt.divergence);
@@ -146,7 +151,10 @@ Finding Trial::hunt(const Search& search, Compare compare) {
   failure.searched.runs = hunt.runs;
   failure.searched.strategy = search.strategy;
   failure.seed = options.seed;
-  return finding_of(std::move(failure), hunt.found->schedule);
+  return result_of(std::move(failure), hunt.found->schedule);
+} catch (CutShort& cut) {
+  if (cut.result.verdict == Verdict::inconclusive) cut.result.note += "; Search::task_limit raises the limit";
+  return std::move(cut.result);
 }
 
 /// Shrinks `witness`, and makes sure that it fails alike each time.
@@ -178,7 +186,7 @@ reports::Failure Trial::confirm(search::Witness& witness, Compare compare) {
 reports::Failure Trial::failure_of(trace::Execution execution) const {
   const Verdict verdict = execution.outcome.verdict;
   reports::Failure failure{.verdict = verdict,
-                           .scenario = std::string(body_.filter.empty() ? "" : body_.name),
+                           .scenario = std::string(subject_.body.filter.empty() ? "" : subject_.body.name),
                            .execution = std::move(execution),
                            .runtime = std::string(runtime_ == Runtime::p2 ? "" : launch::name_of(runtime_))};
   if (failure.verdict == Verdict::livelock) {
@@ -203,22 +211,35 @@ reports::Failure Trial::failure_of(trace::Execution execution) const {
   return failure;
 }
 
-Finding Trial::finding_of(reports::Failure failure, const search::Schedule& schedule) const {
+reports::CaseResult Trial::result_of(reports::Failure failure, const search::Schedule& schedule) const {
   search::TokenHeader header = conditions_;
   header.verdict = failure.verdict;
   failure.replay_token = search::to_token(header, schedule);
-  failure.command = command_;
-  failure.command.insert(failure.command.begin(), "TWINRUN_REPLAY=" + failure.replay_token);
-  if (!failure.runtime.empty()) failure.command.insert(failure.command.begin(), "TWINRUN_RUNTIME=" + failure.runtime);
-  return {failure.verdict, failure.searched.runs, reports::to_text(failure), failure.replay_token};
+  return {.verdict = failure.verdict,
+          .runs = std::max<std::uint64_t>(failure.searched.runs, 1),
+          .failure = std::move(failure)};
 }
 
-Finding Trial::replay(const search::Token& token) {
+void Trial::give_up(Hang hang) const {
+  reports::Failure failure = failure_of({.outcome = {Verdict::hang}});
+  failure.check = reports::Check::watchdog;
+  failure.message = std::move(hang.message);
+  if (const auto& failed = subject_.assertions.first_failed()) {
+    failure.message += "\nBefore that, an assertion failed: " + failed->complaint.message;
+  }
+  failure.place = std::move(hang.place);
+  failure.runtime = running_on_ == Runtime::p2 ? "" : launch::name_of(running_on_);
+  reports::CaseResult result = result_of(std::move(failure), recorder_->schedule());
+  result.runs = executions_;
+  subject_.on_hang(result);
+}
+
+reports::CaseResult Trial::replay(const search::Token& token) try {
   task_limit_ = token.schedule.moves.size() + Search().task_limit;
   const Verdict recorded = token.header.verdict;
-  const Compare compare = recorded != Verdict::mismatch ? Compare::never
-                          : body_.filter.empty()        ? Compare::always
-                                                        : Compare::first_runs;
+  const Compare compare = recorded != Verdict::mismatch  ? Compare::never
+                          : subject_.body.filter.empty() ? Compare::always
+                                                         : Compare::first_runs;
   const search::Program same = program(compare);
   stop_is_due_ = true;
   // One execution, where that will do, so that a breakpoint is hit once.
@@ -237,17 +258,16 @@ Finding Trial::replay(const search::Token& token) {
   if (followed.misfit && verdict != recorded) {
     return {.verdict = Verdict::inconclusive,
             .runs = 1,
-            .report = "inconclusive: the replay no longer fits at step " + std::to_string(followed.misfit->step) +
-                      " of " + std::to_string(token.schedule.moves.size()) + ": " + followed.misfit->reason +
-                      ".\nIt was made for another body, or this one has changed since.\n"};
+            .note = "the replay no longer fits at step " + std::to_string(followed.misfit->step) + " of " +
+                    std::to_string(token.schedule.moves.size()) + ": " + followed.misfit->reason +
+                    ".\nIt was made for another body, or this one has changed since."};
   }
   if (verdict == Verdict::pass) {
-    return {.runs = 1,
-            .report = "pass: the replay, which gave `" + std::string(to_string(recorded)) + "`, now passes.\n"};
+    return {.runs = 1, .note = "the replay, which gave `" + std::string(to_string(recorded)) + "`, now passes."};
   }
-  Finding finding = finding_of(failure_of(std::move(followed.execution)), token.schedule);
-  finding.runs = 1;
-  return finding;
+  return result_of(failure_of(std::move(followed.execution)), token.schedule);
+} catch (CutShort& cut) {
+  return std::move(cut.result);
 }
 
 }  // namespace twinrun::detail

@@ -1,47 +1,53 @@
 #pragma once
 
 #include <cstddef>
-#include <mutex>
+#include <functional>
 #include <optional>
-#include <stdexcept>
 #include <string>
-#include <vector>
 
-#include <twinrun/reports/failure.hpp>
+#include <twinrun/reports/cases.hpp>
 #include <twinrun/search/hunt.hpp>
 #include <twinrun/search/token.hpp>
 #include <twinrun/testing.hpp>
 
+#include "assertions.hpp"
+#include "hang_watch.hpp"
+#include "platform/google_test_state.hpp"
+
 namespace twinrun::detail {
 
-/// A run spawned more tasks than it may.
-struct TooManyTasks : std::runtime_error {
-  using runtime_error::runtime_error;
+/// A body, and who hears of what it cannot return.
+struct Subject {
+  const TestBody& body;
+  Assertions& assertions;
+  std::function<void(const reports::CaseResult&)> on_hang;  ///< It must end the process.
 };
 
-/// One body under one set of conditions.
+/// One body under one set of conditions. Its failures have a token, and no command yet.
 class Trial {
  public:
   /// Throws std::invalid_argument for conditions that make no sense.
-  Trial(const TestBody& body, const search::TokenHeader& conditions);
-  Trial(const Trial&) = delete;
-  Trial& operator=(const Trial&) = delete;
-  ~Trial();
+  Trial(const Subject& subject, const search::TokenHeader& conditions);
 
-  /// These two throw TooManyTasks.
-  Finding hunt(const Search& search, Compare compare);
-  Finding replay(const search::Token& token);
+  reports::CaseResult hunt(const Search& search, Compare compare);
+  reports::CaseResult replay(const search::Token& token);
 
  private:
+  /// Thrown by a run that leaves no point in any more.
+  struct CutShort {
+    reports::CaseResult result;
+  };
+
   trace::Execution execute(Runtime runtime, const Seeded& seeded);
-  trace::Execution execute_and_stop(Runtime runtime);
-  void hear(Complaint complaint);
+  trace::Execution run_body(Runtime runtime);
+  trace::Execution judge(trace::Execution execution);
   search::Program program(Compare compare);
   reports::Failure confirm(search::Witness& witness, Compare compare);
   reports::Failure failure_of(trace::Execution execution) const;
-  Finding finding_of(reports::Failure failure, const search::Schedule& schedule) const;
+  reports::CaseResult result_of(reports::Failure failure, const search::Schedule& schedule) const;
+  void give_up(Hang hang) const;
 
-  const TestBody& body_;
+  const Subject& subject_;
   search::TokenHeader conditions_;
   Runtime runtime_ = Runtime::p2;
   std::uint64_t seed_offset_ = 0;
@@ -49,15 +55,18 @@ class Trial {
   /// A token does not hold the task limit. So no search jumps sooner than a replay may.
   std::size_t tasks_before_jumps_ = Search().task_limit - Search().task_limit / 10;
   Settings settings_;
-  std::vector<std::string> command_;  ///< The words that run this program again.
-  std::string command_line_;
+  std::string command_line_;  ///< What runs this program again.
   std::optional<search::Divergence> divergence_;
   bool stop_is_due_ = false;  ///< A replay stops a debugger once, at its failure.
+  bool has_failed_ = false;
+  std::uint64_t executions_ = 0;
 
-  search::Recorder* recorder_ = nullptr;  ///< Of the run under way.
-  std::mutex complaint_mutex_;
-  std::optional<Complaint> complaint_;  ///< The run's first, and how many steps came before it.
-  std::size_t steps_before_complaint_ = 0;
+  // Of the run under way.
+  search::Recorder* recorder_ = nullptr;
+  Runtime running_on_ = Runtime::p2;
+
+  GoogleTestState google_test_state_;
+  HangWatch hangs_{settings_, [this](Hang hang) { give_up(std::move(hang)); }};
 };
 
 }  // namespace twinrun::detail

@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <string>
 
+#include <twinrun/platform/sanitizers.hpp>
+
 namespace {
 
 using ::testing::AllOf;
@@ -60,7 +62,7 @@ TEST(GoogleTest, TheReadmeShowsTheExampleAndItsOutput) {
 TEST(GoogleTest, AnAssertionInAnyTaskIsReportedOnceAndNotAsTheDeadlockThatItCauses) {
   for (const std::string runtime : {"p1", "p2"}) {
     const Ran ran = run_tests("Failing.AssertionInAChild", "TWINRUN_RUNTIME=" + runtime);
-    EXPECT_THAT(ran.output, AllOf(says("saw the middle"), says("failing_tests.cpp:14"), Not(says("deadlock"))));
+    EXPECT_THAT(ran.output, AllOf(says("saw the middle"), says("failing_tests.cpp:16"), Not(says("deadlock"))));
     EXPECT_EQ(ran.output.find(": Failure"), ran.output.rfind(": Failure"));
   }
 }
@@ -105,7 +107,8 @@ TEST(GoogleTest, PassesAndSkips) {
 
 TEST(GoogleTest, AReplayGoesOnlyToItsOwnTest) {
   const std::string variable = printed_variable(run_tests("Failing.AssertionInAChild"));
-  EXPECT_TRUE(run_tests("Passing.*", variable).succeeded);
+  EXPECT_THAT(run_tests("Passing.*:Failing.AssertionInAChild", variable).output,
+              AllOf(says("1 FAILED TEST"), Not(says("nothing was replayed"))));
   EXPECT_THAT(run_tests("Failing.Deadlock", variable).output, says("deadlock: "));
   EXPECT_THAT(run_tests("Passing.WithOptions", variable.substr(0, 30)).output, says("cut off"));
 }
@@ -120,6 +123,72 @@ TEST(GoogleTest, ACrashStillPrintsACommandThatRepeatsIt) {
   EXPECT_FALSE(ran.succeeded);
   EXPECT_THAT(printed_command(ran), says("_v5"));
   EXPECT_EQ(printed_command(run_command(printed_command(ran))), printed_command(ran));
+}
+
+TEST(GoogleTest, AReplayThatNothingTakesFails) {
+  const std::string variable = printed_variable(run_tests("Failing.AssertionInAChild"));
+  for (const std::string filter : {"Passing.*", "NoSuch.Test", "Stuck.NotAtAll"}) {
+    const Ran ran = run_tests(filter, variable);
+    EXPECT_FALSE(ran.succeeded) << filter;
+    EXPECT_THAT(ran.output, says("nothing was replayed"));
+  }
+  EXPECT_THAT(run_tests("Plain.TwoBodies", printed_variable(run_tests("Failing.Deadlock"))).output,
+              says("It is not for the search at line"));
+  EXPECT_THAT(run_tests("NoSuch.Test", "TWINRUN_REPLAY=no/such.file").output, says("cannot read no/such.file"));
+  EXPECT_TRUE(run_command(variable + " '" TEST_PROGRAMS "/failing_tests' --gtest_list_tests").succeeded);
+}
+
+TEST(GoogleTest, EachTaskHasItsOwnTraceAndItsOwnFatalFailures) {
+  for (const std::string runtime : {"p1", "p2"}) {
+    const std::string variable = "TWINRUN_RUNTIME=" + runtime;
+    EXPECT_THAT(run_tests("Failing.InsideTraces", variable).output,
+                AllOf(says("number 2"), Not(says("number 1")), Not(says("number 3")), says("1 FAILED TEST")));
+    for (const std::string test : {"Failing.GuardedByHasFatalFailure", "BadSetUp.*"}) {
+      EXPECT_THAT(run_tests(test, variable).output, AllOf(says("panic: "), says("1 FAILED TEST")));
+    }
+  }
+}
+
+TEST(GoogleTest, AnAssertionUnderExploreIsAFindingAndFailsTheTestOnce) {
+  const Ran ran = run_tests("Plain.AssertionInExplore");
+  EXPECT_THAT(ran.output, AllOf(says("verdict panic"), says("Repeat it with"), says("1 FAILED TEST")));
+  EXPECT_EQ(ran.output.find(": Failure"), ran.output.rfind(": Failure"));
+}
+
+TEST(GoogleTest, AStuckTaskIsNamedAndLaterTestsStillRun) {
+  for (const std::string runtime : {"p1", "p2"}) {
+    const std::string variables = "TWINRUN_HANG_AFTER=0.5 TWINRUN_RUNTIME=" + runtime;
+    const Ran ran = run_tests("Stuck.Spinning:Stuck.InCheck:Stuck.NotAtAll", variables);
+    EXPECT_FALSE(ran.succeeded);
+    EXPECT_THAT(ran.output, AllOf(says("hang: spinner has been stuck"), says("hang: main has been stuck"),
+                                  says("spin_on"), says("OK ] Stuck.NotAtAll"), says("2 FAILED TESTS")));
+  }
+}
+
+TEST(GoogleTest, ATaskThatBlocksOutsideTwinrunIsReportedWithACommandThatRepeatsIt) {
+  if (twinrun::detail::under_tsan) GTEST_SKIP() << "TSan holds signals back from a thread that waits for a mutex";
+  const Ran ran = run_tests("Stuck.OnAMutex", "TWINRUN_HANG_AFTER=0.5");
+  EXPECT_THAT(ran.output, AllOf(says("hang: locker"), says("const std::scoped_lock held(lock);")));
+  EXPECT_THAT(run_command("TWINRUN_HANG_AFTER=0.5 TWINRUN_RUNTIME=p1 " + printed_command(ran)).output,
+              AllOf(says("hang: locker"), says("1 FAILED TEST"), Not(says("nothing was replayed"))));
+}
+
+TEST(GoogleTest, AProcessThatWasStoppedDoesNotHang) {
+  const Ran ran = run_command("TWINRUN_HANG_AFTER=0.5 '" TEST_PROGRAMS
+                              "/failing_tests' '--gtest_filter=Stopped.*' & "
+                              "until grep -q 'T (stopped)' /proc/$!/status; do sleep 0.05; done; "
+                              "sleep 1; kill -CONT $!; wait $!");
+  EXPECT_TRUE(ran.succeeded) << ran.output;
+}
+
+TEST(GoogleTest, ATokenTooLongForTheEnvironmentGoesIntoAFile) {
+  const Ran ran = run_tests("Long.Crash");
+  const std::string file = printed_variable(ran).substr(std::string("TWINRUN_REPLAY=").size());
+  const Ran again = run_command(printed_command(ran));
+  const std::string second = printed_variable(again).substr(std::string("TWINRUN_REPLAY=").size());
+  EXPECT_TRUE(run_command("test $(wc -c <" + file + ") -gt 131072 && cmp " + file + " " + second).succeeded);
+  std::remove(file.c_str());
+  std::remove(second.c_str());
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 // Runs a body many times, each under another schedule. Link twinrun::testing. See docs/testing.md.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -27,24 +29,20 @@ struct Search {
   unsigned domains = 1;
   std::size_t stack_size = 1 << 20;
   std::size_t task_limit = 10'000;  ///< A run that spawns more makes the search `inconclusive`.
+  /// No run starts after this long. A failure that was found in time is still shrunk.
+  std::optional<std::chrono::duration<double>> time_limit{};
 };
 
 struct Finding {
   Verdict verdict = Verdict::pass;
-  std::size_t runs = 0;    ///< Up to and including the one that failed.
-  std::string report;      ///< For a person.
-  std::string replay;      ///< One word, for `replay` or TWINRUN_REPLAY. Empty if nothing failed.
-  bool exhausted = false;  ///< The exhaustive strategy has tried every schedule.
+  std::size_t runs = 0;      ///< Up to and including the one that failed.
+  std::string report;        ///< For a person.
+  std::string replay;        ///< One word, for `replay` or TWINRUN_REPLAY. Empty if nothing failed.
+  bool exhausted = false;    ///< The exhaustive strategy has tried every schedule.
+  bool out_of_time = false;  ///< `Search::time_limit` ended the search before it had made all its runs.
 };
 
 namespace detail {
-
-/// What a test framework's assertion says when it fails without throwing.
-struct Complaint {
-  std::string message;
-  std::string file;
-  std::uint32_t line = 0;
-};
 
 struct TestBody {
   FunctionRef<void()> run;
@@ -53,8 +51,6 @@ struct TestBody {
   std::uint32_t line = 0;
   /// The argument that makes the program run this test alone, if there is one. Then `name` is one to show.
   std::string_view filter{};
-  /// While a search lasts, this hears complaints from any thread.
-  std::function<void(Complaint)>* complain = nullptr;
 };
 
 enum class Compare : std::uint8_t {
@@ -65,6 +61,8 @@ enum class Compare : std::uint8_t {
 
 Finding search_body(const Search& search, Compare compare, const TestBody& body);
 Finding replay_body(std::string_view token, const TestBody& body);
+/// Searches the body of the framework's current test, and fails that test if anything is found.
+void run_test(const Search& search, const TestBody& body);
 
 /// Each run gets a fresh copy of the body, as `run` would give it, so a `mutable` lambda starts alike each time.
 template <class F>

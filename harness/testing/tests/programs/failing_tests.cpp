@@ -1,5 +1,7 @@
+#include <atomic>
 #include <csignal>
 #include <iostream>
+#include <mutex>
 #include <tuple>
 
 #include <twinrun/gtest.hpp>
@@ -44,6 +46,89 @@ TEST(Plain, TwoBodies) {
   const twinrun::Finding first = twinrun::explore({.runs = 30}, fails_at(9));
   const twinrun::Finding second = twinrun::explore({}, fails_at(4));
   std::cout << "first " << first.verdict << " after " << first.runs << "\n" << second.report;
+}
+
+void check_odd(int number) { ASSERT_EQ(number % 2, 1); }
+
+TWINRUN_TEST(Failing, InsideTraces) {
+  twinrun::scope([&](twinrun::Scope& scope) {
+    for (const int number : {1, 2, 3}) {
+      scope.spawn([number] {
+        SCOPED_TRACE("number " + std::to_string(number));
+        ASSERT_NO_FATAL_FAILURE({
+          twinrun::yield();
+          check_odd(number);
+          twinrun::yield();
+        });
+        if (number == 2) std::raise(SIGSEGV);
+      });
+    }
+  });
+}
+
+TWINRUN_TEST(Failing, GuardedByHasFatalFailure) {
+  if (::testing::Test::HasFailure()) std::raise(SIGSEGV);
+  const int number = twinrun::choose(5) == 3 ? 2 : 1;
+  check_odd(number);
+  if (::testing::Test::HasFatalFailure()) return;
+  if (number == 2) std::raise(SIGSEGV);
+}
+
+TEST(Plain, AssertionInExplore) {
+  const twinrun::Finding found = twinrun::explore({}, [] { EXPECT_NE(twinrun::choose(5), 3U); });
+  std::cout << "verdict " << found.verdict << "\n";
+}
+
+class BadSetUp : public ::testing::Test {
+  void SetUp() override { ASSERT_NE(twinrun::choose(3), 2U) << "in SetUp"; }
+};
+TWINRUN_TEST_F(BadSetUp, SkipsTheBody) {
+  if (HasFailure()) std::raise(SIGSEGV);
+}
+
+TWINRUN_TEST(Stuck, OnAMutex) {
+  std::mutex lock;
+  twinrun::scope([&](twinrun::Scope& scope) {
+    for (int task = 0; task < 2; ++task) {
+      scope.spawn({.name = "locker"}, [&] {
+        const std::scoped_lock held(lock);
+        twinrun::yield();
+      });
+    }
+  });
+}
+
+void spin_on(const std::atomic<bool>& flag) {
+  while (!flag) {
+  }
+}
+
+TWINRUN_TEST(Stuck, Spinning) {
+  const std::atomic<bool> never = false;
+  twinrun::scope([&](twinrun::Scope& scope) { scope.spawn({.name = "spinner"}, [&] { spin_on(never); }); });
+}
+
+TEST(Stuck, InCheck) {
+  std::ignore = twinrun::check({}, [] { spin_on(false); });
+}
+
+TWINRUN_TEST(Stuck, NotAtAll) { twinrun::yield(); }
+
+TWINRUN_TEST(Stopped, ByASignal, .runs = 1) {
+  static std::once_flag once;
+  std::call_once(once, [] { std::raise(SIGSTOP); });
+}
+
+/// Each answer is in the token, and none can be shrunk away.
+void take_a_long_way() {
+  for (int step = 0; step < 20'000; ++step) {
+    if (twinrun::choose(1'000'000 + step) == 0) return;
+  }
+}
+
+TWINRUN_TEST(Long, Crash, .strategy = "random") {
+  take_a_long_way();
+  std::raise(SIGSEGV);
 }
 
 }  // namespace

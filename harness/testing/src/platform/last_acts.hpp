@@ -1,0 +1,48 @@
+// What a process can still do once a run has crashed or hung in it.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace twinrun::detail {
+
+/// A new file in the folder for temporary files, or failing that in the current one. It is not removed. All of this is
+/// safe in a signal handler.
+class KeptFile {
+ public:
+  explicit KeptFile(std::string_view suffix);
+  KeptFile(const KeptFile&) = delete;
+  KeptFile& operator=(const KeptFile&) = delete;
+  ~KeptFile();
+
+  void append(std::string_view text);
+  /// Writes what is left, and gives the path. That is empty if anything went wrong.
+  std::string_view finish();
+
+ private:
+  void flush();
+
+  std::array<char, 512> path_{};
+  std::array<char, 2048> buffer_{};
+  std::size_t buffered_ = 0;
+  int descriptor_ = -1;
+  bool is_whole_ = true;
+};
+
+/// Writes all of `text`, or says that it could not. Safe in a signal handler.
+bool write_all(int descriptor, std::string_view text);
+
+/// Kills the process after `delay`, in case what it does next never ends. Safe in a signal handler.
+void end_process_after(std::chrono::seconds delay);
+
+/// Replaces the process with a new start of the program, in the folder and on the CPUs that it first had, with these
+/// arguments after its own. NAME=value sets a variable, and NAME alone removes one. Returns only if it cannot.
+void start_again(const std::vector<std::string>& more_arguments, const std::vector<std::string>& variables);
+
+/// False in a child that the program has forked.
+bool is_first_process();
+
+}  // namespace twinrun::detail
