@@ -85,6 +85,7 @@ Stack Slab::take(std::uint32_t era) {
     release_pages(stack.memory.first(stack.memory.size() - shallow_bytes()));
   place.is_free = false;
   place.has_pages = true;
+  place.was_spared = false;
   return stack;
 }
 
@@ -104,10 +105,11 @@ void Slab::sweep(std::uint32_t era, std::size_t& allowance) noexcept {
 bool Slab::should_release(std::size_t index, std::uint32_t era, std::size_t& allowance) noexcept {
   Place& place = places_[index];
   if (!place.is_free || !place.has_pages || std::exchange(place.trimmed_in, era) == era) return false;
-  if (allowance < shallow_bytes()) return true;
+  if (place.was_spared || allowance < shallow_bytes()) return true;
   const std::size_t bytes = resident_bytes(memory_of(index));
   if (bytes > shallow_bytes()) return true;
   allowance -= bytes;
+  place.was_spared = true;
   return false;
 }
 

@@ -27,7 +27,8 @@ class Slab : public Link<Slab> {
   void prepare_another();
   Stack take(std::uint32_t era);
   void put_back(const Stack& stack) noexcept;
-  /// Releases the pages of free stacks, but spares shallow ones for as long as `allowance` has bytes left for them.
+  /// Releases the pages of free stacks, but spares shallow ones that were used lately, for as long as `allowance`
+  /// has bytes left for them.
   void sweep(std::uint32_t era, std::size_t& allowance) noexcept;
 
   /// Clears what TSan and Valgrind remember of a stack's last task.
@@ -47,6 +48,7 @@ class Slab : public Link<Slab> {
     std::uint32_t trimmed_in = 0;
     bool is_free = true;
     bool has_pages = false;
+    bool was_spared = false;  ///< By a sweep, and no task has had it since.
   };
 
   std::span<std::byte> memory_of(std::size_t index) const;
