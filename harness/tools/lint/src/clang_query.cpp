@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <sstream>
 #include <system_error>
@@ -15,7 +17,47 @@
 namespace twinrun::lint {
 namespace {
 
-constexpr const char* program_names[] = {"clang-query-19", "clang-query-20", "clang-query-21", "clang-query"};
+constexpr int oldest_version = 19;
+
+/// The names to try. The newest version comes first, since a new standard library needs a new compiler.
+std::vector<std::string> program_names() {
+  constexpr std::string_view prefix = "clang-query-";
+  std::map<int, std::string, std::greater<>> by_version;
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path ? path : "/bin:/usr/bin");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+      const std::string name = entry.path().filename();
+      if (!name.starts_with(prefix) || access(entry.path().c_str(), X_OK) != 0) continue;
+      int version = 0;
+      std::from_chars(name.data() + prefix.size(), name.data() + name.size(), version);
+      if (version >= oldest_version) by_version.emplace(version, name);
+    }
+  }
+  std::vector<std::string> names;
+  for (const auto& [version, name] : by_version) names.push_back(name);
+  names.emplace_back("clang-query");
+  return names;
+}
+
+/// A project's flags are for its own compiler, and CMake writes a source's map of modules only when it builds it. Clang
+/// complains of what it cannot use, and then parses the source without it.
+bool is_about_an_unusable_flag(std::string_view line) {
+  if (line.starts_with("error: no such file or directory: '@")) return line.ends_with(".modmap'");
+  if (line.starts_with("error: invalid value ")) return !line.contains("'-std=");
+  return line.starts_with("error: unknown argument") || line.starts_with("error: unsupported argument ") ||
+         line.starts_with("error: unsupported option ");
+}
+
+std::string without_unusable_flags(const std::string& errors) {
+  std::string rest;
+  std::istringstream lines(errors);
+  for (std::string line; std::getline(lines, line);) {
+    if (!is_about_an_unusable_flag(line)) rest += line + '\n';
+  }
+  return rest;
+}
 
 struct Finished {
   bool succeeded;
@@ -113,15 +155,14 @@ std::expected<std::vector<Match>, std::string> run_clang_query(const std::vector
     arguments.insert(arguments.end(), flags.begin(), flags.end());
   }
 
-  for (const char* program : program_names) {
-    const auto finished = run_program(program, arguments);
+  for (const std::string& program : program_names()) {
+    const auto finished = run_program(program.c_str(), arguments);
     if (!finished && finished.error() == std::errc::no_such_file_or_directory) continue;
     if (!finished) return std::unexpected(fmt::format("cannot run {}: {}", program, finished.error().message()));
     // clang-query goes on after a compiler error, with a tree that lacks the faulty parts.
-    if (finished->errors.contains("error: ")) {
+    if (const std::string errors = without_unusable_flags(finished->errors); errors.contains("error: ")) {
       return std::unexpected(fmt::format("{} does not compile{}:\n{}", source.string(),
-                                         build ? "" : " (if it needs your project's flags, pass -p BUILD)",
-                                         finished->errors));
+                                         build ? "" : " (if it needs your project's flags, pass -p BUILD)", errors));
     }
     if (!finished->succeeded) {
       return std::unexpected(fmt::format("{} failed on {}; the lint needs version 19 or later:\n{}{}", program,

@@ -37,7 +37,8 @@ constexpr const char* kinds_of_class[] = {
       "::std::enable_shared_from_this"))))",
     R"(let keeper classTemplateSpecializationDecl(hasAnyName("::std::vector", "::std::unique_ptr", "::std::shared_ptr")))",
     // These take a pack of types, into which matchers cannot look, so their fields are judged.
-    R"(let byFields cxxRecordDecl(anyOf(unless(library), hasAnyName("_Bind", "_Bind_front", "_Variadic_union"))))",
+    R"(let byFields cxxRecordDecl(anyOf(unless(library), hasAnyName("_Bind", "_Bind_result", "_Bind_front",
+      "_Bind_back", "_Binder", "_Bound_arg_storage", "_Variadic_union"))))",
     R"(let immovable cxxRecordDecl(synchronised, unless(handle), unless(hasAnyName("TaskHandle", "Waker"))))",
     R"(let immovable cxxRecordDecl(anyOf(immovable, has(fieldDecl(hasType(hasCanonicalType(hasDeclaration(immovable))))))))",
     R"--(let callOperator cxxMethodDecl(hasOverloadedOperatorName("()")))--",
@@ -47,6 +48,7 @@ constexpr const char* kinds_of_class[] = {
 
 // A library's class is judged by its template arguments, since its pointers are its own business.
 // Under `anyOf` and `unless`, a type matcher that is not wrapped in `qualType` silently matches nothing.
+// `hasDirectBase` drops all bound nodes at the first base that does not match, unless two `unless` shield them from it.
 constexpr const char* one_level_deeper[] = {
     R"(let unsendableClass cxxRecordDecl(anyOf(
       lockHolder,
@@ -58,7 +60,8 @@ constexpr const char* one_level_deeper[] = {
       cxxRecordDecl(hasName("::std::tuple"), isDerivedFrom(classTemplateSpecializationDecl(hasName("_Head_base"),
         hasTemplateArgument(1, refersToType(unsendable))))),
       cxxRecordDecl(hasName("::std::variant"), isDerivedFrom(cxxRecordDecl(has(fieldDecl(hasType(unsendable)))))),
-      cxxRecordDecl(byFields, anyOf(has(fieldDecl(hasType(unsendable))), hasDirectBase(hasType(unsendable)))),
+      cxxRecordDecl(byFields, anyOf(has(fieldDecl(hasType(unsendable))),
+        unless(unless(hasDirectBase(hasType(unsendable)))))),
       cxxRecordDecl(unless(library), neverSend)),
       unless(trustedSend), unless(trustedShared)))",
     R"(let unsendable qualType(hasCanonicalType(qualType(anyOf(
@@ -74,7 +77,7 @@ constexpr const char* one_level_deeper[] = {
           unless(isConstQualified()), unless(unshareable), hasDeclaration(immovable))))))),
       cxxRecordDecl(isLambda(), has(fieldDecl()), hasMethod(cxxMethodDecl(callOperator, unless(isConst())))),
       cxxRecordDecl(unless(library), unless(isLambda()), unless(has(fieldDecl(hasType(bareLock)))),
-        anyOf(has(fieldDecl(hasType(unshareable))), hasDirectBase(hasType(unshareable))))),
+        anyOf(has(fieldDecl(hasType(unshareable))), unless(unless(hasDirectBase(hasType(unshareable))))))),
       unless(trustedShared)))",
     R"(let unshareable qualType(hasCanonicalType(qualType(anyOf(
       qualType(unless(isConstQualified()), unless(qualType(functionType())), unless(qualType(referenceType())), anyOf(

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -73,6 +74,48 @@ TEST_F(Lint, TakesFlagsFromACompilationDatabase) {
   const auto in_header = check({{write("a b.hpp", "inline TYPE counter;")}, folder});
   ASSERT_TRUE(in_header) << in_header.error();
   EXPECT_EQ(in_header->size(), 1);
+}
+
+TEST_F(Lint, PassesOverFlagsThatClangCannotUse) {
+  const auto compile_with = [&](const std::string& flags) {
+    write("compile_commands.json", R"([{"directory": ")" + folder.string() + R"(", "file": "a.cpp",
+        "command": "g++ -std=gnu++23 )" +
+                                       flags + R"( -o a.o -c a.cpp"}])");
+  };
+  const fs::path source =
+      write("a.cpp", "template <class T> T next() { static T count; return ++count; } const int one = next<int>();");
+  for (const char* flags : {"-fmodules-ts -fmodule-mapper=a.o.modmap -MD -fdeps-format=p1689r5 -x c++", "@a.o.modmap",
+                            "-fanalyzer -fsanitize=bounds-strict -fdiagnostics-format=json"}) {
+    compile_with(flags);
+    const auto findings = check({{source}, folder});
+    ASSERT_TRUE(findings) << findings.error();
+    EXPECT_EQ(findings->size(), 1) << flags;
+  }
+  EXPECT_THAT(error_of({{write("a.cpp", "nonsense;")}, folder}),
+              AllOf(HasSubstr("nonsense"), Not(HasSubstr("-fanalyzer"))));
+  compile_with("@defines.rsp");
+  EXPECT_THAT(error_of({{write("a.cpp", "")}, folder}), HasSubstr("defines.rsp"));
+}
+
+TEST_F(Lint, TakesTheNewestClangQueryOnThePath) {
+  const auto install = [&](const char* name) {
+    fs::permissions(write(name, "#!/bin/sh\nexit 1\n"), fs::perms::owner_all);
+  };
+  // The folder's own name has a colon, which PATH cannot hold.
+  const fs::path link = testing::TempDir() + "lint-path-" + std::to_string(getpid());
+  fs::create_directory_symlink(folder, link);
+  const std::string path = std::getenv("PATH");
+  setenv("PATH", ("/nonexistent:" + link.string()).c_str(), 1);
+  const LintRequest request{{write("empty.cpp", "")}};
+
+  install("clang-query-14");
+  EXPECT_THAT(error_of(request), HasSubstr("install clang-tools-19"));
+  for (const char* name : {"clang-query", "clang-query-19", "clang-query-22", "clang-query-100"}) {
+    install(name);
+    EXPECT_THAT(error_of(request), testing::StartsWith(name + std::string(" failed")));
+  }
+  setenv("PATH", path.c_str(), 1);
+  fs::remove(link);
 }
 
 TEST_F(Lint, PassesOverWhatGoogleTestDefines) {

@@ -57,6 +57,8 @@ void indirect_captures(Scope& s, Guarded& guarded, std::variant<int, std::string
   s.spawn([&] { changed.notify_all(); });
   s.spawn([variant] {});
   s.spawn(std::bind_front([](int) {}, 1));
+  s.spawn(std::bind_front([](int, int) {}, 1, 2));
+  s.spawn(std::bind<void>([](int) {}, 1));
   const std::function<void()> erased = [&guarded] {};
   s.spawn(erased);
 }

@@ -57,6 +57,19 @@ void indirect_captures(Scope& s, std::pair<int, int>& pair, std::variant<int, Hi
   launch(s, [&pair] {});  // E3010
 }
 
+void bound_arguments(Scope& s, int* pointer) {
+  s.spawn(std::bind_front([](int, int*) {}, 1, pointer));  // E3010
+  s.spawn(std::bind_front([pointer](int) {}, 1));          // E3010
+  s.spawn(std::bind<void>([](int*) {}, pointer));          // E3010
+}
+
+struct Harmless {};
+class HidesInSecondBase : Harmless, HidesPointer {};
+
+void second_base(Scope& s, HidesInSecondBase value) {
+  s.spawn([](HidesInSecondBase) {}, value);  // E3010
+}
+
 void mutable_owners(Scope& s, std::vector<Task<int>>& tasks, std::shared_ptr<const int>& settings) {
   s.spawn([&tasks] {});     // E3010
   s.spawn([&settings] {});  // E3010
