@@ -15,4 +15,17 @@ test_user_project(find_package -DCMAKE_PREFIX_PATH=${installed_prefix})
 set_tests_properties(package.find_package PROPERTIES FIXTURES_REQUIRED installed)
 test_user_project(add_subdirectory -DTWINRUN_SOURCES=${PROJECT_SOURCE_DIR})
 
+# What is shipped must run where the builder's libraries are not installed.
+set(builders_libraries "libfmt|libboost")
+if(twinrun_needs_shared_boost)
+  set(builders_libraries libfmt)
+endif()
+foreach(shipped IN ITEMS cli internals_helper python)
+  if(TARGET twinrun_${shipped})
+    add_test(NAME package.needs.${shipped} COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:twinrun_${shipped}>)
+    set_tests_properties(package.needs.${shipped} PROPERTIES PASS_REGULAR_EXPRESSION "NEEDED[^\n]*libc\\.so"
+                                                             FAIL_REGULAR_EXPRESSION "NEEDED[^\n]*(${builders_libraries})")
+  endif()
+endforeach()
+
 add_subdirectory(../../compatibility compatibility)

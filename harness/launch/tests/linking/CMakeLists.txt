@@ -1,0 +1,45 @@
+# Plugins that each hold a copy of twinrun, in a host that has none and in one that exports its own.
+add_library(plugin_code OBJECT plugin.cpp)
+target_link_libraries(plugin_code PUBLIC twinrun::twinrun)
+add_library(small_plugin MODULE)
+add_library(large_plugin MODULE large_thread_local.cpp)
+add_executable(bare_host host.cpp)
+add_executable(exporting_host host.cpp)
+set_target_properties(exporting_host PROPERTIES ENABLE_EXPORTS ON)
+foreach(target IN ITEMS small_plugin large_plugin exporting_host)
+  target_link_libraries(${target} PRIVATE plugin_code)
+endforeach()
+
+foreach(host IN ITEMS bare_host exporting_host)
+  target_link_libraries(${host} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${host} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_dependencies(${host} small_plugin large_plugin)
+  foreach(visibility IN ITEMS local global)
+    add_test(NAME plugins.${host}.${visibility}
+             COMMAND ${host} ${visibility} $<TARGET_FILE:small_plugin> $<TARGET_FILE:large_plugin>)
+    set_tests_properties(plugins.${host}.${visibility} PROPERTIES TIMEOUT 300)
+  endforeach()
+endforeach()
+
+# A program links if it has the library's sanitizer, and otherwise gets told. Only g++ always brings its sanitizers.
+function(test_sanitizer name flag message)
+  add_test(NAME sanitizers.${name}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++23 ${flag} -I${PROJECT_SOURCE_DIR}/shared/include -Wl,--gc-sections
+                   ${CMAKE_CURRENT_SOURCE_DIR}/sanitized.cpp $<TARGET_FILE:twinrun_shared> $<TARGET_FILE:twinrun_trace> -o ${name})
+  if(message)
+    set_tests_properties(sanitizers.${name} PROPERTIES PASS_REGULAR_EXPRESSION "undefined[^\n]*${message}")
+  endif()
+endfunction()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  foreach(sanitizer IN ITEMS address thread)
+    if(NOT TWINRUN_SANITIZE MATCHES ${sanitizer})
+      test_sanitizer(${sanitizer} -fsanitize=${sanitizer} twinrun_must_be_built_with_the_${sanitizer}_sanitizer)
+    endif()
+  endforeach()
+  if(TWINRUN_SANITIZE MATCHES "address|thread")
+    test_sanitizer(none "" twinrun_was_built_with_a_sanitizer)
+  else()
+    test_sanitizer(undefined -fsanitize=undefined "")
+  endif()
+endif()
