@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <twinrun/platform/process.hpp>
+#include <twinrun/platform/stack_sweeps.hpp>
 #include <twinrun/reports/terminal.hpp>
 #include <twinrun/testing.hpp>
 
@@ -100,6 +101,7 @@ Finding examine(const TestBody& body, FunctionRef<CaseResult(const Subject&)> wo
   const CaseResult result = work({body, *assertions, [&](const CaseResult& hang) { end_after_hang(hang, body); }});
   const bool has_assertion_failed = assertions->has_any_failed() && result.verdict != Verdict::pass;
   assertions.reset();
+  sweep_stacks();
   Finding finding = finding_of(result, body);
   // An assertion fails its test, whatever the caller makes of the finding.
   if (has_assertion_failed && body.filter.empty()) test_framework()->fail(finding.report);
