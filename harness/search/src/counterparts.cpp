@@ -1,9 +1,7 @@
 #include "counterparts.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -13,7 +11,9 @@ namespace {
 /// The work grows with the square of these. What lies beyond them counts as unchanged.
 constexpr std::size_t most_names_paired = 256;
 constexpr std::size_t most_steps_aligned = 1000;
+constexpr std::uint64_t least_likeness_when_moved = 400;
 
+using Pairs = std::vector<std::pair<std::size_t, std::size_t>>;  ///< Of a saved and a present position.
 using Deeds = std::vector<const trace::Event*>;
 
 /// What one task did, or what was done to one object.
@@ -21,9 +21,10 @@ struct Habits {
   std::string name;
   Deeds deeds;
   std::map<std::string, std::int64_t> traits{};
+  std::set<std::string> values{};  ///< Each with its operation.
 };
 
-/// In order of first appearance.
+/// Those of one maker or parent are in the order in which it made them.
 std::vector<Habits> habits_by(const trace::Trace& events, std::string trace::Event::* field) {
   std::vector<Habits> all;
   std::map<std::string_view, std::size_t> positions;
@@ -37,18 +38,24 @@ std::vector<Habits> habits_by(const trace::Trace& events, std::string trace::Eve
     Deeds& deeds = all[position->second].deeds;
     if (deeds.size() < most_steps_aligned) deeds.push_back(&event);
   }
+  std::ranges::sort(all, {}, [](const Habits& habits) {
+    const std::string_view name = habits.name;
+    const std::string_view maker = name.substr(0, name.find_last_of(".#"));
+    return std::tuple(maker.size(), maker, name.size(), name);
+  });
   return all;
 }
 
-/// Each operation counts alone, with its user and with its value. That it occurs counts for more than how often.
+/// Each operation counts alone and with its user. That it occurs counts for more than how often.
 void add_traits(std::vector<Habits>& all, const std::function<std::string(const trace::Event&)>& user_of) {
   for (Habits& habits : all) {
     for (const trace::Event* deed : habits.deeds) {
       const std::string op(to_string(deed->op));
-      for (const std::string& trait : {op, op + " by " + user_of(*deed), op + " of " + deed->value}) {
+      for (const std::string& trait : {op, op + " by " + user_of(*deed)}) {
         std::int64_t& weight = habits.traits[trait];
         weight += weight == 0 ? 4 : 1;
       }
+      habits.values.insert(op + " " + deed->value);
     }
   }
 }
@@ -64,6 +71,7 @@ void add_titles(std::vector<Habits>& tasks, const trace::Trace& events) {
 
 /// Up to 1,000. The present run may have gone further than the saved one, so what only it did counts for less.
 std::int64_t likeness(const Habits& saved, const Habits& present) {
+  if ((saved.name == trace::first_task) != (present.name == trace::first_task)) return 0;
   std::int64_t common = 0;
   std::int64_t all_saved = 0;
   std::int64_t all_present = 0;
@@ -73,72 +81,24 @@ std::int64_t likeness(const Habits& saved, const Habits& present) {
     all_saved += weight;
   }
   for (const auto& [trait, weight] : present.traits) all_present += weight;
-  return 1000 * common / (all_saved + (all_present - common) / 2);
+  // Values depend on the schedule too, so they only tell apart what is otherwise alike.
+  const std::int64_t values =
+      std::ranges::count_if(saved.values, [&](const auto& each) { return present.values.contains(each); });
+  return 900 * common / (all_saved + (all_present - common) / 2) + 100 * values / std::ssize(saved.values);
 }
 
-/// Each name's place among its siblings: `main.10` comes after `main.9`.
-std::vector<std::int64_t> ordinals_of(const std::vector<Habits>& all) {
-  std::vector<std::int64_t> ordinals;
-  for (const Habits& habits : all) {
-    std::int64_t ordinal = 0;
-    for (const char letter : habits.name)
-      ordinal = letter < '0' || letter > '9' ? 0 : (ordinal * 10 + letter - '0') % 100'000;
-    ordinals.push_back(ordinal);
-  }
-  return ordinals;
-}
-
-/// The most alike first.
-Counterparts::Names pair_up(const std::vector<Habits>& saved, const std::vector<Habits>& present, unsigned doubt,
-                            detail::Random& random) {
-  const std::vector<std::int64_t> saved_ordinals = ordinals_of(saved);
-  const std::vector<std::int64_t> present_ordinals = ordinals_of(present);
-  std::vector<std::tuple<std::int64_t, std::size_t, std::size_t>> pairs;
-  for (std::size_t was = 0; was < saved.size(); ++was) {
-    for (std::size_t is = 0; is < present.size(); ++is) {
-      const bool is_first_task = saved[was].name == trace::first_task;
-      if (is_first_task != (present[is].name == trace::first_task)) continue;
-      const std::int64_t alike = likeness(saved[was], present[is]);
-      if (alike == 0 && !is_first_task) continue;
-      const std::int64_t shift = std::min<std::int64_t>(std::abs(saved_ordinals[was] - present_ordinals[is]), 8);
-      const std::int64_t bonus = (saved[was].name == present[is].name ? 10 : 0) - 10 * shift;
-      pairs.emplace_back(alike + bonus + static_cast<std::int64_t>(random.below(2U << doubt)), was, is);
-    }
-  }
-  std::ranges::sort(pairs, std::greater());
-
-  Counterparts::Names names;
-  std::vector<bool> is_taken(saved.size());
-  for (const auto& [score, was, is] : pairs) {
-    if (!is_taken[was]) is_taken[was] = names.try_emplace(present[is].name, saved[was].name).second;
-  }
-  for (const Habits& habits : present) names.try_emplace(habits.name, "");
-  return names;
-}
-
-/// The heaviest subsequence that the two have in common, as pairs of a saved and a present position.
-std::vector<std::pair<std::size_t, std::size_t>> align(const Deeds& saved, const Deeds& present,
-                                                       const Counterparts::Names& objects, unsigned doubt,
-                                                       detail::Random& random) {
-  std::vector<std::uint32_t> luck(saved.size() + present.size());
-  for (std::uint32_t& each : luck) each = random.below(1 + 6 * doubt);
-  const std::size_t width = present.size() + 1;
-  std::vector<std::uint32_t> best((saved.size() + 1) * width);
-  for (std::size_t is = present.size(); is-- > 0;) {
-    const trace::Event& step = *present[is];
-    const std::string object = saved_name(objects, step.object);
-    for (std::size_t was = saved.size(); was-- > 0;) {
-      const trace::Event& old = *saved[was];
+/// The heaviest way to pair two lists without changing the order of either. A weight of 0 forbids a pair.
+template <class Weight>
+Pairs align(std::size_t saved, std::size_t present, Weight weight_of) {
+  const std::size_t width = present + 1;
+  std::vector<std::uint64_t> best((saved + 1) * width);
+  for (std::size_t was = saved; was-- > 0;) {
+    for (std::size_t is = present; is-- > 0;) {
       const std::size_t at = was * width + is;
-      best[at] = std::max(best[at + 1], best[at + width]);
-      if (old.op != step.op || (old.object.contains('#') && old.object != object)) continue;
-      const std::uint32_t weight = 64 + luck[was] + luck[saved.size() + is] + (old.value == step.value ? 3 : 0) +
-                                   (old.place == step.place ? 4 : 0);
-      best[at] = std::max(best[at], best[at + width + 1] + weight);
+      best[at] = std::max({best[at + 1], best[at + width], best[at + width + 1] + weight_of(was, is)});
     }
   }
-
-  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  Pairs pairs;
   for (std::size_t at = 0; best[at] != 0;) {
     const std::size_t stride = best[at] == best[at + width] ? width : best[at] == best[at + 1] ? 1 : width + 1;
     if (stride > width) pairs.emplace_back(at / width, at % width);
@@ -147,9 +107,54 @@ std::vector<std::pair<std::size_t, std::size_t>> align(const Deeds& saved, const
   return pairs;
 }
 
+/// An edit mostly keeps the order in which things are made. What is left over may have been moved.
+Counterparts::Names pair_up(const std::vector<Habits>& saved, const std::vector<Habits>& present, unsigned doubt,
+                            detail::Random& random) {
+  std::vector<std::vector<std::uint64_t>> alike(saved.size());
+  for (std::size_t was = 0; was < saved.size(); ++was) {
+    for (const Habits& habits : present) {
+      const std::uint64_t luck = random.below(2U << doubt) + (saved[was].name == habits.name ? 10 : 0);
+      const std::uint64_t base = likeness(saved[was], habits);
+      alike[was].push_back(base == 0 ? 0 : base + luck);
+    }
+  }
+
+  Counterparts::Names names;
+  const auto pair = [&](std::size_t was, std::size_t is) {
+    names.emplace(present[is].name, saved[was].name);
+    std::ranges::fill(alike[was], 0);
+    for (auto& row : alike) row[is] = 0;
+  };
+  // Cubed, so that one good pair outweighs several poor ones.
+  const auto weight_of = [&](std::size_t was, std::size_t is) {
+    return alike[was][is] * alike[was][is] * alike[was][is];
+  };
+  for (const auto& [was, is] : align(saved.size(), present.size(), weight_of)) pair(was, is);
+  for (std::size_t was = 0; was < saved.size() && !present.empty(); ++was) {
+    const auto likest = std::ranges::max_element(alike[was]);
+    if (*likest >= least_likeness_when_moved) pair(was, likest - alike[was].begin());
+  }
+  for (const Habits& habits : present) names.try_emplace(habits.name, "");
+  return names;
+}
+
+Pairs pair_steps(const Deeds& saved, const Deeds& present, const Counterparts::Names& objects, unsigned doubt,
+                 detail::Random& random) {
+  std::vector<std::uint64_t> luck(saved.size() + present.size());
+  for (std::uint64_t& each : luck) each = random.below(1 + 6 * doubt);
+  std::vector<std::string> saved_objects;
+  for (const trace::Event* step : present) saved_objects.push_back(saved_name(objects, step->object));
+  return align(saved.size(), present.size(), [&](std::size_t was, std::size_t is) -> std::uint64_t {
+    const trace::Event& old = *saved[was];
+    const trace::Event& step = *present[is];
+    if (old.op != step.op || (old.object.contains('#') && old.object != saved_objects[is])) return 0;
+    return 64 + luck[was] + luck[saved.size() + is] + (old.value == step.value ? 3 : 0) +
+           (old.place == step.place ? 4 : 0);
+  });
+}
+
 /// What comes after the last pair was not reached in one of the runs, and so says nothing.
-void note_edits(Counterparts& found, const Habits& saved, const Habits& present,
-                std::span<const std::pair<std::size_t, std::size_t>> pairs) {
+void note_edits(Counterparts& found, const Habits& saved, const Habits& present, const Pairs& pairs) {
   const auto statement = [&](std::size_t at) {
     return Counterparts::Statement(present.name, present.deeds[at]->op, present.deeds[at]->place.line);
   };
@@ -196,7 +201,7 @@ Counterparts find_counterparts(const trace::Trace& saved, const trace::Trace& pr
   for (const Habits& task : present_tasks) {
     const auto old = std::ranges::find(saved_tasks, found.tasks[task.name], &Habits::name);
     if (old == saved_tasks.end()) continue;
-    note_edits(found, *old, task, align(old->deeds, task.deeds, found.objects, doubt, random));
+    note_edits(found, *old, task, pair_steps(old->deeds, task.deeds, found.objects, doubt, random));
   }
   return found;
 }

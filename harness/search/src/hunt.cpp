@@ -20,9 +20,9 @@ bool is_repeat(std::uint64_t run, std::uint64_t runs) {
   return runs < 8 ? run == runs : run > 1 && std::has_single_bit(run) && std::countr_zero(run) % 3 == 0;
 }
 
-class Hunter {
+class HuntLoop {
  public:
-  Hunter(const Program& program, const HuntOptions& options) : program_(program), options_(options) {}
+  HuntLoop(const Program& program, const HuntOptions& options) : program_(program), options_(options) {}
 
   Hunt run() && {
     const auto explorer = strategies::make(options_.strategy, options_.seed);
@@ -93,6 +93,6 @@ class Hunter {
 
 }  // namespace
 
-Hunt hunt(const Program& program, const HuntOptions& options) { return Hunter(program, options).run(); }
+Hunt hunt(const Program& program, const HuntOptions& options) { return HuntLoop(program, options).run(); }
 
 }  // namespace twinrun::search

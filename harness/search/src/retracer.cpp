@@ -36,11 +36,14 @@ Retracer::Retracer(const Schedule& saved, std::uint64_t seed)
 
 void Retracer::learn(const trace::Trace& present) {
   bool is_tried = true;
-  for (unsigned doubt = 0; is_tried && doubt <= 8 && !saved_events_.empty(); ++doubt) {
+  // Guesses often differ in some detail while they share a mistake, so later ones start further from the likeliest.
+  for (unsigned doubt = guesses_.size() < 2 ? 0 : random_.below(9); is_tried && doubt <= 8 && !saved_events_.empty();
+       ++doubt) {
     counterparts_ = find_counterparts(saved_events_, present, doubt, random_);
     is_tried = std::ranges::find(guesses_, counterparts_) != guesses_.end();
   }
   guesses_.push_back(counterparts_);
+  hurries_spawns_ = random_.below(4) != 0;
   hurries_new_steps_ = random_.below(3) == 0;
   hurries_new_tasks_ = random_.below(3) == 0;
   strays_ = is_tried && (saved_events_.empty() || random_.below(2) == 0);
@@ -80,10 +83,13 @@ Retracer::Bid Retracer::bid_for(const detail::World& world, const detail::Step& 
   const auto& [name, route, is_new] = tasks_[step.task];
   const bool is_timer = step.op == trace::Op::timer;
   const Lane& lane = is_timer ? route.timers : route.steps;
+  // All spawns look alike, so it is not known which of them starts a task whose steps are due.
+  const bool is_urgent = step.op == trace::Op::spawn && hurries_spawns_ && !is_new;
   if (lane.passed < lane.positions.size() && !counterparts_.inserted.contains({name, step.op, step.where.line})) {
-    if (const auto found = find_in(lane, world, step)) return {lane.positions[*found], found};
+    if (const auto found = find_in(lane, world, step)) return {is_urgent ? 0 : lane.positions[*found], found};
   }
   if (route.detour > longest_detour) return {};
+  if (is_urgent) return {0};
   if (is_new) return {hurries_new_tasks_ && !is_timer ? 0 : SIZE_MAX};
   // A timer that was not saved is needed only to end a new wait, such as a sleep.
   if (route.steps.passed == route.steps.positions.size() || (is_timer && route.detour == 0)) return {};
@@ -116,7 +122,8 @@ void Retracer::take(const detail::Step& step, const Bid& bid) {
   route.detour = bid.found ? 0 : route.detour + 1;
   if (!bid.found) return;
   Lane& lane = step.op == trace::Op::timer ? route.timers : route.steps;
-  if (bid.due != 0) answers_ = waypoints_[bid.due].move.answers;
+  const std::size_t position = lane.positions[*bid.found];
+  if (position != 0) answers_ = waypoints_[position].move.answers;
   lane.passed = *bid.found + 1;
   if (!strays_ || random_.below(waypoints_.size()) >= 2) return;
   lane.passed = random_.below(3) != 0 ? *bid.found : std::min(lane.passed + 1, lane.positions.size());

@@ -66,9 +66,10 @@ class Retracer final : public detail::Strategy {
   detail::Random random_;
   Counterparts counterparts_;
   std::vector<Counterparts> guesses_;  ///< So far.
-  bool hurries_new_steps_ = false;     ///< Or else each waits until the saved step after it is due.
-  bool hurries_new_tasks_ = false;     ///< Or else they run only when no saved step can.
-  bool strays_ = false;                ///< Now and then it takes a step for a new one, or leaves a saved one out.
+  bool hurries_spawns_ = false;
+  bool hurries_new_steps_ = false;  ///< Or else each waits until the saved step after it is due.
+  bool hurries_new_tasks_ = false;  ///< Or else they run only when no saved step can.
+  bool strays_ = false;             ///< Now and then it takes a step for a new one, or leaves a saved one out.
 
   std::vector<Present> tasks_;
   std::vector<Answer> answers_;
