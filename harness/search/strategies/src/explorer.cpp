@@ -15,8 +15,9 @@ namespace {
 constexpr std::array<std::string_view, 10> strategy_names = {
     "auto", "random", "pct", "pos", "surw", "reads-from", "delay", "preempt", "lockstep", "exhaustive"};
 
-std::unique_ptr<Explorer> in_turn(std::initializer_list<MakeTactic> turns, std::uint64_t seed) {
-  return std::make_unique<Sampler>(turns, seed);
+std::unique_ptr<Explorer> in_turn(std::initializer_list<MakeTactic> turns, std::uint64_t seed,
+                                  Sampler::Mutation mutation = Sampler::Mutation::off) {
+  return std::make_unique<Sampler>(turns, seed, mutation);
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ std::unique_ptr<Explorer> make(std::string_view name, std::uint64_t seed) {
     return in_turn({make_lock_nests, make_preempt, make_reads_from, make_lockstep, make_delay, make_preempt,
                     make_reads_from, make_pct_by_site, make_preempt, make_reads_from, make_site_order, make_surw,
                     make_lockstep, make_reads_from, make_random},
-                   seed);
+                   seed, Sampler::Mutation::on);
   }
   if (name == "random") return std::make_unique<UniformWalk>(seed);
   if (name == "pct") return in_turn({make_pct}, seed);

@@ -15,16 +15,22 @@ void Progress::begin(detail::Random& random) {
   ++runs_;
   // A loop that does work looks just like one that spins, so runs differ in how long they let one go on.
   patience_ = least_patience << random.below(8);
-  allowance_ = 2 * fewest_arrivals_.value_or(least_allowance) + least_allowance + patience_ / 4;
+  allowance_ = 2 * fewest_arrivals_.value_or(least_allowance) + least_allowance + patience_ / 16;
   steps_without_ = arrivals_ = late_sites_ = 0;
   is_crowded_ = false;
 }
 
 void Progress::note(const TacticInput& input, const Option& option) {
-  const std::size_t tasks = input.world.tasks().size();
-  is_crowded_ = tasks > input.world.task_limit() / 4 && tasks > fewest_tasks_.value_or(0);
-  const std::uint64_t mark = detail::scramble(runs_ << 44 ^ std::uint64_t{option.step->task} << 20 ^ option.site);
-  if (std::exchange(reached_[mark % reached_.size()], mark) == mark || !counts(input.survey[option.site])) {
+  if (option.step->op == trace::Op::spawn) {
+    const std::size_t tasks = input.world.tasks().size() + 1;
+    is_crowded_ = tasks > input.world.task_limit() / 4 && tasks > fewest_tasks_.value_or(0);
+    ++arrivals_;
+  }
+  if (arrivals_ > allowance_) patience_ = least_patience;
+  const std::uint64_t mark = runs_ << 44 ^ std::uint64_t{option.step->task} << 20 ^ option.site;
+  // The place does not depend on the run, so a small program keeps to a few cache lines.
+  std::uint64_t& place = reached_[(option.step->task * 67 + option.site) % reached_.size()];
+  if (std::exchange(place, mark) == mark || !counts(input.survey[option.site])) {
     ++steps_without_;
     return;
   }
@@ -34,7 +40,6 @@ void Progress::note(const TacticInput& input, const Option& option) {
 
 bool Progress::counts(const Site& site) {
   if (++arrivals_ <= allowance_) return true;
-  patience_ = least_patience;
   // What follows the loop is still worth steering.
   return site.count == 0 && ++late_sites_ <= least_allowance;
 }

@@ -33,7 +33,7 @@ class Progress {
   std::uint64_t patience_ = 0;
   std::uint64_t steps_without_ = 0;
   std::uint64_t allowance_ = 0;
-  std::uint64_t arrivals_ = 0;    ///< Of a task at a site, for the first time.
+  std::uint64_t arrivals_ = 0;    ///< Of a task at a site for the first time, and of new tasks.
   std::uint64_t late_sites_ = 0;  ///< First reached when the run was overgrown.
   bool is_crowded_ = false;       ///< It is on its way to the task limit.
 };

@@ -7,10 +7,22 @@ namespace {
 
 /// A tactic weighs every enabled step each time, which thousands of tasks would make quadratic.
 constexpr std::uint64_t most_options_weighed = 20'000'000;
+constexpr std::uint64_t opening_runs = 20;
+
+/// Leads cost time and pay most at first. Later they get one spell in two, and then one in four.
+bool is_time_for_leads(std::uint64_t run) {
+  const std::uint64_t spell = run / 64;
+  return spell % (spell < 6 ? 1 : spell < 16 ? 2 : 4) == 0;
+}
 
 }  // namespace
 
-Sampler::Sampler(std::span<const MakeTactic> turns, std::uint64_t seed) : random_(seed), fair_(random_.next()) {
+Sampler::Sampler(std::span<const MakeTactic> turns, std::uint64_t seed, Mutation mutation)
+    : random_(seed), fair_(random_.next()) {
+  if (mutation == Mutation::on) {
+    leads_ = std::make_unique<Leads>(survey_);
+    mutate_ = make_mutate(*leads_);
+  }
   for (const MakeTactic make_tactic : turns) {
     std::unique_ptr<Tactic>& tactic = tactics_[make_tactic];
     if (!tactic) tactic = make_tactic();
@@ -24,8 +36,19 @@ Sampler::Timing Sampler::draw_timing() {
   return draw == 0 ? Timing::early : draw < 3 ? Timing::late : Timing::any;
 }
 
+Tactic* Sampler::next_tactic() {
+  const std::uint64_t run = runs_++;
+  history_ = leads_ && is_time_for_leads(run) ? &leads_->history() : nullptr;
+  if (history_ == nullptr) return turns_[turns_taken_++ % turns_.size()];
+  // The other tactics find shallow faults sooner, and only they steer the part of a run that no history holds.
+  const bool is_secondary = run < opening_runs || history_->is_full();
+  const bool mutates = is_secondary ? run % 3 == 2 : run % 6 != 0;
+  history_->begin();
+  return mutates && leads_->advance() ? mutate_.get() : turns_[turns_taken_++ % turns_.size()];
+}
+
 void Sampler::begin(const detail::World& world) {
-  tactic_ = turns_[runs_++ % turns_.size()];
+  tactic_ = next_tactic();
   skips_quiet_steps_ = tactic_->skips_quiet_steps();
   timers_ = draw_timing();
   cancellations_ = draw_timing();
@@ -48,9 +71,10 @@ std::size_t Sampler::pick(const detail::World& world) {
   const TacticInput input{world, survey_, random_};
   const auto enabled = world.enabled();
   const auto option_at = [&](std::size_t at) { return Option{&enabled[at], survey_.site_of(world, enabled[at])}; };
-  const Option picked = progress_.is_stalled() ? option_at(pick_fairly(world)) : pick_by_tactic(input);
+  const Option picked = is_stalled() ? option_at(pick_fairly(world)) : pick_by_tactic(input);
   tactic_->taking(input, picked);
   progress_.note(input, picked);
+  if (history_ != nullptr) history_->take(world, *picked.step, picked.site);
   survey_.take(*picked.step, picked.site);
   return picked.step - enabled.data();
 }
@@ -82,13 +106,21 @@ std::size_t Sampler::pick_fairly(const detail::World& world) {
 }
 
 std::size_t Sampler::choose(const detail::World& world, const detail::Choice& choice) {
-  if (fair_to_the_end_ || progress_.is_stalled()) return fair_.choose(world, choice);
+  if (choice.kind == detail::Choice::Kind::seed) return random_.below(choice.options);
+  if (fair_to_the_end_) return fair_.choose(world, choice);
+  const std::optional<std::size_t> wanted = tactic_->choose(choice);
+  const std::size_t option = wanted ? *wanted : is_stalled() ? fair_.choose(world, choice) : draw_option(choice);
+  if (history_ != nullptr) history_->answer(choice, option);
+  return option;
+}
+
+std::size_t Sampler::draw_option(const detail::Choice& choice) {
   if (choice.kind == detail::Choice::Kind::network) {
     return random_.below(network_calm_) == 0 ? random_.below(choice.options) : 0;
   }
   // An operation that slips past a cancellation nearly always does what it would have done just before it.
   if (choice.kind == detail::Choice::Kind::entered) return random_.below(8) == 0 ? 1 : 0;
-  if (leaning_ == Leaning::none || choice.kind == detail::Choice::Kind::seed) return random_.below(choice.options);
+  if (leaning_ == Leaning::none) return random_.below(choice.options);
   return leaning_ == Leaning::first ? 0 : choice.options - 1;
 }
 
@@ -96,6 +128,7 @@ void Sampler::end(const detail::World& world) {
   progress_.end(world);
   survey_.end(world);
   tactic_->end({world, survey_, random_});
+  if (history_ != nullptr) leads_->gather(random_);
 }
 
 }  // namespace twinrun::strategies

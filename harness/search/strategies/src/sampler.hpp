@@ -9,6 +9,7 @@
 #include <twinrun/strategies/explorer.hpp>
 #include <twinrun/strategies/fair.hpp>
 
+#include "leads.hpp"
 #include "progress.hpp"
 #include "tactic.hpp"
 
@@ -18,8 +19,11 @@ namespace twinrun::strategies {
 /// from a tactic that would let a task spin.
 class Sampler final : public Explorer {
  public:
+  /// Whether many runs follow leads from earlier ones, between the turns.
+  enum class Mutation : std::uint8_t { off, on };
+
   /// A tactic that has several turns is made once, so each turn builds on all before it.
-  Sampler(std::span<const MakeTactic> turns, std::uint64_t seed);
+  Sampler(std::span<const MakeTactic> turns, std::uint64_t seed, Mutation mutation);
 
   void begin(const detail::World& world) override;
   std::size_t pick(const detail::World& world) override;
@@ -32,9 +36,12 @@ class Sampler final : public Explorer {
   /// Which way a run's selects and `choose`s lean. Some faults need the same answer many times in a row.
   enum class Leaning : std::uint8_t { none, first, last };
 
+  Tactic* next_tactic();
   Timing draw_timing();
   Option pick_by_tactic(const TacticInput& input);
   int urgency_of(const Option& option) const;
+  std::size_t draw_option(const detail::Choice& choice);
+  bool is_stalled() const { return progress_.is_stalled() && (progress_.is_overgrown() || !tactic_->is_following()); }
   std::size_t pick_fairly(const detail::World& world);
 
   std::unordered_map<MakeTactic, std::unique_ptr<Tactic>> tactics_;
@@ -42,9 +49,13 @@ class Sampler final : public Explorer {
   detail::Random random_;
   Survey survey_;
   Fair fair_;
+  std::unique_ptr<Leads> leads_;
+  std::unique_ptr<Tactic> mutate_;
   std::uint64_t runs_ = 0;
+  std::uint64_t turns_taken_ = 0;
 
   Tactic* tactic_ = nullptr;
+  History* history_ = nullptr;  ///< Null unless this run is to give leads.
   bool skips_quiet_steps_ = false;
   Timing timers_ = Timing::any;
   Timing cancellations_ = Timing::any;

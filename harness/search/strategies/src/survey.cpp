@@ -25,7 +25,7 @@ Site::Source& source_in(Site& site, SiteId source) {
 void Survey::begin() {
   for (Site& site : sites_) site.count = 0;
   files_ = {};
-  groups_.clear();
+  tasks_.clear();
   sources_.clear();
   log_.clear();
   latest_ = no_site;
@@ -42,28 +42,29 @@ std::uint64_t Survey::key_of(const Location& location) {
 }
 
 void Survey::admit_new_tasks(const detail::World& world) {
-  for (const detail::TaskFacts& task : world.tasks().subspan(groups_.size())) {
-    groups_.push_back(detail::scramble(key_of(task.spawned)));
+  for (const detail::TaskFacts& task : world.tasks().subspan(tasks_.size())) {
+    tasks_.push_back({detail::scramble(key_of(task.spawned))});
   }
 }
 
-SiteId Survey::site_of(const detail::World& world, const detail::Step& step) {
+SiteId Survey::look_up(const detail::World& world, const detail::Step& step) {
   const std::uint64_t place_key = key_of(step.where) + static_cast<std::uint64_t>(step.op);
-  const std::uint64_t key = place_key + groups_[step.task];
+  const std::uint64_t key = place_key + tasks_[step.task].group;
   Cached& cached = cache_[key * spread >> 56];
   if (cached.key != key) cached = {key, intern(world, step, place_key)};
+  tasks_[step.task] = {tasks_[step.task].group, step.where, step.op, cached.site};
   return cached.site;
 }
 
 SiteId Survey::intern(const detail::World& world, const detail::Step& step, std::uint64_t place_key) {
-  std::uint64_t key = place_key + groups_[step.task];
+  std::uint64_t key = place_key + tasks_[step.task].group;
   if (sites_.size() >= most_sites && !by_key_.contains(key)) key = place_key = static_cast<std::uint64_t>(step.op);
   const auto [entry, is_new] = by_key_.try_emplace(key, sites_.size());
   if (!is_new) return entry->second;
   const bool frees_mutex = step.op == trace::Op::unlock && step.object != detail::no_index &&
                            std::string_view(world.objects()[step.object].kind) == "mutex";
   const SiteId place = by_place_.try_emplace(place_key, entry->second).first->second;
-  Site& site = sites_.emplace_back(step.op, place, groups_[step.task], frees_mutex);
+  Site& site = sites_.emplace_back(step.op, place, tasks_[step.task].group, frees_mutex);
   site.quiet = is_quiet(site);
   tries_locks_ |= step.op == trace::Op::try_lock;
   found_news_ = true;
@@ -95,7 +96,7 @@ void Survey::mark_global() {
 
 void Survey::end(const detail::World& world) {
   for (Site& site : sites_) site.most = std::max(site.most, site.count);
-  if (runs_++ % 64 != 0 && !found_news_) return;
+  if (!std::has_single_bit(++runs_) && runs_ % 64 != 0 && !found_news_) return;
   study(world);
   loud_sites_.clear();
   for (SiteId id = 0; id < sites_.size(); ++id) {
@@ -104,28 +105,27 @@ void Survey::end(const detail::World& world) {
   }
 }
 
-/// Works out which sites met at an object that several tasks touched.
+/// Works out which sites met at an object that several tasks touched. They need not have done so in one run: the runs
+/// in which two rare branches meet are the ones that matter most.
 void Survey::study(const detail::World& world) {
-  struct Use {
-    detail::TaskIndex task = detail::no_index;
-    bool shared = false;
-    std::vector<SiteId> sites{};
-  };
-  std::vector<Use> uses(world.objects().size());
+  if (uses_.size() > longest_log) uses_.clear();
+  std::vector<Use*> touched(world.objects().size());
   for (const Taken& taken : log_) {
-    Use& use = uses[taken.object];
-    use.shared |= use.task != detail::no_index && use.task != taken.task;
-    use.task = taken.task;
-    if (std::ranges::find(use.sites, taken.site) == use.sites.end()) use.sites.push_back(taken.site);
+    const std::uint64_t task = world.tasks()[taken.task].key;
+    Use*& use = touched[taken.object];
+    if (use == nullptr) use = &uses_.try_emplace(world.objects()[taken.object].key, task).first->second;
+    use->shared |= use->task != task;
+    if (std::ranges::find(use->sites, taken.site) == use->sites.end()) use->sites.push_back(taken.site);
   }
-  for (const Use& use : uses) {
-    for (const SiteId id : use.sites) {
+  std::erase(touched, nullptr);
+  for (const Use* use : touched) {
+    for (const SiteId id : use->sites) {
       Site& site = sites_[id];
       site.studied = true;
-      site.shared |= use.shared;
-      if (!use.shared || site.frees_mutex) continue;
+      site.shared |= use->shared;
+      if (!use->shared || site.frees_mutex) continue;
       source_in(site, no_site);
-      for (const SiteId other : use.sites) {
+      for (const SiteId other : use->sites) {
         if (sites_[other].op != trace::Op::load && !sites_[other].frees_mutex) source_in(site, other);
       }
     }

@@ -49,7 +49,13 @@ class Survey {
   void begin();
   /// Before each pick.
   void admit_new_tasks(const detail::World& world);
-  SiteId site_of(const detail::World& world, const detail::Step& step);
+  SiteId site_of(const detail::World& world, const detail::Step& step) {
+    // Most tasks stand where they stood at the last pick.
+    const KnownTask& task = tasks_[step.task];
+    const bool is_same = task.op == step.op && task.where.line == step.where.line &&
+                         task.where.column == step.where.column && task.where.file == step.where.file;
+    return is_same && task.site != no_site ? task.site : look_up(world, step);
+  }
   void take(const detail::Step& step, SiteId site);
   /// The latest step turned out to be global.
   void mark_global();
@@ -57,7 +63,7 @@ class Survey {
 
   const Site& operator[](SiteId site) const { return sites_[site]; }
   /// The same for all tasks that one place spawned.
-  std::uint64_t group_of(detail::TaskIndex task) const { return groups_[task]; }
+  std::uint64_t group_of(detail::TaskIndex task) const { return tasks_[task].group; }
   /// Those that are not quiet, as of the last run's end.
   std::span<const SiteId> loud_sites() const { return loud_sites_; }
   /// The site that last wrote `object` in this run.
@@ -73,12 +79,25 @@ class Survey {
     SiteId site = no_site;
   };
 
+  struct Use {
+    std::uint64_t task;  ///< The key of the first to touch the object.
+    bool shared = false;
+    std::vector<SiteId> sites{};
+  };
+  struct KnownTask {
+    std::uint64_t group;
+    // The step that was last asked about.
+    Location where{"", 0};
+    trace::Op op = trace::Op::end;
+    SiteId site = no_site;
+  };
   struct File {
     const char* name = nullptr;
     std::uint64_t key = 0;
   };
 
   std::uint64_t key_of(const Location& location);
+  SiteId look_up(const detail::World& world, const detail::Step& step);
   SiteId intern(const detail::World& world, const detail::Step& step, std::uint64_t place_key);
   void touch(const detail::Step& step, detail::ObjectIndex object, SiteId site);
   void study(const detail::World& world);
@@ -88,13 +107,14 @@ class Survey {
   std::vector<SiteId> loud_sites_;
   std::unordered_map<std::uint64_t, SiteId> by_key_;
   std::unordered_map<std::uint64_t, SiteId> by_place_;
+  std::unordered_map<std::uint64_t, Use> uses_;  ///< By the key of the object.
   std::array<Cached, 256> cache_{};
   bool tries_locks_ = false;
   bool cancels_ = false;
   std::uint64_t runs_ = 0;
 
   std::array<File, 16> files_{};  ///< By address, which holds for one run only.
-  std::vector<std::uint64_t> groups_;
+  std::vector<KnownTask> tasks_;
   std::vector<SiteId> sources_;
   std::vector<Taken> log_;
   SiteId latest_ = no_site;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include <twinrun/backend/random.hpp>
@@ -36,11 +37,15 @@ class Tactic {
   virtual bool skips_quiet_steps() const { return true; }
   /// If not, some runs fire timers, or cancel, as early or as late as they can, without asking.
   virtual bool times_interruptions() const { return false; }
+  /// It is taking a bounded number of an earlier run's steps again, so fair picks need not break in.
+  virtual bool is_following() const { return false; }
 
   virtual void begin(const TacticInput& /*input*/) {}
   virtual const Option& pick(const TacticInput& input, std::span<const Option> options) = 0;
   /// Hears of every step before it is taken, whoever picked it.
   virtual void taking(const TacticInput& /*input*/, const Option& /*option*/) {}
+  /// Nothing leaves the choice to chance.
+  virtual std::optional<std::size_t> choose(const detail::Choice& /*choice*/) { return std::nullopt; }
   virtual void end(const TacticInput& /*input*/) {}
 };
 
@@ -57,5 +62,9 @@ std::unique_ptr<Tactic> make_site_order();
 std::unique_ptr<Tactic> make_preempt();
 std::unique_ptr<Tactic> make_lockstep();
 std::unique_ptr<Tactic> make_lock_nests();
+
+class Leads;
+/// Each of its runs follows the current lead.
+std::unique_ptr<Tactic> make_mutate(const Leads& leads);
 
 }  // namespace twinrun::strategies

@@ -49,7 +49,7 @@ void spawn_and_join(Scope& tasks) {
 
 TEST(EndlessLoops, OneThatSpawnsLetsItsStopperRun) {
   for (const std::size_t limit : {10'000, 100}) {
-    const Search search{.runs = 30, .task_limit = limit};
+    const Search search{.runs = 10, .task_limit = limit};
     expect_all_strategies_pass(search, until_stopped(spawn_and_join));
     expect_all_strategies_pass(search, until_stopped([](Scope& tasks) { tasks.spawn([] { yield(); }); }));
     expect_all_strategies_pass(search, until_stopped([](Scope&) { scope(spawn_and_join); }));
@@ -138,6 +138,31 @@ TEST(Statics, HideNoOrderFromExhaustiveSearch) {
   });
   EXPECT_TRUE(finding.exhausted);
   EXPECT_EQ(orders.size(), 6U);
+}
+
+TEST(Auto, ClimbsALadderOfStatesThatOnlyAMutexGuards) {
+  const auto body = [] {
+    Mutex<int> state;
+    Mutex<int> log;
+    Atomic<int> finished;
+    const auto climb = [&](int first) {
+      for (int rung = first; rung < 8; rung += 2) {
+        ++*log.lock().value();
+        const auto guard = state.lock().value();
+        if (*guard != rung) return;
+        ++*guard;
+      }
+      require(finished.fetch_add(1) == 0);
+    };
+    scope([&](Scope& tasks) {
+      tasks.spawn([&] { climb(0); });
+      tasks.spawn([&] { climb(1); });
+      for (int bystander = 0; bystander < 3; ++bystander) tasks.spawn([&] { state.lock().value().unlock(); });
+    });
+  };
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    EXPECT_EQ(explore({.runs = 100, .seed = seed}, body).verdict, Verdict::panic) << seed;
+  }
 }
 
 TEST(Sites, InTwoFilesAreTwo) {

@@ -29,6 +29,21 @@ TEST(Auto, FindsEveryFaultInEveryTrialAndNoneInAFixedForm) {
   }
 }
 
+TEST(Auto, FindsFaultsThatNeedSeveralExactSwitches) {
+  const std::filesystem::path folder = TWINRUN_SOURCE_DIR "/harness/development/bench/strategies/programs";
+  std::uint64_t runs = 0;
+  std::uint64_t trials = 0;
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder)) {
+    const oracle::Scenario scenario = oracle::load(path);
+    for (std::uint64_t seed = 0; seed < 5; ++seed, ++trials) {
+      const search::Hunt hunt = search::hunt(program_of(scenario), {.runs = 5'000, .seed = seed});
+      ASSERT_TRUE(hunt.found) << path << " with seed " << seed;
+      runs += hunt.runs;
+    }
+  }
+  EXPECT_LE(runs, 60 * trials);
+}
+
 TEST(Strategies, EachFindsASimpleFault) {
   const auto scenario = bug("twostage");
   for (const std::string_view name : strategies::names()) {
@@ -63,7 +78,7 @@ TEST(Strategies, ASeedMeansTheSameEverywhere) {
   for (const std::string_view name : strategies::names()) {
     runs += std::to_string(search::hunt(program_of(scenario), {.strategy = std::string(name), .seed = 5}).runs) + " ";
   }
-  EXPECT_EQ(runs, "5 47 5 1 1 12 14 9 28 2 ");
+  EXPECT_EQ(runs, "3 47 5 1 1 12 14 9 28 2 ");
 }
 
 TEST(Strategies, AnUnknownNameListsTheKnownOnes) {
