@@ -1,7 +1,5 @@
 // A small HTTP/1.1 server on loopback: `http_server [PORT]`. `GET /` greets, and `POST /echo` gives back the body.
 // SIGINT or SIGTERM stops it once the responses under way have been sent.
-#include <sys/signalfd.h>
-
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -119,16 +117,6 @@ void serve_until_cancelled(net::TcpListener listener) {
   });
 }
 
-/// A descriptor that becomes readable at SIGINT or SIGTERM. Threads inherit the mask, so this comes before `run`.
-int watch_signals() {
-  sigset_t stopping;
-  sigemptyset(&stopping);
-  sigaddset(&stopping, SIGINT);
-  sigaddset(&stopping, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &stopping, nullptr);
-  return signalfd(-1, &stopping, SFD_CLOEXEC);
-}
-
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -137,17 +125,16 @@ int main(int count, char** arguments) {
     std::cerr << "usage: http_server [PORT]\n";
     return 2;
   }
-  const int signals = watch_signals();
+  const SignalListener stop({SIGINT, SIGTERM});
   const IoResult<> served = run([&]() -> IoResult<> {
     IoResult<net::TcpListener> listener = net::TcpListener::bind("127.0.0.1", *port);
     if (!listener) return std::unexpected(listener.error());
     print("listening on http://" + listener->local_address().to_string());
-    return scope([&](Scope& tasks) {
-      auto server = tasks.spawn(serve_until_cancelled, std::move(*listener));
-      const IoResult<> signalled = net::wait_readable(signals);
-      server.cancel();
-      return signalled;
+    scope([&](Scope& tasks) {
+      tasks.spawn(serve_until_cancelled, std::move(*listener));
+      if (stop.wait()) tasks.cancel();
     });
+    return {};
   });
   if (!served) std::cerr << "http_server: " << served.error().message() << '\n';
   return served ? 0 : 1;

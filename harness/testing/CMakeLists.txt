@@ -13,6 +13,18 @@ if(TWINRUN_TESTS)
   endforeach()
 
   twinrun_tests(testing twinrun::testing)
+  target_compile_options(testing_tests PRIVATE -g1)
   add_dependencies(testing_tests bank_test failing_tests)
   target_compile_definitions(testing_tests PRIVATE TEST_PROGRAMS="${PROJECT_BINARY_DIR}/tests")
+
+  # One program, built as a user might: with no debug information, and with it and the C++ library linked in.
+  foreach(program throws_without_lines throws_statically)
+    add_executable(${program} tests/programs/throws.cpp)
+    target_link_libraries(${program} PRIVATE twinrun::testing)
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(testing_tests ${program})
+  endforeach()
+  target_compile_options(throws_without_lines PRIVATE -O2 -g0)
+  target_compile_options(throws_statically PRIVATE -O2 -g1)
+  target_link_options(throws_statically PRIVATE -static-libstdc++)
 endif()

@@ -1,5 +1,6 @@
 add_subdirectory(lint)
 add_subdirectory(cli)
+add_subdirectory(gdb)
 if(TWINRUN_PYTHON)
   add_subdirectory(python)
 endif()

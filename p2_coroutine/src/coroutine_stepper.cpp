@@ -12,6 +12,7 @@ constexpr Strand::Message sender_ended = 1;
 
 Strand::Message live_seeded(Strand& strand, void* erased) {
   auto& task = *static_cast<Schedulable*>(erased);
+  task.saved_context = strand.saved_context();
   return reinterpret_cast<Strand::Message>(run_seeded_task(task, strand.stack())) | sender_ended;
 }
 

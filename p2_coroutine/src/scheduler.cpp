@@ -108,4 +108,12 @@ Poller& Scheduler::poller() {
   return *poller_.get();
 }
 
+bool Scheduler::keep_switched_out(Schedulable& task, FunctionRef<void()> look) {
+  TaskState& state = tasks_[task.id].state;
+  if (!state.detain()) return false;
+  const std::unique_ptr<TaskState, decltype([](TaskState* detained) { detained->let_go(); })> at_exit(&state);
+  look();
+  return true;
+}
+
 }  // namespace twinrun::p2

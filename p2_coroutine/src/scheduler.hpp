@@ -30,6 +30,7 @@ class Scheduler final : public Backend {
   void hold() noexcept override { idling_.hold(); }
   void drop_hold() noexcept override { idling_.drop_hold(own_worker() != nullptr); }
   Poller& poller() override;
+  bool keep_switched_out(Schedulable& task, FunctionRef<void()> look) override;
 
   /// The one function that enqueues. `worker` is the caller's, or null if it has none or must not touch it.
   void discharge(Duty duty, Coroutine& task, Worker* worker,

@@ -57,6 +57,7 @@ class Strand {
   bool has_begun() const { return body_ == nullptr; }
 
   const Stack& stack() const { return stack_; }
+  void* const* saved_context() const { return &context_; }
 
  private:
   struct Entry;

@@ -22,6 +22,7 @@ class TaskSide {
     Backend* scheduler = task.backend;
     TaskSide side(strand, task);
     task.carrier = &side;
+    task.saved_context = strand.saved_context();
     run_task(task, strand.stack());
     announce_end(task);
     set_current_task(nullptr);

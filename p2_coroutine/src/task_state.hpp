@@ -84,12 +84,21 @@ class TaskState {
   void finish() { move_alone(State::running, State::dead); }
   void recycle() { move_alone(State::dead, State::idle); }
 
+  /// From any thread. If the task is not running, its next turn does not begin until `let_go`, and this returns true.
+  bool detain() {
+    if (state_in(word_.fetch_or(detained_bit)) != State::running) return true;
+    let_go();
+    return false;
+  }
+  void let_go() { word_.fetch_and(~detained_bit); }
+
   State state() const { return state_in(word_.load()); }
   bool has_run() const { return (word_.load() & has_run_bit) != 0; }
 
  private:
   static constexpr std::uint32_t state_mask = 7;
   static constexpr std::uint32_t has_run_bit = 8;
+  static constexpr std::uint32_t detained_bit = 64;
   static constexpr std::uint32_t pending_bit(Signal signal) { return signal == Signal::wake ? 16 : 32; }
 
   static State parked_for(Signal signal) { return signal == Signal::wake ? State::waiting : State::suspended; }
@@ -113,8 +122,15 @@ class TaskState {
   /// Every transition passes through here.
   void moved(std::uint32_t before, State from, State to) const {
     probe(*this, state_in(before), to);
-    if (state_in(before) != from) [[unlikely]]
-      sync::invariant_broken("a task made an illegal change of state");
+    // One test serves for both, so a turn pays nothing for the chance of a dump.
+    const std::uint32_t watched = to == State::running ? state_mask | detained_bit : state_mask;
+    if ((before & watched) != static_cast<std::uint32_t>(from)) [[unlikely]]
+      moved_unusually(before, from);
+  }
+
+  [[gnu::cold, gnu::noinline]] void moved_unusually(std::uint32_t before, State from) const {
+    if (state_in(before) != from) sync::invariant_broken("a task made an illegal change of state");
+    for (sync::Backoff backoff; (word_.load() & detained_bit) != 0;) backoff.pause();
   }
 
   sync::Atomic<std::uint32_t> word_ = 0;

@@ -14,6 +14,8 @@ endif()
 install(DIRECTORY shared/include/ shared/trace/include/ harness/testing/include/
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} REGEX "/twinrun/(core|seeded|trace)$" EXCLUDE)
 
+install(FILES harness/tools/gdb/twinrun_gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/twinrun COMPONENT library)
+
 write_basic_package_version_file(twinrun-config-version.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(harness/development/cmake/twinrun-config.cmake.in twinrun-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/twinrun-config.cmake ${PROJECT_BINARY_DIR}/twinrun-config-version.cmake

@@ -23,8 +23,10 @@
 #include <twinrun/select.hpp>
 #include <twinrun/semaphore.hpp>
 #include <twinrun/send.hpp>
+#include <twinrun/signals.hpp>
 #include <twinrun/suspension.hpp>
 #include <twinrun/task.hpp>
+#include <twinrun/task_dump.hpp>
 #include <twinrun/task_local.hpp>
 #include <twinrun/time.hpp>
 #include <twinrun/verdict.hpp>

@@ -5,6 +5,7 @@
 #include <twinrun/core/task_timer.hpp>
 
 #include "cancel_block.hpp"
+#include "panic_place.hpp"
 
 namespace twinrun::detail {
 
@@ -24,7 +25,7 @@ bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> bo
   std::exception_ptr error;
   ++task.own.open_timeouts;
   try {
-    body();
+    call_users_code(task, body);
   } catch (...) {
     error = std::current_exception();
   }

@@ -10,6 +10,7 @@
 #include "../primitives/channel.hpp"
 #include "cleanup.hpp"
 #include "handlers.hpp"
+#include "panic_place.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -51,7 +52,7 @@ class Service {
     while (shield([&] { return requests_.receive(&request, WaitPolicy::wait, where_); })) {
       std::exception_ptr error;
       try {
-        handler(*request);
+        call_users_code(this_record(), [&] { handler(*request); });
       } catch (...) {
         error = std::current_exception();
       }
@@ -106,7 +107,8 @@ void run_served(const TaskOptions& server, const void* type_key, Handler handler
         };
         hidden.spawn(server, std::move(serve), where);
         try {
-          run_handled(type_key, [&](void* request) { service.ask(request); }, body);
+          call_users_code(this_record(),
+                          [&] { run_handled(type_key, [&](void* request) { service.ask(request); }, body); });
         } catch (...) {
           service.close();
           throw;

@@ -8,6 +8,7 @@
 #include <twinrun/seeded/controller.hpp>
 
 #include "cleanup.hpp"
+#include "panic_place.hpp"
 #include "task_extras.hpp"
 #include "wait_graph.hpp"
 
@@ -34,9 +35,7 @@ Run& this_run() { return *this_record().run; }
 }
 
 Run::Run(const Settings& settings, FunctionRef<void()> body)
-    : settings_(settings), body_(body), number_(new_run_number()) {
-  if (!settings.seeded.strategy) outside_signals_.emplace();
-}
+    : settings_(settings), body_(body), number_(new_run_number()) {}
 
 Ending Run::execute_on(const RuntimeEntry& runtime) {
   (settings_.seeded.strategy ? runtime.run_seeded : runtime.run_free)(*this);
@@ -70,6 +69,7 @@ void Run::execute(Backend& backend) {
   try {
     backend.run(first);
   } catch (...) {
+    CancelTree::detach(first.root);
     unmake_task(first);
     throw;
   }
@@ -80,6 +80,7 @@ void Run::execute(Backend& backend) {
     failure_ = failure->error;
     others = failure->others.to_vector();
     execution_.message = describe_failure(failure_).message;
+    if (locates_panics(settings_)) locate_panic(failure_, execution_);
     for (const TaskPanic& other : others) execution_.other_failures.push_back(other.message);
   }
   keep_other_failures(std::move(others));
@@ -109,16 +110,16 @@ bool Run::declare(Verdict verdict) {
 }
 
 void Run::stuck() {
-  if (outside_signals_ && !outside_signals_->hold_back()) return;
+  if (!controller_ && !outside_signals_.hold_back()) return;
   over() ? unwind_blocked_tasks() : judge_deadlock();
-  if (outside_signals_) outside_signals_->let_through();
+  if (!controller_) outside_signals_.let_through();
 }
 
 void Run::judge_deadlock() {
   WaitGraph waits(*this);
-  if (outside_signals_) {
-    if (waits.may_wait_for_another_run()) outside_signals_->await_other_runs();
-    if (outside_signals_->any_held_back()) return;
+  if (!controller_) {
+    if (waits.may_wait_for_another_run(*this)) live_.await_other_runs();
+    if (outside_signals_.any_held_back()) return;
   }
   waits.record_all(execution_);
   stop(Verdict::deadlock);

@@ -4,6 +4,7 @@
 #include <twinrun/scope.hpp>
 #include <twinrun/seeded/controller.hpp>
 
+#include "panic_place.hpp"
 #include "scope_state.hpp"
 #include "task_extras.hpp"
 
@@ -21,11 +22,14 @@ void check_options(const TaskOptions& options, const Settings& settings) {
   }
 }
 
-void apply_options(const TaskOptions& options, TaskRecord& task) {
+void apply_options(const TaskOptions& options, TaskRecord& task) try {
   task.origin.name = options.name;
   task.priority = options.priority;
   task.domain = static_cast<std::uint16_t>(options.domain.value_or(task.domain));
   task.stack_size = options.stack_size.value_or(task.stack_size);
+} catch (...) {
+  unmake_task(task);
+  throw;
 }
 
 void await_children(Call& call, ScopeState& scope) {
@@ -113,9 +117,9 @@ TaskRecord& spawn_job(ScopeState& scope, const TaskOptions* options, const JobLa
   task.domain = spawner.domain;
   task.origin.spawned = where;
   task.origin.ordinal = scope.node.owner == &spawner ? ++spawner.own.children : 0;
+  if (options) apply_options(*options, task);  // before the task is in the tree, where a dump can read its name
   run.cancel_tree().attach(task.root, scope.node);
   try {
-    if (options) apply_options(*options, task);
     spawner.backend->start(task);
   } catch (...) {
     scope.remove_child(task);
@@ -138,7 +142,7 @@ void keep_in_scope(ScopeState& scope, std::shared_ptr<void> object) {
 bool run_scope(FunctionRef<void(Scope&)> body, Location where) {
   TaskRecord& task = this_record();
   charge(task, CallKind::blocking);
-  ScopeState state(task);
+  ScopeState state(task, where);
   Scope scope(state);
   const auto outlast_children = [&] {
     Call ending(task, Op::end_scope, nullptr, where, CallKind::quiet);
@@ -149,7 +153,7 @@ bool run_scope(FunctionRef<void(Scope&)> body, Location where) {
 
   std::exception_ptr error;
   try {
-    body(scope);
+    call_users_code(task, [&] { body(scope); });
   } catch (...) {
     error = std::current_exception();
   }

@@ -10,7 +10,8 @@ namespace twinrun::detail {
 
 /// A scope's children are those of its cancel node, whose lock also guards the fields here.
 struct ScopeState : CancelBlock {
-  explicit ScopeState(TaskRecord& owner) noexcept : CancelBlock(owner), handlers(owner.own.handlers) {}
+  ScopeState(TaskRecord& owner, Location where) noexcept
+      : CancelBlock(owner), opened(where), handlers(owner.own.handlers) {}
   ~ScopeState() {
     while (!made.empty()) made.pop_back();
   }
@@ -20,6 +21,7 @@ struct ScopeState : CancelBlock {
   /// The last thing that a child does. The scope may be gone before this returns.
   void remove_child(TaskRecord& child) noexcept;
 
+  const Location opened;
   const HandlerFrame* const handlers;  ///< Those around the scope, which alone are sure to outlive its children.
   std::vector<std::weak_ptr<TaskFailure>> failures;  ///< Weak, so that one which a join has claimed can go.
   std::vector<std::shared_ptr<void>> made;

@@ -11,6 +11,7 @@
 #include <twinrun/seeded/controller.hpp>
 
 #include "cleanup.hpp"
+#include "panic_place.hpp"
 #include "scope_state.hpp"
 #include "spare_records.hpp"
 #include "task_extras.hpp"
@@ -83,7 +84,7 @@ void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
 [[gnu::noinline]] void run_body_and_end(TaskRecord& task) noexcept {
   std::exception_ptr error;
   try {
-    task.origin.job->run();
+    call_users_code(task, [&] { task.origin.job->run(); });
   } catch (...) {
     error = std::current_exception();
   }

@@ -13,6 +13,8 @@
 #include <twinrun/platform/process.hpp>
 #include <twinrun/platform/stacks.hpp>
 
+#include "thread_pause.hpp"
+
 namespace twinrun::detail {
 namespace {
 
@@ -85,6 +87,7 @@ void watch_for_overflow() {
     return sigaction(SIGSEGV, &action, &earlier_action);
   }();
   thread_local const SignalStack signal_stack;
+  allow_pauses();
 }
 
 }  // namespace twinrun::detail

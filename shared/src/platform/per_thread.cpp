@@ -50,5 +50,6 @@ bool slots_are_in_executable() {
 
 [[gnu::noinline]] TWINRUN_UNWATCHED void* read_slot(Slot slot) noexcept { return *address_of(slot); }
 [[gnu::noinline]] TWINRUN_UNWATCHED void write_slot(Slot slot, void* value) noexcept { *address_of(slot) = value; }
+void* const* slot_address(Slot slot) noexcept { return address_of(slot); }
 
 }  // namespace twinrun::detail::sync

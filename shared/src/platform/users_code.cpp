@@ -37,7 +37,7 @@ bool is_users_file(std::string_view path, std::string_view twinrun_root) {
 
 bool is_users_symbol(std::string_view symbol) {
   if (!symbol.starts_with("_Z")) {
-    return !starts_with_any(symbol, {"_", "make_fcontext", "jump_fcontext", "ontop_fcontext"}) &&
+    return !starts_with_any(symbol, {"_", "twinrun_", "make_fcontext", "jump_fcontext", "ontop_fcontext"}) &&
            symbol != "start_thread" && symbol != "clone" && symbol != "clone3" && symbol != "syscall";
   }
   // What follows the marks of nesting and the qualifiers is the outermost namespace, with its length in front.

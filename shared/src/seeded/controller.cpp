@@ -203,6 +203,7 @@ void Controller::deliver(TaskRecord& task, Signal signal) {
 }
 
 TaskRecord* Controller::next_task() {
+  run_.turn_gate().pass();
   while (true) {
     if (ran_on_ < footprint_.started.size()) return actors_[footprint_.started[ran_on_++]].task;
     if (triggered_.load()) [[unlikely]] {
@@ -243,6 +244,7 @@ TaskRecord* Controller::take_step(std::size_t position) {
     return nullptr;
   }
   Actor& actor = actors_[step.task];
+  actor.latest_step = step.where;
   sit_down(actor);
   return actor.task;
 }

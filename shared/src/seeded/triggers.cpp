@@ -28,7 +28,7 @@ void Controller::drop_hold() noexcept {
 
 [[gnu::cold, gnu::noinline]] void Controller::wait_or_give_up() {
   if (holds_.load() > 0 && !concluded_) {
-    wake_up_.sleep(sync::Instant::max());
+    run_.turn_gate().rest([this] { wake_up_.sleep(sync::Instant::max()); });
   } else if (!triggered_.load()) {  // read second, as a Waker may have been called and then destroyed
     run_.stuck();
   }

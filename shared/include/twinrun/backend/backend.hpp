@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <twinrun/backend/schedulable.hpp>
+#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
@@ -52,6 +53,10 @@ class Backend {
   virtual void drop_hold() noexcept = 0;
   /// Made at first use, which throws std::system_error if there are no descriptors left. Not for seeded mode.
   virtual Poller& poller() = 0;
+
+  /// For a dump, from any thread. The task has a `saved_context`, and cannot end. If it is switched out, this keeps it
+  /// so while it calls `look`, and returns true.
+  virtual bool keep_switched_out(Schedulable& /*task*/, FunctionRef<void()> /*look*/) { return false; }
 };
 
 /// The seam in seeded mode, where the controller decides everything and a runtime only moves from task to task.

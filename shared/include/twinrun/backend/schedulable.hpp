@@ -29,6 +29,8 @@ struct Schedulable {
   // The backend writes these. In seeded mode the controller counts `id` up from 0, and a Stepper may only read it.
   std::uint32_t id = 0;
   void* carrier = nullptr;  ///< Whatever carries the task, such as a thread or a strand.
+  /// Where a task that has no thread of its own keeps its context while it is switched out. Set before `run_task`.
+  void* const* saved_context = nullptr;
 
   void begin_turn(int units) { budget = turn_budget = units; }
 };

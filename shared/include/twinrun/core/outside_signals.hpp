@@ -1,7 +1,6 @@
 #pragma once
 
 #include <twinrun/backend/backend.hpp>
-#include <twinrun/detail/list.hpp>
 
 namespace twinrun::detail {
 
@@ -10,33 +9,21 @@ struct TaskRecord;
 /// What reaches a free run's tasks from threads that its backend does not count on: another run's tasks, or a thread
 /// that drops the last end of a channel. Such a signal may come just when the backend finds the run stuck, so signals
 /// are held back while the stuck tasks are looked at.
-///
-/// All that live are in one list, so that a run can wait for the others.
-class OutsideSignals : public Link<OutsideSignals> {
+class OutsideSignals {
  public:
-  OutsideSignals();
-  ~OutsideSignals();
-  OutsideSignals(const OutsideSignals&) = delete;
-  OutsideSignals& operator=(const OutsideSignals&) = delete;
-
   /// The caller has a Pin on the task.
   void send(TaskRecord& task, Signal signal) noexcept;
 
   /// Returns false, and holds nothing back, if a signal went through since the last call. The run may then be moving.
   [[nodiscard]] bool hold_back() noexcept;
   bool any_held_back() const { return held_back_.load() != nullptr; }
-  /// Sleeps until a signal is held back, or until every other free run has ended or sleeps here too.
-  void await_other_runs();
   void let_through() noexcept;
 
  private:
-  bool another_run_moves() const;
-
   sync::Lock lock_;
   bool holding_ = false;
   bool went_through_ = false;
   sync::Atomic<TaskRecord*> held_back_ = nullptr;
-  bool awaits_others_ = false;  ///< The list's mutex guards this.
 };
 
 }  // namespace twinrun::detail

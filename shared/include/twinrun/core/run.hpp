@@ -6,15 +6,16 @@
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include <twinrun/backend/runtime.hpp>
 #include <twinrun/core/cancel_tree.hpp>
+#include <twinrun/core/live_runs.hpp>
 #include <twinrun/core/outside_signals.hpp>
 #include <twinrun/core/run_locals.hpp>
 #include <twinrun/core/settings.hpp>
+#include <twinrun/core/turn_gate.hpp>
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/platform/cpus.hpp>
 #include <twinrun/trace/execution.hpp>
@@ -66,8 +67,8 @@ class Run final : public RunHandle {
 
   /// Never 0, and not repeated for four billion runs.
   std::uint32_t number() const { return number_; }
-  /// Only a free run has them.
-  OutsideSignals& outside_signals() { return *outside_signals_; }
+  OutsideSignals& outside_signals() { return outside_signals_; }  ///< Only a free run uses them.
+  TurnGate& turn_gate() { return turn_gate_; }                    ///< Only a seeded run uses it.
   const Settings& settings() const { return settings_; }
   Backend& backend() const { return *backend_; }
   Controller* controller() const { return controller_; }  ///< Null in free mode.
@@ -85,7 +86,8 @@ class Run final : public RunHandle {
   FunctionRef<void()> body_;
   const std::uint32_t number_;
   std::atomic<bool> used_statics_ = false;
-  std::optional<OutsideSignals> outside_signals_;
+  OutsideSignals outside_signals_;
+  TurnGate turn_gate_;
   Backend* backend_ = nullptr;
   Controller* controller_ = nullptr;
   CancelTree cancel_tree_;
@@ -95,6 +97,7 @@ class Run final : public RunHandle {
   trace::Execution execution_;
   std::exception_ptr failure_;
   CpuSet cpus_{};
+  LiveRun live_{*this};  ///< From here on other threads can reach the members above.
   RunLocals locals_;
 };
 

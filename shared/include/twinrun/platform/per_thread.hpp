@@ -8,6 +8,9 @@ namespace twinrun::detail::sync {
 
 enum class Slot : std::size_t { task, worker, count };
 
+/// Where other threads can read the calling thread's slot.
+void* const* slot_address(Slot slot) noexcept;
+
 // These work in any module and on any processor.
 void* read_slot(Slot slot) noexcept;
 void write_slot(Slot slot, void* value) noexcept;

@@ -63,7 +63,8 @@ class Stacks {
   const std::atomic<bool>* usual_is_low_;
 };
 
-/// Has a fault in a guard end the process with a message that names the task. Each thread that runs tasks calls this.
+/// Has a fault in a guard end the process with a message that names the task, and lets a dump pause the thread. Each
+/// thread that runs tasks calls this.
 void watch_for_overflow();
 
 }  // namespace twinrun::detail

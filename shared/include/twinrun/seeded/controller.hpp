@@ -35,6 +35,7 @@ class Controller final : public Backend, public World {
 
   /// Whether the task stands before a step that cannot be taken, or is parked.
   bool is_held_up(const TaskRecord& task) const;
+  Location latest_step_of(const TaskRecord& task) const { return actors_[task.id].latest_step; }
   /// A cancellation has reached the task's innermost block.
   void interrupt(TaskRecord& task);
   bool remembers_resume(const TaskRecord& task) const { return actors_[task.id].remembers(Signal::resume); }
@@ -91,6 +92,7 @@ class Controller final : public Backend, public World {
     Standing* standing = nullptr;
     std::uint8_t signals = 0;         ///< Those that came before their park.
     std::vector<ObjectIndex> more{};  ///< What its step's `more` views.
+    Location latest_step{"", 0};
 
     bool remembers(Signal signal) const { return (signals & bit_of(signal)) != 0; }
   };

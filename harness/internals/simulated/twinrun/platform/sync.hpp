@@ -142,6 +142,7 @@ class Thread {
 enum class Slot : std::size_t { task, worker, count };
 void* read_slot(Slot slot) noexcept;
 void write_slot(Slot slot, void* value) noexcept;
+inline void* const* slot_address(Slot) noexcept { return nullptr; }
 
 template <Slot slot>
 void* per_thread() noexcept {

@@ -1,0 +1,11 @@
+# A sanitizer's shadow memory would make the core file terabytes long.
+if(NOT TWINRUN_TESTS OR TWINRUN_SANITIZE)
+  return()
+endif()
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_executable(hangs tests/hangs.cpp)
+target_link_libraries(hangs PRIVATE twinrun::twinrun)
+target_compile_options(hangs PRIVATE -O2 -g)
+set_target_properties(hangs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME gdb COMMAND Python3::Interpreter -B -m unittest test_gdb WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+set_tests_properties(gdb PROPERTIES ENVIRONMENT HANGS=$<TARGET_FILE:hangs> TIMEOUT 300)
