@@ -24,6 +24,9 @@ struct Habits {
   std::set<std::string> values{};  ///< Each with its operation.
 };
 
+/// Nothing for a step on a task.
+std::string object_of(const trace::Event& event) { return event.object.contains('#') ? event.object : ""; }
+
 /// Those of one maker or parent are in the order in which it made them.
 std::vector<Habits> habits_by(const trace::Trace& events, std::string trace::Event::* field) {
   std::vector<Habits> all;
@@ -46,12 +49,13 @@ std::vector<Habits> habits_by(const trace::Trace& events, std::string trace::Eve
   return all;
 }
 
-/// Each operation counts alone and with its user. That it occurs counts for more than how often.
-void add_traits(std::vector<Habits>& all, const std::function<std::string(const trace::Event&)>& user_of) {
+/// Each operation counts alone and with its partner: a task or an object. That it occurs counts for more than how
+/// often.
+void add_traits(std::vector<Habits>& all, const std::function<std::string(const trace::Event&)>& partner_of) {
   for (Habits& habits : all) {
     for (const trace::Event* deed : habits.deeds) {
       const std::string op(to_string(deed->op));
-      for (const std::string& trait : {op, op + " by " + user_of(*deed)}) {
+      for (const std::string& trait : {op, op + " with " + partner_of(*deed)}) {
         std::int64_t& weight = habits.traits[trait];
         weight += weight == 0 ? 4 : 1;
       }
@@ -69,7 +73,7 @@ void add_titles(std::vector<Habits>& tasks, const trace::Trace& events) {
   }
 }
 
-/// Up to 1,000. The present run may have gone further than the saved one, so what only it did counts for less.
+/// Up to 1,000.
 std::int64_t likeness(const Habits& saved, const Habits& present) {
   if ((saved.name == trace::first_task) != (present.name == trace::first_task)) return 0;
   std::int64_t common = 0;
@@ -84,7 +88,7 @@ std::int64_t likeness(const Habits& saved, const Habits& present) {
   // Values depend on the schedule too, so they only tell apart what is otherwise alike.
   const std::int64_t values =
       std::ranges::count_if(saved.values, [&](const auto& each) { return present.values.contains(each); });
-  return 900 * common / (all_saved + (all_present - common) / 2) + 100 * values / std::ssize(saved.values);
+  return 900 * common / (all_saved + all_present - common) + 100 * values / std::ssize(saved.values);
 }
 
 /// The heaviest way to pair two lists without changing the order of either. A weight of 0 forbids a pair.
@@ -125,9 +129,11 @@ Counterparts::Names pair_up(const std::vector<Habits>& saved, const std::vector<
     std::ranges::fill(alike[was], 0);
     for (auto& row : alike) row[is] = 0;
   };
-  // Cubed, so that one good pair outweighs several poor ones.
+  // Mostly one good pair outweighs several poor ones. But a run that went astray shows little of what its tasks do.
+  const bool trusts_order = doubt > 0 && random.below(8) < 3;
   const auto weight_of = [&](std::size_t was, std::size_t is) {
-    return alike[was][is] * alike[was][is] * alike[was][is];
+    const std::uint64_t weight = alike[was][is];
+    return trusts_order && weight != 0 ? weight + 1000 : weight * weight * weight;
   };
   for (const auto& [was, is] : align(saved.size(), present.size(), weight_of)) pair(was, is);
   for (std::size_t was = 0; was < saved.size() && !present.empty(); ++was) {
@@ -197,6 +203,11 @@ Counterparts find_counterparts(const trace::Trace& saved, const trace::Trace& pr
   add_traits(saved_objects, [](const trace::Event& event) { return event.task; });
   add_traits(present_objects, [&](const trace::Event& event) { return saved_name(found.tasks, event.task); });
   found.objects = pair_up(saved_objects, present_objects, doubt, random);
+
+  // Tasks that take the same operations may still differ in their objects.
+  add_traits(saved_tasks, [](const trace::Event& event) { return object_of(event); });
+  add_traits(present_tasks, [&](const trace::Event& event) { return saved_name(found.objects, object_of(event)); });
+  found.tasks = pair_up(saved_tasks, present_tasks, doubt, random);
 
   for (const Habits& task : present_tasks) {
     const auto old = std::ranges::find(saved_tasks, found.tasks[task.name], &Habits::name);
