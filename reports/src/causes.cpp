@@ -45,7 +45,11 @@ std::vector<Switch> interruptions_of(const trace::Execution& execution) {
   const auto could_go_on = [&](std::size_t at) {
     const trace::Event& event = events[at];
     if (event.status == trace::Status::blocked || event.op == Op::end || event.op == Op::timer) return false;
-    if (next[at] == events.size()) return execution.outcome.verdict == Verdict::panic && !parents.contains(event.task);
+    if (next[at] == events.size()) {
+      const auto waiting = std::ranges::find(execution.waiting, event.task, &trace::Waiting::task);
+      if (waiting == execution.waiting.end()) return execution.waiting.empty() && !parents.contains(event.task);
+      return waiting->op == Op::lock && !waiting->objects.empty() && !holders.contains(waiting->objects.front());
+    }
     const trace::Event& then = events[next[at]];
     return !awaits_tasks(then.op) && then.op != Op::end && !(takes_lock(then) && holders.contains(then.object));
   };
@@ -85,10 +89,8 @@ class CauseFinder {
     if (next_[at] < events_.size()) lower(next_[at], 1);
   }
 
-  void start_at(const Switch& turn) {
-    start_at(turn.first);
-    start_at(turn.second);
-    if (turn.is_tested) return;
+  /// Whoever ran during an interruption is likely to have a part in the failure.
+  void start_within(const Switch& turn) {
     std::set<std::string_view> meanwhile;
     for (std::size_t at = turn.first + 1; at < std::min(turn.second, events_.size()); ++at) {
       meanwhile.insert(events_[at].task);
@@ -263,7 +265,12 @@ Causes causes_of(const Failure& failure, std::size_t length, std::span<const std
   const trace::Execution& execution = failure.execution;
   CauseFinder finder(std::span(execution.events).first(length));
   for (const std::size_t at : symptoms) finder.start_at(at);
-  for (const Switch& turn : switches) finder.start_at(turn);
+  for (const Switch& turn : switches) {
+    finder.start_at(turn.first);
+    finder.start_at(turn.second);
+    // An ordering names the other task, and so do a deadlock's waits.
+    if (!turn.is_tested && execution.waiting.empty()) finder.start_within(turn);
+  }
   for (const std::size_t at : telling_waits(execution, most_waits_traced)) finder.start_at(execution.waiting[at]);
   return std::move(finder).find();
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <chrono>
 #include <stdexcept>
 
 #include <twinrun/reports/digest.hpp>
@@ -57,6 +58,8 @@ Json encode(const T& value, Maps maps) {
     return std::move(writer.object);
   } else if constexpr (std::is_enum_v<T>) {
     return std::string(to_string(value));
+  } else if constexpr (std::same_as<T, std::chrono::nanoseconds>) {
+    return value.count();
   } else if constexpr (Optional<T>) {
     return value ? encode(*value, maps) : Json();
   } else if constexpr (List<T>) {
@@ -92,6 +95,9 @@ void decode(const Json& json, T& value) {
     const auto known = enumerator_like(value, name);
     if (!known) throw std::runtime_error(fmt::format("\"{}\" is not a known word", printable(name)));
     value = *known;
+  } else if constexpr (std::same_as<T, std::chrono::nanoseconds>) {
+    require_kind(json.is_number_integer(), json, "a whole number");
+    value = T(json.get<typename T::rep>());
   } else if constexpr (Optional<T>) {
     if (!json.is_null()) decode(json, value.emplace());
   } else if constexpr (List<T>) {

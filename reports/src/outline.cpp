@@ -4,6 +4,7 @@
 #include <bit>
 #include <cctype>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -18,7 +19,11 @@ constexpr std::size_t fewest_rounds = 3;
 /// Where it is not known when an endless loop began, so many of the last steps are taken to be part of it.
 constexpr std::size_t steps_in_loop = 40;
 /// A row of a worse rank is left out even if there is room: it is far from the failure, and one of many alike.
-constexpr unsigned worst_rank_shown = Causes::far + 2;
+constexpr unsigned worst_rank_shown = 11;
+constexpr unsigned rank_of_far_step = 7;
+constexpr unsigned no_rank = UINT32_MAX;
+/// The latest so many of the network's mishaps rank as high as any note.
+constexpr std::size_t few_mishaps = 8;
 
 bool is_noise(const trace::Event& event) {
   if (event.status != trace::Status::ok) return false;
@@ -65,14 +70,16 @@ class Outliner {
   struct Entry {
     Row row;
     std::size_t site = 0;    ///< The same for one operation at one place, or for notes that differ only in numbers.
-    std::size_t action = 0;  ///< The same for one site, task and object.
-    unsigned rank = 0;       ///< The lower, the more it tells.
+    std::size_t action = 0;  ///< The same for one site, task, object and status.
+    unsigned distance =
+        Causes::unrelated;  ///< As in Causes. A note has that of the nearer of its task's steps before and after it.
+    unsigned rank = 0;      ///< The lower, the more it tells.
     Fate fate = Fate::shown;
   };
 
   void list_rows() {
     Numbering<std::tuple<std::string, std::uint32_t, std::optional<Op>>> sites;
-    Numbering<std::tuple<std::size_t, std::string_view, std::string_view>> actions;
+    Numbering<std::tuple<std::size_t, std::string_view, std::string_view, trace::Status>> actions;
     const std::vector<trace::Note>& notes = failure_.execution.notes;
     auto note = notes.begin();
     for (std::size_t at = 0; at <= length_; ++at) {
@@ -81,7 +88,7 @@ class Outliner {
         std::string words = note->text;
         std::erase_if(words, [](unsigned char letter) { return std::isdigit(letter) != 0; });
         const std::size_t site = sites({std::move(words), 0, std::nullopt});
-        entries_.push_back({{at, &*note}, site, actions({site, note->task, ""})});
+        entries_.push_back({{at, &*note}, site, actions({site, note->task, "", trace::Status::ok})});
       }
       if (at == length_) break;
       const trace::Event& event = events_[at];
@@ -89,7 +96,8 @@ class Outliner {
           switches_, [at](const Switch& turn) { return turn.first == at || (turn.is_tested && turn.second == at); });
       if (is_noise(event) && !matters && at != failure_.rejected_event) continue;
       const std::size_t site = sites({event.place.file, event.place.line, event.op});
-      entries_.push_back({{.position = at, .matters = matters}, site, actions({site, event.task, event.object})});
+      entries_.push_back(
+          {{.position = at, .matters = matters}, site, actions({site, event.task, event.object, event.status})});
     }
   }
 
@@ -127,51 +135,65 @@ class Outliner {
     return {failure_.rejected_event ? length_ - 1 : origin_of_panic(failure_.execution).value_or(length_ - 1)};
   }
 
-  /// What is near the failure ranks well, and so does what is rare. Notes rank better than steps, since they were
-  /// written to be read, and since tasks also affect each other through plain memory, which no step shows.
+  void set_distances(const Causes& causes) {
+    const auto spread = [&](auto&& entries) {
+      std::map<std::string_view, unsigned> nearest;
+      for (Entry& entry : entries) {
+        unsigned& distance = nearest.try_emplace(task_of(entry.row, failure_), Causes::unrelated).first->second;
+        if (!entry.row.note) distance = causes.distances[entry.row.position];
+        entry.distance = std::min(entry.distance, distance);
+      }
+    };
+    spread(entries_);
+    spread(entries_ | std::views::reverse);
+  }
+
+  /// What is near the failure ranks well, and so does what is rare.
+  unsigned rank_of_step(const Entry& entry, unsigned commonness, const Causes& causes) const {
+    if (entry.distance == Causes::unrelated) return no_rank;
+    const trace::Event& event = events_[entry.row.position];
+    const bool is_formality = (event.op == Op::spawn && !causes.tasks.contains(event.object)) ||
+                              (event.op == Op::end && !causes.tasks.contains(event.task));
+    if (is_formality) return worst_rank_shown + commonness;
+    return std::min(entry.distance, rank_of_far_step) + 2 * std::min(entry.distance, commonness);
+  }
+
+  /// Notes rank better than steps, since they were written to be read, and since tasks also affect each other through
+  /// plain memory, which no step shows.
+  static unsigned rank_of_note(const Entry& entry, unsigned commonness, unsigned staleness, bool is_aside) {
+    if (entry.distance <= 1) return 1;
+    return entry.distance / 6 + std::max(commonness, 2U) - 1 + staleness + (is_aside ? commonness : 0);
+  }
+
   void rank_rows() {
-    const std::vector<std::size_t> shown_in = symptoms();
-    const Causes causes = causes_of(failure_, length_, shown_in, switches_);
-    const std::optional<std::size_t> panic = origin_of_panic(failure_.execution);
+    const Causes causes = causes_of(failure_, length_, symptoms(), switches_);
+    set_distances(causes);
+    const std::size_t panic = origin_of_panic(failure_.execution).value_or(length_);
+    const bool knows_who = !switches_.empty() || !failure_.execution.waiting.empty() || entries_.back().row.in_loop;
     std::map<std::size_t, std::size_t> at_site;
     for (const Entry& entry : entries_) ++at_site[entry.site];
-
-    std::map<std::string_view, unsigned> nearby;  // For each task, the distance of its latest step.
-    for (Entry& entry : entries_) {
-      const Row& row = entry.row;
-      unsigned& distance = nearby.try_emplace(task_of(row, failure_), Causes::far).first->second;
-      if (!row.note) distance = causes.distances[row.position];
-      entry.rank = distance;
-    }
-    nearby.clear();
     std::map<std::size_t, std::size_t> later_alike;
-    for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-      const Row& row = entry->row;
-      const std::string& task = task_of(row, failure_);
-      const unsigned common = doublings(at_site[entry->site]);
-      unsigned& next = nearby.try_emplace(task, Causes::unrelated).first->second;
-      if (!row.note) {
-        next = entry->rank;
-        entry->rank = next == Causes::unrelated ? UINT32_MAX : next + std::min(next, 2 * common);
-        continue;
-      }
-      const unsigned distance = std::min(entry->rank, next);
-      const unsigned stale = doublings(++later_alike[entry->action]);
-      const bool is_aside = !switches_.empty() && !causes.tasks.contains(task);
-      if (panic && row.position > *panic) {
-        entry->rank = UINT32_MAX;
-      } else if (row.note->by_network) {
-        entry->rank = 1 + common;
+    std::size_t later_mishaps = 0;
+    for (Entry& entry : entries_ | std::views::reverse) {
+      const trace::Note* note = entry.row.note;
+      const unsigned commonness = doublings(at_site[entry.site]);
+      if (note == nullptr) {
+        entry.rank = rank_of_step(entry, commonness, causes);
+      } else if (entry.row.position > panic) {
+        entry.rank = no_rank;
+      } else if (note->by_network) {
+        entry.rank = ++later_mishaps <= few_mishaps ? 1 : 2 * doublings(later_mishaps);
       } else {
-        entry->rank = distance <= 1 ? 1 : distance / 4 + (common + stale) * (is_aside ? 2 : 1);
+        const bool is_aside = knows_who && !causes.tasks.contains(note->task);
+        entry.rank = rank_of_note(entry, commonness, doublings(++later_alike[entry.action]), is_aside);
       }
     }
   }
 
-  /// How many entries, from `first` on, go round with this period. A step at the failure or a switch is never one.
+  /// How many entries, from `first` on, go round with this period. What is next to the failure or a switch does not.
   std::size_t length_of_repeat(std::size_t first, std::size_t period) const {
     std::size_t last = first;
-    for (; last < entries_.size() && entries_[last].rank != 0 && !entries_[last].row.in_loop; ++last) {
+    for (; last < entries_.size() && entries_[last].distance > 1 && !entries_[last].row.in_loop; ++last) {
       if (last >= first + period && entries_[last].action != entries_[last - period].action) break;
     }
     return (last - first) / period * period;

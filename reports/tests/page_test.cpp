@@ -103,7 +103,7 @@ TEST(Page, LanesAndListShowRepeatsNotesTimeAndTheSwitchThatMatters) {
   execution.orderings = {{60, 62}};
   const std::string page = page_of(failure);
   for (const std::string& part : {part_of(page, R"(class="lanes")", "</svg>"), part_of(page, "<ol", "</ol>")}) {
-    EXPECT_THAT(part, testing::AllOf(HasSubstr("the row above, 60 times in all"), HasSubstr("note: one is left"),
+    EXPECT_THAT(part, testing::AllOf(HasSubstr("the row above, 59 times in all"), HasSubstr("note: one is left"),
                                      HasSubstr("virtual time 150 ms"), HasSubstr(">*61<"), HasSubstr(">*63<")));
   }
   EXPECT_THAT(page, HasSubstr("goes away if step 61"));

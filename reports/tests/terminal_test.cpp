@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <twinrun/reports/json.hpp>
 #include <twinrun/reports/shell.hpp>
 #include <twinrun/reports/terminal.hpp>
 
@@ -50,8 +51,62 @@ TEST(FailureText, ALongTraceIsFoldedAndStopsAtTheRejectedStep) {
   Failure failure{.verdict = Verdict::illegal, .rejected_event = 8999};
   failure.execution.events.resize(10'000, {.task = "main", .op = trace::Op::yield});
   const std::string text = to_text(failure);
-  EXPECT_THAT(text, HasSubstr("  8999  main  yield()\n        ... the line above, 8,999 times in all\n"));
+  EXPECT_THAT(text, HasSubstr("  8998  main  yield()\n        ... the line above, 8,998 times in all\n"));
   EXPECT_THAT(text, testing::EndsWith("> 9000  main  yield()\n"));
+}
+
+TEST(FailureText, APanicsStepPointsAtItsLine) {
+  using enum trace::Op;
+  constexpr trace::Status panicked = trace::Status::panicked;
+  Failure failure{.source = "scope {\nspawn a()\nassert(0)\n"};
+  failure.execution = {.outcome = {Verdict::panic},
+                       .events = {{"main", spawn, {}, "main.1", "a", {}, {"", 2}},
+                                  {"main.1", end, {}, "", "", panicked, {"", 2}},
+                                  {"main", end_scope, {}, "", "", panicked, {"", 1}},
+                                  {"main", end, {}, "", "", panicked}},
+                       .place = {"", 3}};
+  EXPECT_THAT(to_text(failure), testing::ContainsRegex("a +ends: panicked +3 \\| assert.*main  ends: panicked\n"));
+}
+
+TEST(FailureText, NotesAndOrderingsKeepTheirPlacesInATraceThatLostItsStart) {
+  Failure failure{.dropped_events = 100};
+  failure.execution.events = {{"main", trace::Op::yield}, {"main.1", trace::Op::yield}};
+  failure.execution.notes = {{99, "main", "dropped"}, {101, "main", "kept\x1b"}};
+  failure.execution.orderings = {{5, 101}, {100, 101}, {100, 900}};
+  EXPECT_EQ(to_text(failure), R"(panic
+
+Steps that led to it (100 other steps left out):
+* 101  main    yield()
+       main    note: kept\x1b
+* 102  main.1  yield()
+* The failure goes away if step 101 (main) is put off until after step 102 (main.1).
+)");
+}
+
+TEST(FailureText, IsTheSameAfterATripThroughJson) {
+  Report report = red_report("name");
+  trace::Execution& execution = report.scenarios.back().failures[0].execution;
+  execution.events.push_back({.task = "main", .op = trace::Op::timer, .time = std::chrono::milliseconds(250)});
+  execution.notes = {{2, "main", "hello"}, {3, "main", "lost", true}};
+  execution.orderings = {{1, 4}};
+  execution.endless = true;
+  execution.loop_start = execution.events.size();
+  const std::string text = to_text(report);
+  EXPECT_THAT(text, testing::AllOf(HasSubstr("250 ms"), HasSubstr("network: lost"), HasSubstr("goes away")));
+  EXPECT_EQ(to_text(read_report(write_report(report)).value()), text);
+}
+
+TEST(FailureText, ADeadlockOfManyTasksFitsOnAScreenWithItsCycle) {
+  Failure failure{.verdict = Verdict::deadlock};
+  for (int task = 1; task <= 300; ++task) {
+    const std::string name = "main." + std::to_string(task);
+    failure.execution.events.push_back({name, trace::Op::lock, {}, name + "#1"});
+    failure.execution.waiting.push_back({name, trace::Op::lock, {"gate"}, {task == 200 ? "main.250" : "main.200"}});
+  }
+  const std::string text = to_text(failure);
+  EXPECT_LE(std::ranges::count(text, '\n'), 50);
+  EXPECT_THAT(text,
+              testing::AllOf(HasSubstr("main.200 waits"), HasSubstr("main.250 waits"), HasSubstr("290 more tasks")));
 }
 
 TEST(FailureText, TasksOfOneNameAreNumbered) {
