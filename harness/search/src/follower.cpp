@@ -4,11 +4,12 @@
 #include <twinrun/search/schedule.hpp>
 
 #include "answers.hpp"
+#include "loop_watch.hpp"
 
 namespace twinrun::search {
 namespace {
 
-/// Enough to show a livelock's loop going round.
+/// Enough to show a short loop going round.
 constexpr std::uint64_t steps_shown_after_schedule = 40;
 
 std::string why_not_enabled(const detail::World& world, const Schedule& schedule, const Move& move) {
@@ -16,6 +17,12 @@ std::string why_not_enabled(const detail::World& world, const Schedule& schedule
   const std::string task = schedule.tasks.empty() ? world.task_name(move.task) : schedule.tasks[move.task];
   if (move.timer != Move::no_timer) return "timer " + std::to_string(move.timer) + " of " + task + " cannot fire";
   return task + " cannot take a step: it waits, has ended or has not been spawned";
+}
+
+std::size_t events_in_first_steps(const trace::Trace& events, std::uint64_t steps) {
+  std::size_t count = 0;
+  while (count < events.size() && (events[count].op == trace::Op::wake || steps-- > 0)) ++count;
+  return count;
 }
 
 }  // namespace
@@ -62,9 +69,12 @@ Followed follow(const Program& program, const Schedule& schedule) {
   const std::uint64_t steps = schedule.moves.size() + steps_shown_after_schedule;
   // The steps of a crash stop short of the end, so the limit may cut off a run that is no livelock.
   trace::Execution execution = program.run_at_most(steps, follower, true);
-  if (execution.endless && steps < program.step_limit && !program.run(follower, false).endless) {
-    execution = program.run(follower, true);
-  }
+  if (!execution.endless || steps >= program.step_limit) return {std::move(execution), follower.misfit()};
+  LoopWatch watch(follower, schedule.moves.size());
+  if (!program.run(watch, false).endless) return {program.run(follower, true), follower.misfit()};
+  const LoopWatch::Loop loop = watch.loop();
+  if (loop.shown > steps) execution = program.run_at_most(loop.shown, follower, true);
+  execution.loop_start = events_in_first_steps(execution.events, loop.start);
   return {std::move(execution), follower.misfit()};
 }
 

@@ -16,6 +16,12 @@ Guide::Guide(const Schedule& names, std::span<const Move> moves, Afterwards afte
     const auto seed = std::ranges::find(move.answers, detail::Choice::Kind::seed, &Answer::kind);
     if (seed != move.answers.end()) seed_ = seed->value;
   }
+  steps_to_finish_.resize(names.tasks.size());
+  if (afterwards != Afterwards::finish_tasks) return;
+  for (const Move& move : names.moves) steps_to_finish_[move.task] += move.timer == Move::no_timer ? 1 : 0;
+  for (std::size_t task = 0; task < names.tasks.size(); ++task) {
+    if (steps_to_finish_[task] != queues_[2 * task].size()) steps_to_finish_[task] = 0;
+  }
 }
 
 std::vector<std::size_t>* Guide::queue_of(const detail::World& world, const detail::Step& step) {
@@ -36,7 +42,10 @@ std::size_t Guide::pick(const detail::World& world) {
     earliest = queue;
     picked = at;
   }
-  if (earliest != nullptr) {
+  if (const std::optional<std::size_t> own = pick_to_finish(world)) {
+    answers_.clear();
+    picked = *own;
+  } else if (earliest != nullptr) {
     if (earliest->back() != 0) answers_ = moves_[earliest->back()].answers;
     earliest->pop_back();
   } else if (afterwards_ == Afterwards::fair) {
@@ -50,6 +59,20 @@ std::size_t Guide::pick(const detail::World& world) {
   last_task_ = enabled[picked].task;
   last_yielded_ = enabled[picked].op == trace::Op::yield;
   return picked;
+}
+
+/// A task that has kept all its moves was meant to run to its end. If it now needs more steps for that, a switch where
+/// its moves run out would be a new interruption, which could fail the run for a reason of its own.
+std::optional<std::size_t> Guide::pick_to_finish(const detail::World& world) {
+  const std::uint32_t task = numbers_.of(world, last_task_);
+  if (guided_steps_ == 0 || last_yielded_ || task >= steps_to_finish_.size()) return std::nullopt;
+  if (!queues_[std::size_t{2} * task].empty() || steps_to_finish_[task] == 0) return std::nullopt;
+  const auto enabled = world.enabled();
+  const auto own = std::ranges::find_if(
+      enabled, [&](const detail::Step& step) { return step.task == last_task_ && step.op != trace::Op::timer; });
+  if (own == enabled.end()) return std::nullopt;
+  --steps_to_finish_[task];
+  return own - enabled.begin();
 }
 
 std::size_t Guide::pick_unguided(const detail::World& world) {

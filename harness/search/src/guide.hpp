@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,11 @@ namespace twinrun::search {
 /// taken. When there is none, it switches as seldom as it can, or goes on just as a Follower would.
 class Guide final : public detail::Strategy {
  public:
-  enum class Afterwards : std::uint8_t { few_switches, fair };
+  enum class Afterwards : std::uint8_t {
+    few_switches,
+    finish_tasks,  ///< Likewise, and a task goes on at once when its own moves run out. For runs whose tasks all ended.
+    fair,
+  };
 
   /// The moves' tasks are those of `names`.
   Guide(const Schedule& names, std::span<const Move> moves, Afterwards afterwards);
@@ -25,6 +30,7 @@ class Guide final : public detail::Strategy {
 
  private:
   std::vector<std::size_t>* queue_of(const detail::World& world, const detail::Step& step);
+  std::optional<std::size_t> pick_to_finish(const detail::World& world);
   std::size_t pick_unguided(const detail::World& world);
 
   std::span<const Move> moves_;
@@ -32,6 +38,8 @@ class Guide final : public detail::Strategy {
   TaskNumbers numbers_;
   /// For each task, and for its timers: the positions of the moves left, last first.
   std::vector<std::vector<std::size_t>> queues_;
+  /// For each task: how many more steps it may take straight after its last move.
+  std::vector<std::size_t> steps_to_finish_;
   std::vector<Answer> answers_;
   std::size_t seed_ = 0;  ///< Of `twinrun::random`, whichever step asks for it now.
   detail::TaskIndex last_task_ = 0;

@@ -3,6 +3,7 @@
 #include <twinrun/explore/explore.hpp>
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
+#include <twinrun/search/orderings.hpp>
 
 #include "judged_scenario.hpp"
 
@@ -84,6 +85,8 @@ reports::ReplayResult replay(const Replay& saved, const ReplayOptions& options) 
     failure.message = saved.message;
     add_note(result, "this is the very run that a property objected to; the property itself was not run");
   }
+  if (!change && search::is_failure(failure.verdict))
+    failure.execution.orderings = search::find_orderings(program, schedule);
   failure.check = reports::Check::replay;
   failure.runtime = saved.verdict == Verdict::mismatch ? "" : launch::name_of(options.runtime);
   result.verdict = failure.verdict;

@@ -24,33 +24,39 @@ class Chance {
 
   /// How many bytes move, of `possible`.
   std::size_t cut(std::size_t possible) const {
-    return happens(short_transfers_ && possible > 1) ? 1 + pick(possible - 1) : possible;
+    const bool is_short = noted(happens(short_transfers_ && possible > 1), "only some of the bytes move");
+    return is_short ? 1 + pick(possible - 1) : possible;
   }
-  bool delays() const { return happens(delay.count() > 0); }
-  bool refuses() const { return happens(refusals_); }
+  bool delays() const { return noted(happens(delay.count() > 0), "delivery is delayed"); }
+  bool refuses() const { return noted(happens(refusals_), "the connection is refused"); }
 
   /// Asked at each read and write of a connection. A coin for each would leave a random run no long conversation, so
   /// there is one for each stretch of them.
   bool resets() {
     if (transfers_ % stretch == 0) breaks_at_ = happens(resets_) ? transfers_ + pick(stretch) : SIZE_MAX;
-    return transfers_++ == breaks_at_;
+    return noted(transfers_++ == breaks_at_, "the connection is reset");
   }
 
   enum class Fate : std::uint8_t { delivered, lost, doubled, overtakes };
   Fate fate_of_datagram(bool can_overtake) const {
-    return happens(datagram_faults_) ? static_cast<Fate>(1 + pick(can_overtake ? 3 : 2)) : Fate::delivered;
+    const Fate fate = happens(datagram_faults_) ? static_cast<Fate>(1 + pick(can_overtake ? 3 : 2)) : Fate::delivered;
+    noted(fate == Fate::lost, "the datagram is lost");
+    noted(fate == Fate::doubled, "the datagram is doubled");
+    noted(fate == Fate::overtakes, "the datagram overtakes others");
+    return fate;
   }
 
   // A healthy network does these too, so no condition turns them off.
   /// Whether a socket that is past one of the system's limits has no room.
-  bool overflows() const { return happens(true); }
+  bool overflows() const { return noted(happens(true), "the socket has no room"); }
   /// Whether a packet that was on its way has come by now.
   bool has_arrived() const { return happens(true); }
   /// Whether data that may not have been sent is still on its way.
-  bool is_held_back() const { return happens(true); }
+  bool is_held_back() const { return noted(happens(true), "data is still on its way"); }
   /// How many of the `unsent` bytes a reset discards, if it cuts the stream. 0 loses only the stream's end.
   std::optional<std::size_t> loss_of(std::size_t unsent) const {
-    return happens(unsent > 0) ? std::optional(pick(unsent + 1)) : std::nullopt;
+    return noted(happens(unsent > 0), "the reset cuts the stream short") ? std::optional(pick(unsent + 1))
+                                                                         : std::nullopt;
   }
 
   const std::chrono::nanoseconds delay;
@@ -65,6 +71,12 @@ class Chance {
     return task && task->controller ? task->controller->choose({Choice::Kind::network, options}) : 0;
   }
   static bool happens(bool possible) { return possible && pick(2) == 1; }
+  /// No step shows a mishap, so a note does. Returns `happened`.
+  static bool noted(bool happened, const char* text) {
+    const TaskRecord* task = happened ? current_task() : nullptr;
+    if (task && task->traced) task->controller->add_note(*task, text, true);
+    return happened;
+  }
 
   bool short_transfers_;
   bool resets_;

@@ -56,11 +56,11 @@ struct Followed {
   std::optional<Misfit> misfit;
 };
 
-/// Runs a schedule, traced. The trace of a livelock stops soon after the schedule, though the run went to the limit.
+/// Runs a schedule, traced. The trace of an endless run stops once it shows the loop, though the run went on.
 Followed follow(const Program& program, const Schedule& schedule);
 
-/// A traced run with the same failure and as few switches, and then steps, as a bounded search finds. Nothing if the
-/// schedule does not fail in that way again.
+/// A traced run with the same failure and as few network faults, timers, switches and then steps as a bounded search
+/// finds, and with its orderings. Nothing if the schedule does not fail in that way again.
 std::optional<Witness> shrink(const Program& program, const Witness& witness);
 
 /// The same verdict for the same reason. The values in a message may differ. Places count only `by_place`.
