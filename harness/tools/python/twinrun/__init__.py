@@ -28,7 +28,7 @@ from ._reports import (
 )
 from ._results import ExploreResult, OutcomesResult, ReplayResult, Result, RunResult
 from ._scenario import Scenario, load, parse
-from ._trace import Event, Execution, Outcome, Place, Verdict, Waiting
+from ._trace import Event, Execution, Note, Ordering, Outcome, Place, Verdict, Waiting
 from .errors import BuilderError, Error, Failed, HarnessError, InputError, LimitExceeded, ReplayError, ScenarioError
 
 __version__ = _core.version
@@ -58,6 +58,8 @@ __all__ = [
     "Limits",
     "MutantResult",
     "Operand",
+    "Note",
+    "Ordering",
     "Outcome",
     "OutcomesResult",
     "Place",

@@ -27,6 +27,7 @@ class Event:
     value: str
     status: str
     place: Place = field(compare=False, repr=False)
+    time_ns: int = field(default=0, compare=False, repr=False)
 
     def __str__(self) -> str:
         choice = "" if self.choice is None else f"[{self.choice}]"
@@ -42,6 +43,24 @@ class Waiting:
     objects: list[str]
     holders: list[str]
     place: Place
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a task said with `twinrun::note`, or what the simulated network did to it, after `position` events."""
+
+    position: int
+    task: str
+    text: str
+    by_network: bool
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """The failure went away in a run that put the event at index `first` off until after that at `second`."""
+
+    first: int
+    second: int
 
 
 @dataclass(frozen=True)
@@ -70,6 +89,10 @@ class Execution:
     waiting: list[Waiting] = field(default_factory=list, repr=False)
     labels: dict[str, str] = field(default_factory=dict, repr=False)
     steps: int = 0
+    notes: list[Note] = field(default_factory=list, repr=False)
+    orderings: list[Ordering] = field(default_factory=list, compare=False, repr=False)
+    endless: bool = field(default=False, repr=False)
+    loop_start: int | None = field(default=None, compare=False, repr=False)
 
     @property
     def outcome(self) -> Outcome:
