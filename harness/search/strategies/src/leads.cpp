@@ -14,8 +14,8 @@ constexpr std::uint32_t runs_of_a_common_course = 48;
 
 void Leads::gather(detail::Random& random) {
   course_ = coverage_.count_run(history_.sightings(), history_.marks());
-  // A common course has given most of its leads, and is looked at ever more seldom.
-  if (random.below(coverage_.runs_on(course_)) >= runs_of_a_common_course) return;
+  // A common course has given most of its leads.
+  if (coverage_.runs_on(course_) > runs_of_a_common_course && random.below(3) != 0) return;
   cues_.reset();
   list_writes();
   const auto entries = history_.entries();
@@ -150,7 +150,8 @@ bool Leads::advance() {
   std::uint64_t top = 0;
   for (std::size_t at = 0; at < leads_.size(); ++at) {
     Lead& lead = leads_[at];
-    if (lead.novelty <= top || (lead.novelty = novelty_of(lead)) <= top) continue;
+    if (lead.novelty > top) lead.novelty = novelty_of(lead);
+    if (lead.novelty <= top) continue;
     top = lead.novelty;
     current_ = at;
   }

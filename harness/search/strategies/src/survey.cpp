@@ -96,7 +96,8 @@ void Survey::mark_global() {
 
 void Survey::end(const detail::World& world) {
   for (Site& site : sites_) site.most = std::max(site.most, site.count);
-  if (!std::has_single_bit(++runs_) && runs_ % 64 != 0 && !found_news_) return;
+  ++runs_;
+  if (!std::has_single_bit(runs_) && runs_ % 64 != 0 && !found_news_) return;
   study(world);
   loud_sites_.clear();
   for (SiteId id = 0; id < sites_.size(); ++id) {
