@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <twinrun/error.hpp>
+#include <twinrun/platform/exceptions.hpp>
 #include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
@@ -36,6 +37,7 @@ class FailureList {
 /// How a task, or a scope's body, failed. It keeps itself alive until it is claimed, by a join or by its scope's end.
 struct TaskFailure {
   explicit TaskFailure(std::exception_ptr thrown) : error(std::move(thrown)) {}
+  ~TaskFailure() { drop_shared_exception(error); }
 
   /// Returns whether this was the first claim. The caller must have a reference of its own.
   bool claim() {

@@ -17,6 +17,8 @@ namespace twinrun::detail {
 
 /// What few tasks need, kept apart so that a million plain ones stay small. Only the task itself touches it.
 struct TaskExtras {
+  ~TaskExtras() { drop_shared_exception(scope_failure); }
+
   std::vector<std::pair<std::uint64_t, std::shared_ptr<void>>> locals;
   boost::unordered_flat_map<const Object*, std::size_t> read_locks;  ///< How many times it holds each.
   std::exception_ptr scope_failure;                                  ///< What its latest failing scope threw, and

@@ -3,16 +3,6 @@
 #include <array>
 #include <csetjmp>
 #include <csignal>
-#include <utility>
-
-#include <twinrun/platform/sanitizers.hpp>
-
-#if TWINRUN_TSAN
-extern "C" {
-void AnnotateIgnoreReadsBegin(const char* file, int line);
-void AnnotateIgnoreReadsEnd(const char* file, int line);
-}
-#endif
 
 namespace twinrun::detail {
 namespace {
@@ -35,15 +25,9 @@ UnsafeReads::UnsafeReads() {
   action.sa_sigaction = on_read_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   for (const int signal : read_faults) sigaction(signal, &action, &actions_before_unsafe_reads[signal]);
-#if TWINRUN_TSAN
-  AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
-#endif
 }
 
 UnsafeReads::~UnsafeReads() {
-#if TWINRUN_TSAN
-  AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
-#endif
   for (const int signal : read_faults) {
     struct sigaction present{};
     sigaction(signal, nullptr, &present);

@@ -2,6 +2,8 @@
 
 #include <twinrun/detail/function_ref.hpp>
 
+#include "tsan_ignores.hpp"
+
 namespace twinrun::detail {
 
 /// While this lives, its thread reads what other threads own, with no help from them. TSan is told to let it, and a
@@ -16,6 +18,9 @@ class UnsafeReads {
   /// Returns false if `read` faulted. Its frames are then dropped, so it must hold no lock where it can fault. Safe on
   /// any thread, and in a signal handler.
   static bool attempt(FunctionRef<void()> read);
+
+ private:
+  [[maybe_unused]] TsanIgnores ignores_;
 };
 
 }  // namespace twinrun::detail
