@@ -1,5 +1,8 @@
 add_subdirectory(launch)
 add_subdirectory(search)
+if(TARGET twinrun_reports)
+  add_subdirectory(storage)
+endif()
 add_subdirectory(testing)
 if(TWINRUN_TOOLS)
   add_subdirectory(scenarios)

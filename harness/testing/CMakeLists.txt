@@ -1,6 +1,16 @@
 twinrun_library(testing PUBLIC twinrun::twinrun PRIVATE twinrun_search twinrun_failure_text)
 add_library(twinrun::testing ALIAS twinrun_testing)
 set_target_properties(twinrun_testing PROPERTIES EXPORT_NAME testing)
+set_source_files_properties(src/mark.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_DEFINITIONS TWINRUN_RELEASE="${PROJECT_VERSION}")
+get_target_property(sources twinrun_testing SOURCES)
+if(TARGET twinrun_storage)
+  target_link_libraries(twinrun_testing PRIVATE twinrun_storage)
+  list(FILTER sources EXCLUDE REGEX "/src/without_json/[^/]*$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/src/with_json/[^/]*$")
+endif()
+set_target_properties(twinrun_testing PROPERTIES SOURCES "${sources}")
 
 if(TWINRUN_TESTS)
   # These fail on purpose. The tests run them, and read what they print.

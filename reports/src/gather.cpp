@@ -20,6 +20,7 @@ void add_results(Report& total, Report part) {
   append(total.regressions, part.regressions);
   append(total.scenarios, part.scenarios);
   append(total.programs, part.programs);
+  append(total.tests, part.tests);
   total.fuzz.add(std::move(part.fuzz));
   append(total.internals, part.internals);
   append(total.mutants.baseline_failures, part.mutants.baseline_failures);
@@ -33,6 +34,7 @@ void sort_results(Report& report) {
   std::ranges::sort(report.regressions, {}, name);
   std::ranges::sort(report.scenarios, {}, name);
   std::ranges::sort(report.programs, {}, name);
+  std::ranges::sort(report.tests, {}, name);
   std::ranges::sort(report.fuzz.failures, {}, &Failure::scenario);
   std::ranges::sort(report.internals, {}, name);
   std::ranges::sort(report.mutants.baseline_failures, {}, &Failure::scenario);

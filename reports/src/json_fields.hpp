@@ -62,6 +62,13 @@ TWINRUN_FIELDS(MutantsResult, FIELD(mutants), FIELD(baseline_failures));
 TWINRUN_FIELDS(ProgramResult, FIELD(name), FIELD(status), FIELD(executions), FIELD(failures), FIELD(seconds),
                FIELD(note));
 
+TWINRUN_FIELDS(CaseRequest, FIELD(name), FIELD(runs), FIELD(depth), FIELD(strategy), FIELD(kept), FIELD(token),
+               FIELD(stops_short));
+TWINRUN_FIELDS(ProgramCase, FIELD(name), FIELD(selected), FIELD(arguments), FIELD(variables));
+TWINRUN_FIELDS(CaseList, FIELD(cases), FIELD(kept));
+TWINRUN_FIELDS(CaseResult, FIELD(verdict), FIELD(runs), FIELD(exhausted), FIELD(out_of_time), FIELD(skipped),
+               FIELD(note), FIELD(failure), FIELD(execution));
+
 TWINRUN_FIELDS(Shard, FIELD(index), FIELD(count));
 TWINRUN_FIELDS(Changes, FIELD(baseline_wave), FIELD(new_failures), FIELD(fixed), FIELD(vanished), FIELD(lost_coverage),
                FIELD(vanished_failures));
@@ -73,7 +80,7 @@ TWINRUN_FIELDS(Report, const GateDecision decision = decide(value); field.derive
                FIELD(started), FIELD(mutant),
                FIELD(seed), FIELD(shard), FIELD(plan), FIELD(planned), FIELD(finished), FIELD(incomplete),
                FIELD(errors), FIELD(seconds), FIELD(changes), FIELD(regressions), FIELD(scenarios), FIELD(programs),
-               FIELD(fuzz), FIELD(internals), field("mutants", value.mutants.mutants),
+               FIELD(tests), FIELD(fuzz), FIELD(internals), field("mutants", value.mutants.mutants),
                field("unmutated_failures", value.mutants.baseline_failures), FIELD(transitions));
 
 #undef FIELD

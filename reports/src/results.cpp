@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include <twinrun/reports/results.hpp>
 
@@ -57,6 +58,18 @@ void FuzzResult::add(FuzzResult more) {
   for (const auto& [name, count] : more.operations) operations[name] += count;
   for (const auto& [name, count] : more.verdicts) verdicts[name] += count;
   std::ranges::move(more.failures, std::back_inserter(failures));
+}
+
+ProgramResult test_result_of(std::string name, CaseResult result) {
+  ProgramResult test{.name = std::move(name), .executions = result.runs, .note = std::move(result.note)};
+  if (result.skipped) test.status = CheckStatus::not_applicable;
+  if (result.verdict == Verdict::inconclusive) test.status = CheckStatus::inconclusive;
+  if (result.failure) {
+    test.status = CheckStatus::failed;
+    test.note = to_string(result.verdict);
+    test.failures.push_back(std::move(*result.failure));
+  }
+  return test;
 }
 
 void add_transitions(Transitions& total, const Transitions& more) {

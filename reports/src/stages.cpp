@@ -13,6 +13,8 @@ std::string tally(const Stage& stage) {
   for (const CheckStatus status : {CheckStatus::failed, CheckStatus::inconclusive, CheckStatus::passed}) {
     if (const auto count = stage.count(status)) parts.push_back(fmt::format("{} {}", count, to_string(status)));
   }
+  if (const auto count = stage.count(CheckStatus::not_applicable); count != 0 && stage.name == "tests")
+    parts.push_back(fmt::format("{} skipped", count));
   return joined(parts);
 }
 
@@ -25,8 +27,7 @@ Stage scenario_stage(Stage stage, const std::vector<ScenarioResult>& results) {
   return stage;
 }
 
-Stage program_stage(const std::vector<ProgramResult>& results) {
-  Stage stage{.name = "programs", .noun = "program"};
+Stage program_stage(Stage stage, const std::vector<ProgramResult>& results) {
   for (const ProgramResult& result : results) {
     stage.entries.push_back(
         {result.name, result.status, result.executions, result.seconds, result.note, result.failures});
@@ -126,7 +127,8 @@ Entry entry_of(const ScenarioResult& result) {
 std::vector<Stage> stages_of(const Report& report) {
   std::vector<Stage> stages = {scenario_stage({.name = "regressions", .noun = "regression"}, report.regressions),
                                scenario_stage({.name = "scenarios", .noun = "scenario"}, report.scenarios),
-                               program_stage(report.programs),
+                               program_stage({.name = "tests", .noun = "test"}, report.tests),
+                               program_stage({.name = "programs", .noun = "program"}, report.programs),
                                fuzz_stage(report.fuzz),
                                internals_stage(report.internals),
                                baseline_stage(report.mutants.baseline_failures),

@@ -1,8 +1,9 @@
 #include <system_error>
 
 #include <twinrun/application/exploration.hpp>
-#include <twinrun/application/files.hpp>
 #include <twinrun/application/replays.hpp>
+#include <twinrun/storage/failure_files.hpp>
+#include <twinrun/storage/files.hpp>
 
 namespace twinrun::application {
 
@@ -15,8 +16,8 @@ reports::ExploreResult explore_and_save(const oracle::Scenario& scenario, const 
   try {
     save_replay(*explored.replay, name, failure, context);
     if (explored.smaller) {
-      const std::filesystem::path smaller = path_for(name, ".smaller.twin", context);
-      write_file(smaller, explored.smaller->replay.scenario);
+      const std::filesystem::path smaller = storage::path_for(context.replay_folder, name, ".smaller.twin");
+      storage::write_file(smaller, explored.smaller->replay.scenario);
       failure.searched.smaller_file = smaller;
     }
   } catch (const std::system_error& error) {

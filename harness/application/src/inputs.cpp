@@ -7,6 +7,7 @@
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/inputs.hpp>
 #include <twinrun/application/paths.hpp>
+#include <twinrun/application/test_program.hpp>
 
 namespace twinrun::application {
 namespace {
@@ -71,6 +72,8 @@ std::vector<Input> find_inputs(const std::vector<fs::path>& paths, const fs::pat
   for (const fs::path& path : paths) {
     if (fs::is_directory(path)) {
       search_folder(path, output_folder, found);
+    } else if (is_executable(path)) {
+      found.push_back({.path = path, .name = path.filename(), .is_program = true});
     } else {
       found.push_back(input_at(path, ""));
     }

@@ -4,6 +4,4 @@ namespace twinrun::application {
 
 Installation Installation::of_this_process() { return {std::filesystem::read_symlink("/proc/self/exe")}; }
 
-std::string_view release() { return TWINRUN_RELEASE; }
-
 }  // namespace twinrun::application

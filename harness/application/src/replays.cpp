@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include <twinrun/application/errors.hpp>
-#include <twinrun/application/files.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/scenarios.hpp>
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/reports/digest.hpp>
-#include <twinrun/reports/formats.hpp>
+#include <twinrun/search/token.hpp>
+#include <twinrun/storage/failure_files.hpp>
 
 namespace twinrun::application {
 namespace {
@@ -22,6 +22,11 @@ std::vector<std::string> objections_to(const trace::Outcome& outcome, const orac
 /// The saved verdict was the program's own doing, and not a fault of twinrun's.
 bool is_legal(Verdict verdict) { return verdict <= Verdict::livelock; }
 
+bool leaves_nothing_to_compare(Verdict verdict) {
+  return verdict == Verdict::crash || verdict == Verdict::hang || verdict == Verdict::mismatch ||
+         verdict == Verdict::nondeterministic;
+}
+
 std::string transcript_of(const reports::ReplayResult& result) {
   return fmt::format("{}{}\n", to_string(result.execution.events), to_string(result.verdict));
 }
@@ -31,17 +36,52 @@ void label(reports::Failure& failure, const SavedReplay& saved, const Context& c
   failure.source = saved.scenario.source;
   failure.replay_file = std::filesystem::absolute(saved.path);
   failure.command = context.command({"replay", context.file_word(saved.path)});
+  if (!saved.program) return;
+  failure.scenario = storage::full_name(saved.program->path().filename().native(), saved.replay.test->name);
+  if (saved.program->path() == saved.replay.test->program) return;
+  failure.command.insert(failure.command.end(), {"--program", context.file_word(saved.program->path())});
+}
+
+reports::ReplayResult replay_test(const SavedReplay& saved, Runtime runtime, const Context& context,
+                                  workers::Heartbeat& heartbeat) {
+  const storage::SavedTest& test = *saved.replay.test;
+  reports::CaseResult ran =
+      saved.program->run({{.name = test.name, .token = test.token}, 0, runtime}, context, heartbeat);
+  const Verdict verdict = ran.skipped ? Verdict::inconclusive : ran.verdict;
+  return {.verdict = verdict,
+          .recorded = saved.replay.verdict,
+          .reproduced = verdict == saved.replay.verdict,
+          .note = verdict == Verdict::pass ? "" : ran.note,
+          .execution = ran.failure ? ran.failure->execution : std::move(ran.execution),
+          .failure = std::move(ran.failure)};
 }
 
 }  // namespace
 
-SavedReplay SavedReplay::load(const std::filesystem::path& path, const oracle::Limits& limits) try {
+exploring::Replay read_replay(const std::filesystem::path& path) try {
   exploring::Replay replay = exploring::load_replay(path);
-  oracle::Scenario scenario =
-      oracle::parse(replay.scenario, fmt::format("{} (in {})", replay.file, path.string()), limits);
-  return {path, std::move(replay), std::move(scenario)};
+  if (replay.test) search::parse_token(replay.test->token);
+  return replay;
 } catch (const exploring::ReplayError& error) {
   throw InputError(error.what());
+} catch (const std::invalid_argument& error) {
+  throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+}
+
+SavedReplay SavedReplay::load(const std::filesystem::path& path, const Context& context,
+                              const std::filesystem::path& program) {
+  SavedReplay saved{path, read_replay(path)};
+  const exploring::Replay& replay = saved.replay;
+  if (replay.test) {
+    saved.program = TestProgram::for_replay(*replay.test, path, program, context);
+  } else if (program.empty()) {
+    saved.scenario =
+        oracle::parse(replay.scenario, fmt::format("{} (in {})", replay.file, path.string()), context.limits);
+  } else {
+    throw InputError(fmt::format("{} is a replay of the scenario {}, not of a test in {}", path.string(), replay.file,
+                                 program.string()));
+  }
+  return saved;
 }
 
 reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runtime> runtimes, const Context& context,
@@ -49,10 +89,17 @@ reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runti
   std::vector<reports::ReplayResult> results;
   for (const Runtime runtime : runtimes) {
     heartbeat.begin(std::nullopt, launch::name_of(runtime), 0);
-    results.push_back(exploring::replay(saved.replay, {.runtime = runtime,
-                                                       .limits = watched(context.limits, heartbeat),
-                                                       .property = property,
-                                                       .before_execution = [&](auto&) { heartbeat.beat(); }}));
+    results.push_back(saved.program
+                          ? replay_test(saved, runtime, context, heartbeat)
+                          : exploring::replay(saved.replay, {.runtime = runtime,
+                                                             .limits = watched(context.limits, heartbeat),
+                                                             .property = property,
+                                                             .before_execution = [&](auto&) { heartbeat.beat(); }}));
+    // A test that crashes or hangs may do so on one runtime only. One that differs has made its own comparison.
+    if (const Verdict verdict = results.back().verdict; saved.program && leaves_nothing_to_compare(verdict)) {
+      results.erase(results.begin(), results.end() - 1);
+      break;
+    }
   }
   reports::ReplayResult result = results.front();
   if (auto difference = reports::first_difference(launch::name_of(runtimes.front()), transcript_of(result),
@@ -97,18 +144,8 @@ reports::ScenarioResult judge_replay(const SavedReplay& saved, const Context& co
 
 void save_replay(const exploring::Replay& replay, std::string_view name, reports::Failure& failure,
                  const Context& context) {
-  const std::filesystem::path path = path_for(name, ".replay.json", context);
-  write_file(path, exploring::to_json(replay));
-  failure.replay_file = path;
-  failure.command = context.command({"replay", context.file_word(path)});
-  write_file(path_for(name, ".perfetto.json", context), reports::to_perfetto(failure.execution));
-}
-
-std::filesystem::path path_for(std::string_view name, std::string_view suffix, const Context& context) {
-  constexpr std::size_t longest = 200;
-  std::string stem(name.substr(name.rfind('/') + 1).substr(0, longest));
-  if (stem != name) stem += fmt::format("-{:08x}", reports::digest_of(name) & UINT32_MAX);
-  return context.replay_folder / stem.append(suffix);
+  storage::save_failure(replay, context.replay_folder, name, failure);
+  failure.command = context.command({"replay", context.file_word(failure.replay_file)});
 }
 
 }  // namespace twinrun::application

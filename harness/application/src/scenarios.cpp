@@ -1,6 +1,10 @@
+#include <algorithm>
+
+#include <twinrun/application/errors.hpp>
 #include <twinrun/application/keep_failure.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/scenarios.hpp>
+#include <twinrun/application/tests.hpp>
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
@@ -39,7 +43,7 @@ Piece piece_judged_by(ScenarioWork judge, std::function<void(reports::Failure&)>
 }
 
 Piece replay_piece(const Input& input, ResultList list, const Context& context) {
-  const auto saved = std::make_shared<const SavedReplay>(SavedReplay::load(input.path, context.limits));
+  const auto saved = std::make_shared<const SavedReplay>(SavedReplay::load(input.path, context));
   Piece piece =
       piece_judged_by([=](workers::Heartbeat& heartbeat, auto&) { return judge_replay(*saved, context, heartbeat); },
                       [=](reports::Failure& failure) {
@@ -78,6 +82,12 @@ Piece scenario_piece(const Input& input, ResultList list, const checks::CheckOpt
 }  // namespace
 
 Piece file_piece(const Input& input, ResultList list, checks::CheckOptions options, const Context& context) {
+  if (input.is_program) throw InputError(input.path.string() + " is a program; gate and explore take those");
+  if (is_of_a_test(input)) {
+    const std::vector<ProgramTest> tests = find_tests({input}, context);
+    const ProgramTest& test = *std::ranges::find_if(tests, [](const ProgramTest& one) { return !one.kept.empty(); });
+    return kept_failure_piece(test, test.kept.front(), list, options.first_seed, context);
+  }
   options.limits = context.limits;
   return input.is_replay ? replay_piece(input, list, context) : scenario_piece(input, list, options, context);
 }

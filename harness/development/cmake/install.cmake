@@ -5,6 +5,9 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/twinrun)
 install(TARGETS twinrun_launch twinrun_shared twinrun_trace twinrun_p1 twinrun_p2 twinrun_testing twinrun_search
                 twinrun_strategies twinrun_failure_text twinrun_backend
         EXPORT twinrun COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET twinrun_storage)
+  install(TARGETS twinrun_storage twinrun_reports EXPORT twinrun COMPONENT library)
+endif()
 install(EXPORT twinrun NAMESPACE twinrun:: DESTINATION ${package} FILE twinrun-libraries.cmake COMPONENT library)
 if(TARGET twinrun_cli)
   install(EXPORT twinrun_tools NAMESPACE twinrun:: DESTINATION ${package} FILE twinrun-tools.cmake COMPONENT library)

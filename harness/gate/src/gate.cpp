@@ -1,26 +1,18 @@
-#include <array>
-#include <ctime>
 #include <utility>
 
 #include <twinrun/gate/baseline.hpp>
 #include <twinrun/gate/gate.hpp>
+#include <twinrun/storage/files.hpp>
 
 #include "plan.hpp"
 
 namespace twinrun::gate {
 namespace {
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
-}
-
 /// Rewrites the reports as results arrive, but spends at most a twentieth of the time on it.
 class ReportKeeper {
  public:
-  ReportKeeper(const GateOptions& options, const application::ReportFolder& out) : options_(options), out_(out) {}
+  ReportKeeper(const GateOptions& options, const storage::ReportFolder& out) : options_(options), out_(out) {}
 
   void write_unfinished(const reports::Report& report) {
     const auto now = std::chrono::steady_clock::now();
@@ -40,21 +32,21 @@ class ReportKeeper {
 
  private:
   const GateOptions& options_;
-  const application::ReportFolder& out_;
+  const storage::ReportFolder& out_;
   std::optional<std::uint64_t> written_;
   std::chrono::steady_clock::time_point next_;
 };
 
 }  // namespace
 
-application::Campaign run_gate(const GateOptions& options, const application::ReportFolder& out,
+application::Campaign run_gate(const GateOptions& options, const storage::ReportFolder& out,
                                application::Context context, const application::Observer& observe) {
-  context.replay_folder /= application::failures_folder;
-  reports::Report report{.release = std::string(application::release()),
+  context.replay_folder /= storage::failures_folder;
+  reports::Report report{.release = std::string(storage::release()),
                          .wave = options.wave,
                          .profile = options.profile,
                          .shard = options.shard,
-                         .started = utc_now(),
+                         .started = storage::utc_now(),
                          .mutant = context.mutant};
 
   Plan plan = plan_of(options, out.path(), context);

@@ -5,8 +5,8 @@
 
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/paths.hpp>
-#include <twinrun/application/report_folder.hpp>
 #include <twinrun/gate/merge.hpp>
+#include <twinrun/storage/report_folder.hpp>
 
 namespace twinrun::gate {
 namespace {
@@ -30,13 +30,13 @@ void require_same_gate(const ShardFolder& first, const ShardFolder& other) {
   require(first.report.profile == other.report.profile, "their profile");
   require(first.report.shard.count == other.report.shard.count, "their number of shards");
   require(first.report.release == other.report.release, "their release of twinrun");
-  require(first.report.plan == other.report.plan, "their scenarios or options");
+  require(first.report.plan == other.report.plan, "their scenarios, tests or options");
 }
 
 std::map<unsigned, ShardFolder> load_shards(const std::vector<fs::path>& folders) {
   std::map<unsigned, ShardFolder> shards;
   for (const fs::path& folder : folders) {
-    ShardFolder shard{fs::is_directory(folder) ? folder : folder.parent_path(), application::load_shard(folder)};
+    ShardFolder shard{fs::is_directory(folder) ? folder : folder.parent_path(), storage::load_shard(folder)};
     const auto [index, count] = shard.report.shard;
     if (!shards.empty()) require_same_gate(shards.begin()->second, shard);
     if (shards.contains(index)) {
@@ -55,8 +55,8 @@ std::map<unsigned, ShardFolder> load_shards(const std::vector<fs::path>& folders
 
 /// A shard's folder may have come from another machine, so its commands are pointed at the copies.
 void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
-  const fs::path from = shard.folder / application::failures_folder;
-  const fs::path to = fs::absolute(output_folder / application::failures_folder).lexically_normal();
+  const fs::path from = shard.folder / storage::failures_folder;
+  const fs::path to = fs::absolute(output_folder / storage::failures_folder).lexically_normal();
   if (!fs::is_directory(from)) return;
   fs::create_directories(to);
   for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(from), fs::directory_iterator())) {
@@ -67,17 +67,17 @@ void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
   const auto repoint = [&](std::vector<Failure>& failures) {
     for (Failure& failure : failures) {
       const fs::path saved = failure.replay_file;
-      if (saved.parent_path().filename() != application::failures_folder || !fs::exists(from / saved.filename()))
-        continue;
+      if (saved.parent_path().filename() != storage::failures_folder || !fs::exists(from / saved.filename())) continue;
       failure.replay_file = to / saved.filename();
       const auto names_it = [&](const fs::path& word) {
-        return word.filename() == saved.filename() && word.parent_path().filename() == application::failures_folder;
+        return word.filename() == saved.filename() && word.parent_path().filename() == storage::failures_folder;
       };
       std::ranges::replace_if(failure.command, names_it, application::shortest_path(failure.replay_file));
     }
   };
   for (auto& result : shard.report.regressions) repoint(result.failures);
   for (auto& result : shard.report.scenarios) repoint(result.failures);
+  for (auto& result : shard.report.tests) repoint(result.failures);
   repoint(shard.report.fuzz.failures);
 }
 

@@ -9,6 +9,7 @@
 #include <twinrun/application/helper.hpp>
 #include <twinrun/application/programs.hpp>
 #include <twinrun/application/scenarios.hpp>
+#include <twinrun/application/tests.hpp>
 #include <twinrun/reports/digest.hpp>
 
 #include "profile.hpp"
@@ -69,10 +70,16 @@ class Planner {
     const auto is_regression = [](const application::Input& input) {
       return input.is_replay || input.name.starts_with("regressions/");
     };
-    const std::vector<application::Input> inputs = application::find_inputs(paths, out_);
+    std::vector<application::Input> inputs;
+    std::vector<application::Input> of_tests;
+    for (application::Input& input : application::find_inputs(paths, out_))
+      (application::is_of_a_test(input) ? of_tests : inputs).push_back(std::move(input));
+    const std::vector<application::ProgramTest> tests = application::find_tests(of_tests, context_);
+    if (wants("regressions")) add_kept_failures(tests);
     if (wants("regressions")) add_checks(inputs | std::views::filter(is_regression), &reports::Report::regressions);
     if (wants("scenarios"))
       add_checks(inputs | std::views::filter(std::not_fn(is_regression)), &reports::Report::scenarios);
+    if (wants("tests")) add_tests(tests);
     // A scenario that was saved because internals mode failed on it must go through that mode again.
     for (const application::Input& input : inputs) {
       const bool tests_twinrun = options_.paths.empty() ? is_regression(input) : !context_.mutant.empty();
@@ -83,6 +90,23 @@ class Planner {
   void add_checks(std::ranges::range auto inputs, application::ResultList list) {
     for (const application::Input& input : inputs) {
       add(application::file_piece(input, list, profile_.check_options(seed_from(input.name, plan_.seed)), context_));
+    }
+  }
+
+  void add_kept_failures(const std::vector<application::ProgramTest>& tests) {
+    for (const application::ProgramTest& test : tests) {
+      for (const application::KeptFailure& kept : test.kept) {
+        add(application::kept_failure_piece(test, kept, &reports::Report::regressions, seed_from(test.name, plan_.seed),
+                                            context_));
+      }
+    }
+  }
+
+  void add_tests(const std::vector<application::ProgramTest>& tests) {
+    for (const application::ProgramTest& test : tests) {
+      const application::CaseRun run{{.runs = options_.seeds, .depth = profile_.depth},
+                                     seed_from(test.name, plan_.seed)};
+      if (test.is_searched) add(application::test_piece(test, run, context_));
     }
   }
 

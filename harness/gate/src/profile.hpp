@@ -11,7 +11,7 @@ namespace twinrun::gate {
 struct Profile {
   std::string_view name;
   std::uint64_t seeds = 0;  ///< For each scenario.
-  std::uint64_t depth = 0;  ///< Multiplies the budgets of free runs, exhaustive search and hunting.
+  std::uint64_t depth = 0;  ///< Multiplies the budgets of free runs, exhaustive search and hunting, and a test's own.
   std::uint64_t program_seeds = 0;
   std::uint64_t fuzz_cases = 0;
   std::uint64_t internals_runs = 0;

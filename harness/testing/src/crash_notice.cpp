@@ -1,12 +1,16 @@
 #include "crash_notice.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cstdio>
+#include <cstdlib>
 #include <mutex>
 
 #include <twinrun/platform/process.hpp>
 
 #include "platform/last_acts.hpp"
 #include "repeating.hpp"
+#include "serving.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -16,17 +20,39 @@ constinit std::array<std::atomic<const CrashNotice*>, 64> live_notices{};
 
 void print_notices() {
   for (auto& slot : live_notices) {
-    if (const CrashNotice* notice = slot.exchange(nullptr)) notice->print();
+    if (const CrashNotice* notice = slot.exchange(nullptr)) notice->announce();
   }
+}
+
+/// A body that calls `exit(0)` has not passed.
+void fail_exit_in_a_run() {
+  if (!is_first_process() || std::ranges::all_of(live_notices, [](const auto& slot) { return slot == nullptr; }))
+    return;
+  std::fflush(stdout);
+  write_error("\ntwinrun: exit was called.");
+  print_notices();
+  std::_Exit(EXIT_FAILURE);
+}
+
+void print_token(const search::TokenHeader& header, const search::Schedule& schedule) {
+  std::size_t size = 0;
+  search::write_token(header, schedule, [&](std::string_view piece) { size += piece.size(); });
+  if (size > longest_token_in_a_command) {
+    KeptFile file(".token");
+    search::write_token(header, schedule, [&](std::string_view piece) { file.append(piece); });
+    if (const std::string_view path = file.finish(); !path.empty()) return write_error(path);
+  }
+  search::write_token(header, schedule, [](std::string_view piece) { write_error(piece); });
 }
 
 }  // namespace
 
-CrashNotice::CrashNotice(const search::TokenHeader& header, const search::Schedule& schedule,
-                         const std::string& command, const Assertions& assertions)
-    : header_(header), schedule_(schedule), command_(command), assertions_(assertions) {
+CrashNotice::CrashNotice(FunctionRef<void()> last_words) : last_words_(last_words) {
   static std::once_flag installed;
-  std::call_once(installed, call_before_crash, print_notices);
+  std::call_once(installed, [] {
+    call_before_crash(print_notices);
+    std::atexit(fail_exit_in_a_run);
+  });
   for (auto& slot : live_notices) {
     const CrashNotice* empty = nullptr;
     if (!slot.compare_exchange_strong(empty, this)) continue;
@@ -39,30 +65,20 @@ CrashNotice::~CrashNotice() {
   if (slot_ != nullptr) slot_->store(nullptr);
 }
 
-void CrashNotice::print_token(const search::TokenHeader& header) const {
-  std::size_t size = 0;
-  search::write_token(header, schedule_, [&](std::string_view piece) { size += piece.size(); });
-  if (size > longest_token_in_a_command) {
-    KeptFile file(".token");
-    search::write_token(header, schedule_, [&](std::string_view piece) { file.append(piece); });
-    if (const std::string_view path = file.finish(); !path.empty()) return write_error(path);
-  }
-  search::write_token(header, schedule_, [](std::string_view piece) { write_error(piece); });
-}
-
-void CrashNotice::print() const {
-  search::TokenHeader header = header_;
+void print_crash(search::TokenHeader header, const search::Schedule& schedule, const std::string& command,
+                 const Assertions& assertions) {
   header.verdict = Verdict::crash;
   write_error("\ncrash: the process is ending in the middle of a run.\n");
-  if (const auto& failed = assertions_.first_failed()) {
+  if (const auto& failed = assertions.first_failed()) {
     write_error("Before that, an assertion failed: ");
     write_error(failed->complaint.message);
     write_error("\n");
   }
+  if (command_request() != nullptr) return answer_with_crash(header, schedule);
   write_error("Repeat it with:\n  TWINRUN_REPLAY=");
-  print_token(header);
+  print_token(header, schedule);
   write_error(" ");
-  write_error(command_);
+  write_error(command);
   write_error("\n");
 }
 

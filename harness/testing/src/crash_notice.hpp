@@ -3,33 +3,31 @@
 #include <atomic>
 #include <string>
 
+#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/search/token.hpp>
 
 #include "assertions.hpp"
 
 namespace twinrun::detail {
 
-/// If the process crashes while this lives, the steps of the run under way go to standard error as a command to paste.
+/// If the process crashes while this lives, `last_words` is called in the signal handler.
 class CrashNotice {
  public:
-  /// It borrows all four. `command` is what follows the assignment of TWINRUN_REPLAY.
-  CrashNotice(const search::TokenHeader& header, const search::Schedule& schedule, const std::string& command,
-              const Assertions& assertions);
+  explicit CrashNotice(FunctionRef<void()> last_words);
   CrashNotice(const CrashNotice&) = delete;
   CrashNotice& operator=(const CrashNotice&) = delete;
   ~CrashNotice();
 
-  /// Safe in a signal handler.
-  void print() const;
+  void announce() const { last_words_(); }
 
  private:
-  void print_token(const search::TokenHeader& header) const;
-
-  const search::TokenHeader& header_;
-  const search::Schedule& schedule_;
-  const std::string& command_;
-  const Assertions& assertions_;
+  FunctionRef<void()> last_words_;
   std::atomic<const CrashNotice*>* slot_ = nullptr;
 };
+
+/// Gives the steps so far to the command, if that started the program, and otherwise to standard error as a line to
+/// paste. `command` is what follows the assignment of TWINRUN_REPLAY there. Safe in a signal handler.
+void print_crash(search::TokenHeader header, const search::Schedule& schedule, const std::string& command,
+                 const Assertions& assertions);
 
 }  // namespace twinrun::detail

@@ -15,6 +15,7 @@
 #include <twinrun/platform/process.hpp>
 
 #include "platform/last_acts.hpp"
+#include "serving.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -46,17 +47,18 @@ bool claim_if_stuck() {
 }
 
 Hang describe_hang(std::chrono::duration<double> patience) {
+  const char* setting = command_request() != nullptr ? "--hang-after" : "TWINRUN_HANG_AFTER";
   std::ostringstream text;
   const TaskRecord* task = the_alarm.stuck;
   if (task == nullptr) {
     text << "no task has taken a step for " << patience.count() << " s\n"
-         << "They may all wait for something outside the run. TWINRUN_HANG_AFTER sets how many seconds to wait.";
+         << "They may all wait for something outside the run. " << setting << " sets how many seconds to wait.";
     return {text.str(), {}};
   }
   text << (task->is_first ? std::string(trace::first_task) : label_of(*task)) << " has been stuck outside twinrun for "
        << patience.count() << " s\n"
        << "It blocks or spins, as on a std::mutex or a std::atomic, and no other task can run meanwhile.\n"
-       << "If it is merely slow, TWINRUN_HANG_AFTER sets how many seconds to wait.";
+       << "If it is merely slow, " << setting << " sets how many seconds to wait.";
   trace::Place place;
   std::vector<StackFrame> frames = frames_of(the_alarm.stack);
   std::erase_if(frames, [](const StackFrame& frame) { return !frame.is_users; });
@@ -95,12 +97,14 @@ void HangWatch::keep_quiet() {
   if (now - postponed_ < patience_ / (4 * ticks_of_patience)) return;
   postponed_ = now;
   ticker_.postpone();
+  show_progress();
 }
 
 // It counts ticks and not time, so that a process that was stopped is not taken for a stuck one.
 void HangWatch::tick() noexcept {
   const std::uint64_t progress = progress_.load(std::memory_order_relaxed);
   const bool has_moved = std::exchange(progress_at_tick_, progress) != progress;
+  if (has_moved) show_progress();
   idle_ticks_ = has_moved || !is_running_ || is_being_debugged() ? 0 : idle_ticks_ + 1;
   if (idle_ticks_ == ticks_of_patience) raise_alarm();
 }
@@ -114,6 +118,7 @@ void HangWatch::raise_alarm() noexcept {
     for (int waits = 0; waits < 300 && the_alarm.stuck == nullptr; ++waits) std::this_thread::sleep_for(10ms);
   }
   // What follows allocates, which never returns if the task was interrupted while it held the allocator's lock.
+  show_progress();
   write_error("\ntwinrun: this run hangs.\n");
   end_process_after(30s);
   // A thread, because a signal handler has little stack.

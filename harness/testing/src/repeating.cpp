@@ -16,6 +16,7 @@
 #include <twinrun/reports/digest.hpp>
 
 #include "platform/last_acts.hpp"
+#include "stored.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -36,7 +37,7 @@ class ReplayOffer {
  public:
   /// Only here is it known that no body will take it, whatever the framework and its filter.
   ~ReplayOffer() {
-    if (is_taken || replay_variable().empty() || !is_first_process() || is_meant_to_run_no_test()) return;
+    if (!is_replay_untaken() || !is_first_process() || is_meant_to_run_no_test()) return;
     std::fflush(nullptr);
     write_error("\ntwinrun: FAILED: nothing was replayed. " + why_not_taken() + "\n");
     std::_Exit(EXIT_FAILURE);
@@ -62,10 +63,11 @@ class ReplayOffer {
  private:
   std::string why_not_taken() try {
     constexpr std::size_t most_names = 5;
-    saved();
-    std::string text =
-        "TWINRUN_REPLAY belongs to a test that did not run: it may be filtered out, renamed, or in "
-        "another program.\n";
+    const SavedRun& run = saved();
+    std::string text = run.test.empty() ? "TWINRUN_REPLAY belongs to a test that did not run: it may be filtered out, "
+                                          "renamed, or in another program.\n"
+                                        : "TWINRUN_REPLAY is a replay of " + run.test + " in " + run.program +
+                                              ", and " + program_path().filename().string() + " ran no such test.\n";
     if (decliners_.empty()) return text + "No search ran.";
     text += "It is not for ";
     for (std::size_t count = 0; const std::string& name : decliners_) {
@@ -90,12 +92,27 @@ std::uint64_t owner_of(const TestBody& body) {
   return combine(reports::digest_of(body.name), body.line) % (std::uint64_t{36} * 36 * 36 * 36 * 36);
 }
 
+std::vector<std::string> own_arguments() {
+  std::vector<std::string> words = command_line();
+  if (!words.empty()) words.erase(words.begin());
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("--gtest_"); });
+  return words;
+}
+
 std::vector<std::string> command_of(const TestBody& body) {
-  std::vector<std::string> words;
-  for (const std::string& word : command_line()) {
-    if (body.filter.empty() || !word.starts_with("--gtest_")) words.push_back(word);
-  }
-  if (!body.filter.empty()) words.emplace_back(body.filter);
+  std::vector<std::string> words = command_line();
+  if (body.filter.empty()) return words;
+  words.resize(1);
+  for (std::string& word : own_arguments()) words.push_back(std::move(word));
+  words.emplace_back(body.filter);
+  return words;
+}
+
+std::vector<std::string> repeating_command(const reports::Failure& failure, const TestBody& body) {
+  std::vector<std::string> words = command_of(body);
+  words.insert(words.begin(), "TWINRUN_REPLAY=" + (failure.replay_file.empty() ? replay_word(failure.replay_token)
+                                                                               : failure.replay_file));
+  if (!failure.runtime.empty()) words.insert(words.begin(), "TWINRUN_RUNTIME=" + failure.runtime);
   return words;
 }
 
@@ -111,9 +128,11 @@ SavedRun load_saved_run(std::string_view word) {
   std::error_code ignored;
   const bool is_path = word.contains('/') || word.ends_with(".json") || std::filesystem::exists(word, ignored);
   if (!is_path) return {search::parse_token(word)};
-  const std::ifstream file{std::filesystem::path(word)};
-  if (!file) throw std::invalid_argument("cannot read " + std::string(word));
-  return {search::parse_token((std::ostringstream() << file.rdbuf()).str())};
+  const std::string path(word);
+  const std::ifstream file(path);
+  if (!file || !std::filesystem::is_regular_file(path, ignored)) throw std::invalid_argument("cannot read " + path);
+  const std::string text = (std::ostringstream() << file.rdbuf()).str();
+  return text.contains('{') || word.ends_with(".json") ? saved_run_in(text, path) : SavedRun{search::parse_token(text)};
 }
 
 const SavedRun* offered_replay() try {
@@ -124,7 +143,7 @@ const SavedRun* offered_replay() try {
 }
 
 void take_replay() { replay_offer.is_taken = true; }
-bool is_replay_taken() { return replay_offer.is_taken; }
+bool is_replay_untaken() { return !replay_offer.is_taken && !replay_variable().empty(); }
 
 void decline_replay(const TestBody& body) {
   replay_offer.decline(body.filter.empty() ? "the search at line " + std::to_string(body.line)

@@ -11,6 +11,7 @@
 #include "assertions.hpp"
 #include "platform/last_acts.hpp"
 #include "repeating.hpp"
+#include "serving.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -28,6 +29,7 @@ std::string earlier_hangs() {
 void restart_after(const reports::CaseResult& hang, const TestBody& body) {
   const TestFramework* framework = test_framework();
   if (framework == nullptr || framework->current_test().empty() || !is_first_process()) return;
+  if (command_request() != nullptr) return;
   const reports::Failure& failure = *hang.failure;
   std::ostringstream hangs;
   hangs << hangs_variable << '=' << earlier_hangs() << std::quoted(framework->current_test()) << ' ' << owner_of(body)
@@ -36,7 +38,7 @@ void restart_after(const reports::CaseResult& hang, const TestBody& body) {
         << std::quoted(replay_word(failure.replay_token, longest_carried_token));
   Selection selection = framework->unfinished_tests();
   selection.variables.push_back(hangs.str());
-  if (is_replay_taken()) selection.variables.emplace_back("TWINRUN_REPLAY");
+  if (!is_replay_untaken()) selection.variables.emplace_back("TWINRUN_REPLAY");
   write_error("\ntwinrun: starting the program again, without the tests that have passed.\n\n");
   start_again(selection.arguments, selection.variables);
   write_error("twinrun: it cannot be started, so the other tests were not run.\n");

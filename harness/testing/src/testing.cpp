@@ -1,47 +1,21 @@
 #include <cstdio>
 #include <cstdlib>
-#include <iostream>
 #include <stdexcept>
 #include <utility>
 
 #include <twinrun/platform/process.hpp>
-#include <twinrun/platform/stack_sweeps.hpp>
 #include <twinrun/reports/terminal.hpp>
 #include <twinrun/testing.hpp>
 
+#include "examine.hpp"
+#include "platform/last_acts.hpp"
 #include "repeating.hpp"
 #include "restart.hpp"
-#include "trial.hpp"
 
 namespace twinrun::detail {
 namespace {
 
 using reports::CaseResult;
-
-CaseResult refusal(std::string why) { return {.verdict = Verdict::inconclusive, .note = std::move(why)}; }
-
-Finding finding_of(CaseResult result, const TestBody& body) {
-  Finding finding{
-      .verdict = result.verdict, .runs = result.runs, .exhausted = result.exhausted, .out_of_time = result.out_of_time};
-  if (!result.failure) {
-    finding.report = std::string(to_string(result.verdict)) + ": " + result.note + "\n";
-    return finding;
-  }
-  reports::Failure& failure = *result.failure;
-  failure.command = command_of(body);
-  failure.command.insert(failure.command.begin(), "TWINRUN_REPLAY=" + replay_word(failure.replay_token));
-  if (!failure.runtime.empty()) failure.command.insert(failure.command.begin(), "TWINRUN_RUNTIME=" + failure.runtime);
-  finding.report = reports::to_text(failure);
-  finding.replay = failure.replay_token;
-  return finding;
-}
-
-[[noreturn]] void end_after_hang(const CaseResult& hang, const TestBody& body) {
-  write_error(finding_of(hang, body).report);
-  std::fflush(stdout);
-  restart_after(hang, body);
-  std::_Exit(EXIT_FAILURE);
-}
 
 void require_sense(const Search& search) {
   if (search.runs == 0) throw std::invalid_argument("Search::runs must be at least 1");
@@ -64,11 +38,15 @@ std::optional<CaseResult> replay_from_environment(const Subject& subject) {
   const search::Token& token = saved->token;
   if (token.header.owner == owner_of(subject.body)) {
     take_replay();
+    if (!saved->program.empty() && saved->program != program_path().filename()) {
+      return refusal("TWINRUN_REPLAY is a replay of " + saved->test + " in " + saved->program + ", not in " +
+                     program_path().filename().string());
+    }
     return Trial(subject, token.header).replay(token);
   }
   // A body with no name is known by its line and its type, which an edit or another compiler changes. So it also takes
   // a token that it can follow to the same failure.
-  if (subject.body.filter.empty()) {
+  if (subject.body.filter.empty() && saved->test.empty()) {
     search::TokenHeader adopted = token.header;
     adopted.owner = owner_of(subject.body);
     if (CaseResult result = Trial(subject, adopted).replay(token); result.verdict == token.header.verdict) {
@@ -80,7 +58,50 @@ std::optional<CaseResult> replay_from_environment(const Subject& subject) {
   return std::nullopt;
 }
 
-CaseResult search_subject(const Search& search, Compare compare, const Subject& subject) {
+/// For a body that has no name.
+Finding examine(const TestBody& body, FunctionRef<CaseResult(const Subject&)> work) {
+  if (std::optional<CaseResult> hang = earlier_hang(body)) {
+    Finding finding = finding_of(std::move(*hang), body);
+    test_framework()->fail(finding.report);
+    return finding;
+  }
+  std::optional<Assertions> assertions(body);
+  const CaseResult result = work({body, *assertions, [&](const CaseResult& hang) { end_after_hang(hang, body); }});
+  const bool has_assertion_failed = assertions->has_any_failed() && result.verdict != Verdict::pass;
+  assertions.reset();
+  Finding finding = finding_of(result, body);
+  // An assertion fails its test, whatever the caller makes of the finding.
+  if (has_assertion_failed) test_framework()->fail(finding.report);
+  return finding;
+}
+
+}  // namespace
+
+CaseResult refusal(std::string why) { return {.verdict = Verdict::inconclusive, .note = std::move(why)}; }
+
+Finding finding_of(CaseResult result, const TestBody& body) {
+  Finding finding{
+      .verdict = result.verdict, .runs = result.runs, .exhausted = result.exhausted, .out_of_time = result.out_of_time};
+  if (!result.failure) {
+    finding.report = std::string(to_string(result.verdict)) + ": " + result.note + "\n";
+    return finding;
+  }
+  reports::Failure& failure = *result.failure;
+  failure.command = repeating_command(failure, body);
+  finding.report = reports::to_text(failure);
+  finding.replay = failure.replay_token;
+  return finding;
+}
+
+void end_after_hang(const CaseResult& hang, const TestBody& body) {
+  write_error(finding_of(hang, body).report);
+  std::fflush(stdout);
+  restart_after(hang, body);
+  std::_Exit(EXIT_FAILURE);
+}
+
+CaseResult search_subject(const Search& search, Compare compare, const Subject& subject,
+                          std::vector<search::Schedule> kept) {
   require_sense(search);
   if (std::optional<CaseResult> replayed = replay_from_environment(subject)) return std::move(*replayed);
   const search::TokenHeader conditions{.owner = owner_of(subject.body),
@@ -88,27 +109,8 @@ CaseResult search_subject(const Search& search, Compare compare, const Subject& 
                                        .step_limit = search.step_limit,
                                        .stack_size = search.stack_size,
                                        .domains = search.domains};
-  return Trial(subject, conditions).hunt(search, compare);
+  return Trial(subject, conditions).hunt(search, compare, std::move(kept));
 }
-
-Finding examine(const TestBody& body, FunctionRef<CaseResult(const Subject&)> work) {
-  if (std::optional<CaseResult> hang = earlier_hang(body)) {
-    Finding finding = finding_of(std::move(*hang), body);
-    if (body.filter.empty()) test_framework()->fail(finding.report);
-    return finding;
-  }
-  std::optional<Assertions> assertions(body);
-  const CaseResult result = work({body, *assertions, [&](const CaseResult& hang) { end_after_hang(hang, body); }});
-  const bool has_assertion_failed = assertions->has_any_failed() && result.verdict != Verdict::pass;
-  assertions.reset();
-  sweep_stacks();
-  Finding finding = finding_of(result, body);
-  // An assertion fails its test, whatever the caller makes of the finding.
-  if (has_assertion_failed && body.filter.empty()) test_framework()->fail(finding.report);
-  return finding;
-}
-
-}  // namespace
 
 Finding search_body(const Search& search, Compare compare, const TestBody& body) {
   return examine(body, [&](const Subject& subject) { return search_subject(search, compare, subject); });
@@ -124,12 +126,6 @@ Finding replay_body(std::string_view text, const TestBody& body) {
     }
     return Trial(subject, token.header).replay(token);
   });
-}
-
-void run_test(const Search& search, const TestBody& body) {
-  const Finding finding = search_body(search, Compare::first_runs, body);
-  if (finding.verdict != Verdict::pass) return test_framework()->fail(finding.report);
-  if (finding.out_of_time) std::cout << finding.report << std::flush;
 }
 
 }  // namespace twinrun::detail

@@ -9,9 +9,13 @@
 #include <twinrun/launch/execute.hpp>
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/platform/process.hpp>
+#include <twinrun/platform/stack_sweeps.hpp>
 #include <twinrun/reports/shell.hpp>
+#include <twinrun/search/orderings.hpp>
 
 #include "crash_notice.hpp"
+#include "last_step_watch.hpp"
+#include "platform/last_acts.hpp"
 #include "repeating.hpp"
 #include "run_watch.hpp"
 
@@ -42,6 +46,8 @@ Trial::Trial(const Subject& subject, const search::TokenHeader& conditions)
   settings_.domains = config.domains;
 }
 
+Trial::~Trial() { sweep_stacks(); }
+
 trace::Execution Trial::run_body(Runtime runtime) {
   // A verdict that comes before the body has ended is a deadlock or a livelock.
   bool body_ended = false;
@@ -57,7 +63,8 @@ trace::Execution Trial::run_body(Runtime runtime) {
   settings_.seeded.strategy = &watch;
   if (GoogleTestState::is_needed()) settings_.seeded.listener = &google_test_state_;
 
-  const CrashNotice notice(conditions_, recorder_->schedule(), command_line_, subject_.assertions);
+  const auto last_words = [this] { announce_crash(); };
+  const CrashNotice notice(last_words);
   const auto end_run = [](Trial* trial) {
     trial->hangs_.end_run();
     trial->google_test_state_.end_run();
@@ -117,11 +124,14 @@ search::Program Trial::program(Compare compare) {
   return compare == Compare::never ? plain : search::on_both_runtimes(plain, divergence_, compare == Compare::always);
 }
 
-reports::CaseResult Trial::hunt(const Search& search, Compare compare) try {
+reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vector<search::Schedule> kept) try {
   task_limit_ = search.task_limit;
   tasks_before_jumps_ = std::max(tasks_before_jumps_, task_limit_ - task_limit_ / 10);
-  search::HuntOptions options{
-      .strategy = search.strategy, .runs = search.runs, .seed = search.seed + seed_offset_, .repeats = true};
+  search::HuntOptions options{.strategy = search.strategy,
+                              .runs = search.runs,
+                              .seed = search.seed + seed_offset_,
+                              .repeats = true,
+                              .near = std::move(kept)};
   if (search.time_limit) {
     options.should_stop = [limit = *search.time_limit, started = std::chrono::steady_clock::now()] {
       return std::chrono::steady_clock::now() - started >= limit;
@@ -220,21 +230,42 @@ reports::CaseResult Trial::result_of(reports::Failure failure, const search::Sch
           .failure = std::move(failure)};
 }
 
-void Trial::give_up(Hang hang) const {
-  reports::Failure failure = failure_of({.outcome = {Verdict::hang}});
+reports::CaseResult Trial::result_so_far(Verdict verdict, std::string message, trace::Place place) const {
+  reports::Failure failure = failure_of({.outcome = {verdict}});
   failure.check = reports::Check::watchdog;
-  failure.message = std::move(hang.message);
+  failure.message = std::move(message);
   if (const auto& failed = subject_.assertions.first_failed()) {
     failure.message += "\nBefore that, an assertion failed: " + failed->complaint.message;
   }
-  failure.place = std::move(hang.place);
+  failure.place = std::move(place);
   failure.runtime = running_on_ == Runtime::p2 ? "" : launch::name_of(running_on_);
   reports::CaseResult result = result_of(std::move(failure), recorder_->schedule());
   result.runs = executions_;
-  subject_.on_hang(result);
+  return result;
 }
 
-reports::CaseResult Trial::replay(const search::Token& token) try {
+void Trial::give_up(Hang hang) const {
+  subject_.on_hang(result_so_far(Verdict::hang, std::move(hang.message), std::move(hang.place)));
+}
+
+void Trial::announce_crash() const {
+  print_crash(conditions_, recorder_->schedule(), command_line_, subject_.assertions);
+  if (!subject_.on_crash || !is_first_process()) return;
+  // This allocates, which may never return after a crash.
+  end_process_after(std::chrono::seconds(10));
+  subject_.on_crash(result_so_far(Verdict::crash, "the process ended in the middle of a run", {}));
+}
+
+reports::CaseResult Trial::stop_short(const search::Token& token, FunctionRef<void(trace::Execution)> end_process) try {
+  task_limit_ = token.schedule.moves.size() + Search().task_limit;
+  LastStepWatch watch(token.schedule, end_process);
+  if (!token.schedule.moves.empty()) program(Compare::never).run(watch, true);
+  return {};
+} catch (CutShort& cut) {
+  return std::move(cut.result);
+}
+
+reports::CaseResult Trial::replay(const search::Token& token, bool finds_orderings) try {
   task_limit_ = token.schedule.moves.size() + Search().task_limit;
   const Verdict recorded = token.header.verdict;
   const Compare compare = recorded != Verdict::mismatch  ? Compare::never
@@ -263,7 +294,12 @@ reports::CaseResult Trial::replay(const search::Token& token) try {
                     ".\nIt was made for another body, or this one has changed since."};
   }
   if (verdict == Verdict::pass) {
-    return {.runs = 1, .note = "the replay, which gave `" + std::string(to_string(recorded)) + "`, now passes."};
+    return {.runs = 1,
+            .note = "the replay, which gave `" + std::string(to_string(recorded)) + "`, now passes.",
+            .execution = std::move(followed.execution)};
+  }
+  if (finds_orderings && verdict <= Verdict::livelock && !followed.misfit) {
+    followed.execution.orderings = search::find_orderings(same, token.schedule);
   }
   return result_of(failure_of(std::move(followed.execution)), token.schedule);
 } catch (CutShort& cut) {

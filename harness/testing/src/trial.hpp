@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <twinrun/reports/cases.hpp>
 #include <twinrun/search/hunt.hpp>
@@ -20,7 +21,9 @@ namespace twinrun::detail {
 struct Subject {
   const TestBody& body;
   Assertions& assertions;
-  std::function<void(const reports::CaseResult&)> on_hang;  ///< It must end the process.
+  std::function<void(reports::CaseResult)> on_hang;  ///< It must end the process.
+  /// Optional. It is called in a signal handler, after the crash has been announced, and may well not get far.
+  std::function<void(reports::CaseResult)> on_crash{};
 };
 
 /// One body under one set of conditions. Its failures have a token, and no command yet.
@@ -28,9 +31,15 @@ class Trial {
  public:
   /// Throws std::invalid_argument for conditions that make no sense.
   Trial(const Subject& subject, const search::TokenHeader& conditions);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial();
 
-  reports::CaseResult hunt(const Search& search, Compare compare);
-  reports::CaseResult replay(const search::Token& token);
+  reports::CaseResult hunt(const Search& search, Compare compare, std::vector<search::Schedule> kept);
+  /// Finding the orders that the failure needs takes more runs, which would confuse whoever has set a breakpoint.
+  reports::CaseResult replay(const search::Token& token, bool finds_orderings = false);
+  /// Calls `end_process` with the trace, in the middle of the run, when the token's last step is about to be taken.
+  reports::CaseResult stop_short(const search::Token& token, FunctionRef<void(trace::Execution)> end_process);
 
  private:
   /// Thrown by a run that leaves no point in any more.
@@ -46,6 +55,8 @@ class Trial {
   reports::Failure failure_of(trace::Execution execution) const;
   reports::CaseResult result_of(reports::Failure failure, const search::Schedule& schedule) const;
   void give_up(Hang hang) const;
+  void announce_crash() const;
+  reports::CaseResult result_so_far(Verdict verdict, std::string message, trace::Place place) const;
 
   const Subject& subject_;
   search::TokenHeader conditions_;

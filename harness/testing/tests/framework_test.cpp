@@ -3,12 +3,12 @@
 
 #include <chrono>
 #include <cstdint>
-#include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 #include <twinrun/gtest.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun {
 namespace {
@@ -37,6 +37,12 @@ TEST(Framework, HelpersMaySpanMigrationsAndTheCallersTraceSurvives) {
   const Finding found = check({.runs = 200}, nest_helpers);
   EXPECT_EQ(found.verdict, Verdict::pass) << found.report;
   EXPECT_NONFATAL_FAILURE(ADD_FAILURE(), "of the caller");
+}
+
+TEST(Framework, ADeathTestMayExitInsideARun) {
+  if (detail::under_tsan || detail::under_asan) GTEST_SKIP() << "a sanitizer objects to an exit from a fork of a task";
+  EXPECT_EQ(explore({.runs = 2}, [] { EXPECT_EXIT(std::exit(0), ::testing::ExitedWithCode(0), ""); }).verdict,
+            Verdict::pass);
 }
 
 struct MockDoor {

@@ -62,7 +62,7 @@ TEST(GoogleTest, TheReadmeShowsTheExampleAndItsOutput) {
 TEST(GoogleTest, AnAssertionInAnyTaskIsReportedOnceAndNotAsTheDeadlockThatItCauses) {
   for (const std::string runtime : {"p1", "p2"}) {
     const Ran ran = run_tests("Failing.AssertionInAChild", "TWINRUN_RUNTIME=" + runtime);
-    EXPECT_THAT(ran.output, AllOf(says("saw the middle"), says("failing_tests.cpp:16"), Not(says("deadlock"))));
+    EXPECT_THAT(ran.output, AllOf(says("saw the middle"), says("failing_tests.cpp:17"), Not(says("deadlock"))));
     EXPECT_EQ(ran.output.find(": Failure"), ran.output.rfind(": Failure"));
   }
 }
@@ -72,7 +72,7 @@ TEST(GoogleTest, AnAssertionAfterADeadlockDoesNotHideIt) {
 }
 
 /// Runs `command` as a debugger would, and counts its stops at a breakpoint, less those for starting a program.
-int debugger_stops(const std::string& command) {
+int debugger_stops(const std::string& command, bool* succeeded = nullptr) {
   const std::string line = "exec env TWINRUN_RUNTIME=p2 ASAN_OPTIONS=detect_leaks=0 " + command + " >/dev/null";
   const pid_t child = fork();
   if (child == 0) {
@@ -81,12 +81,14 @@ int debugger_stops(const std::string& command) {
     _exit(127);
   }
   int stops = 0;
-  for (int status = 0; waitpid(child, &status, 0) == child && WIFSTOPPED(status);) {
+  int status = 0;
+  while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
     siginfo_t info{};
     ptrace(PTRACE_GETSIGINFO, child, nullptr, &info);
     if (info.si_signo == SIGTRAP && info.si_code == SI_TKILL) ++stops;
     ptrace(PTRACE_CONT, child, nullptr, long{info.si_signo == SIGTRAP ? 0 : info.si_signo});
   }
+  if (succeeded != nullptr) *succeeded = status == 0;
   return stops;
 }
 
@@ -179,6 +181,19 @@ TEST(GoogleTest, AProcessThatWasStoppedDoesNotHang) {
                               "until grep -q 'T (stopped)' /proc/$!/status; do sleep 0.05; done; "
                               "sleep 1; kill -CONT $!; wait $!");
   EXPECT_TRUE(ran.succeeded) << ran.output;
+}
+
+TEST(GoogleTest, NothingHangsUnderADebugger) {
+  const std::string command = "TWINRUN_HANG_AFTER=0.02 '" TEST_PROGRAMS "/failing_tests' '--gtest_filter=Slow.*'";
+  bool succeeded = false;
+  debugger_stops(command, &succeeded);
+  EXPECT_TRUE(succeeded);
+}
+
+TEST(GoogleTest, ABodyThatExitsHasNotPassed) {
+  const Ran ran = run_tests("Exiting.*");
+  EXPECT_FALSE(ran.succeeded);
+  EXPECT_THAT(ran.output, AllOf(says("exit was called"), says("TWINRUN_REPLAY=")));
 }
 
 TEST(GoogleTest, ATokenTooLongForTheEnvironmentGoesIntoAFile) {

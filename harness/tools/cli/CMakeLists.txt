@@ -13,10 +13,11 @@ install(TARGETS twinrun_cli EXPORT twinrun_tools DESTINATION bin)
 
 if(TWINRUN_TESTS)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-  foreach(suite IN ITEMS commands docs gate installed limits output page)
+  foreach(suite IN ITEMS commands docs gate installed limits output page programs)
     add_test(NAME cli_${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tests)
-    set_tests_properties(cli_${suite} PROPERTIES ENVIRONMENT TWINRUN=$<TARGET_FILE:twinrun_cli> TIMEOUT 900)
+    set_tests_properties(cli_${suite} PROPERTIES TIMEOUT 900
+                         ENVIRONMENT "TWINRUN=$<TARGET_FILE:twinrun_cli>;TEST_PROGRAMS=${PROJECT_BINARY_DIR}/tests")
   endforeach()
   # A sanitizer cannot start under a cap on address space, and adds nothing to a browser.
   set_tests_properties(cli_limits cli_page PROPERTIES LABELS slow-tools)

@@ -1,5 +1,6 @@
 #include "worker.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -95,7 +96,14 @@ pid_t Worker::start(const ChildProgram& command, const Signals& signals) {
   // The caller may have threads, so everything is allocated before the fork.
   program_ = command.words.at(0);
   std::vector<std::string> words = command.words;
-  std::vector<std::string> environment = environment_with(command.variables);
+  std::vector<std::string> variables = command.variables;
+  if (!command.request.empty()) {
+    request_size_ = command.request.size() + 1;
+    if (!channel_.emplace().append(command.request + '\n'))
+      throw std::system_error(errno, std::generic_category(), "cannot pass a program its request");
+    variables.push_back(fmt::format("TWINRUN_CHANNEL={}", channel_->descriptor()));
+  }
+  std::vector<std::string> environment = environment_with(variables);
   const std::vector<char*> word_pointers = pointers_to(words);
   const std::vector<char*> environment_pointers = pointers_to(environment);
   const MemoryFile input;
@@ -106,6 +114,7 @@ pid_t Worker::start(const ChildProgram& command, const Signals& signals) {
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
   dup2(input.descriptor(), STDIN_FILENO);
   dup2(output_.descriptor(), STDOUT_FILENO);
+  if (channel_) fcntl(channel_->descriptor(), F_SETFD, 0);
   execve(word_pointers.front(), word_pointers.data(), environment_pointers.data());
   shared_->exec_error = errno;
   _exit(EXIT_FAILURE);
@@ -124,7 +133,8 @@ std::optional<Ended> Worker::poll() {
     return ending(status);
   }
   const bool floods = output_.size() + errors_.size() > most_written_bytes;
-  if (!floods && watchdog_->silence(shared_->heartbeat.beats()) <= patience_) return std::nullopt;
+  const std::uint64_t beats = channel_ ? channel_->size() : shared_->heartbeat.beats();
+  if (!floods && watchdog_->silence(beats) <= patience_) return std::nullopt;
   stop();
   return ending(Ended::How::hung, floods ? "wrote more than 1 GiB and did not end"
                                          : fmt::format("made no progress for {:g} s", patience_.count()));
@@ -136,7 +146,8 @@ Ended Worker::ending(Ended::How how, std::string cause) const {
           .cause = std::move(cause),
           .errors = errors_.last(kept_error_bytes),
           .activity = shared_->heartbeat.activity(),
-          .took = std::chrono::steady_clock::now() - started_};
+          .took = std::chrono::steady_clock::now() - started_,
+          .answers = channel_ ? channel_->last(channel_->size() - request_size_) : ""};
 }
 
 Ended Worker::ending(int wait_status) const {

@@ -47,6 +47,8 @@ class Worker {
   std::string program_;  ///< Empty for a function.
   const MemoryFile output_;
   const MemoryFile errors_;
+  std::optional<MemoryFile> channel_;
+  std::size_t request_size_ = 0;
   std::unique_ptr<Shared, Unmap> shared_;
   pid_t process_ = 0;  ///< 0 once it has been waited for.
   std::optional<Watchdog> watchdog_;

@@ -28,4 +28,9 @@ foreach(shipped IN ITEMS cli internals_helper python)
   endif()
 endforeach()
 
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_test(NAME package.walk COMMAND Python3::Interpreter -B -m unittest test_walk WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(package.walk PROPERTIES ENVIRONMENT "PREFIX=${installed_prefix};CXX=${CMAKE_CXX_COMPILER}"
+                                             FIXTURES_REQUIRED installed LABELS slow-tools TIMEOUT 900)
+
 add_subdirectory(../../compatibility compatibility)

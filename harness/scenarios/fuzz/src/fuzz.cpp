@@ -3,7 +3,6 @@
 #include <set>
 
 #include <twinrun/application/errors.hpp>
-#include <twinrun/application/files.hpp>
 #include <twinrun/application/helper.hpp>
 #include <twinrun/application/keep_failure.hpp>
 #include <twinrun/application/replays.hpp>
@@ -13,6 +12,8 @@
 #include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/oracle/shrink.hpp>
 #include <twinrun/runner/runner.hpp>
+#include <twinrun/storage/failure_files.hpp>
+#include <twinrun/storage/files.hpp>
 
 namespace twinrun::fuzz {
 namespace {
@@ -130,11 +131,11 @@ class FuzzCase {
   }
 
   void keep(const oracle::Scenario& scenario, Failure failure, Test test, Report& report) const {
-    const std::filesystem::path path = application::path_for(name_, ".twin", context_);
+    const std::filesystem::path path = storage::path_for(context_.replay_folder, name_, ".twin");
     failure.scenario = name_;
     failure.source = scenario.source;
     try {
-      application::write_file(path, with_expectation(scenario));
+      storage::write_file(path, with_expectation(scenario));
       failure.replay_file = path;
     } catch (const std::system_error& error) {
       report.errors.emplace_back(error.what());

@@ -15,6 +15,8 @@
 
 #define TWINRUN_DETAIL_TEST(suite, name, ...)                                                             \
   static void twinrun_body_of_##suite##_##name();                                                         \
+  [[maybe_unused]] static const bool twinrun_has_##suite##_##name =                                       \
+      ::twinrun::detail::declare_test(#suite "." #name, __FILE__);                                        \
   TEST(suite, name) {                                                                                     \
     ::twinrun::detail::run_google_test(::twinrun::Search{__VA_ARGS__}, twinrun_body_of_##suite##_##name); \
   }                                                                                                       \

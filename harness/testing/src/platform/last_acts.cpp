@@ -40,7 +40,7 @@ bool write_all(int descriptor, std::string_view text) {
   return true;
 }
 
-KeptFile::KeptFile(std::string_view suffix) {
+int KeptFile::create(std::string_view suffix) {
   constexpr std::string_view stem = "/twinrun-XXXXXX";
   const char* wanted = std::getenv("TMPDIR");
   for (const std::string_view folder : {wanted != nullptr ? wanted : "", "/tmp", "."}) {
@@ -52,31 +52,33 @@ KeptFile::KeptFile(std::string_view suffix) {
     char* end = path_.data();
     for (const std::string_view piece : {folder, stem, suffix}) end = std::ranges::copy(piece, end).out;
     *end = '\0';
-    descriptor_ = mkstemps(path_.data(), static_cast<int>(suffix.size()));
-    if (descriptor_ >= 0) return;
+    if (const int made = mkstemps(path_.data(), static_cast<int>(suffix.size())); made >= 0) return made;
   }
+  return -1;
 }
 
 KeptFile::~KeptFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-void KeptFile::append(std::string_view text) {
+void BufferedWriter::append(std::string_view text) {
   for (const char letter : text) {
     if (buffered_ == buffer_.size()) flush();
     buffer_[buffered_++] = letter;
   }
 }
 
-void KeptFile::flush() {
+bool BufferedWriter::flush() {
   is_whole_ = is_whole_ && write_all(descriptor_, {buffer_.data(), buffered_});
   buffered_ = 0;
+  return is_whole_;
 }
 
 std::string_view KeptFile::finish() {
-  flush();
-  if (descriptor_ >= 0 && !is_whole_) unlink(path_.data());
-  return descriptor_ >= 0 && is_whole_ ? path_.data() : "";
+  if (descriptor_ < 0) return "";
+  if (writer_.flush()) return path_.data();
+  unlink(path_.data());
+  return "";
 }
 
 void end_process_after(std::chrono::seconds delay) {
@@ -89,8 +91,8 @@ void end_process_after(std::chrono::seconds delay) {
 
 void start_again(const std::vector<std::string>& more_arguments, const std::vector<std::string>& variables) {
   std::error_code error;
-  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", error);
-  if (!error) std::filesystem::current_path(process_start.folder, error);
+  const std::filesystem::path program = program_path();
+  std::filesystem::current_path(process_start.folder, error);
   if (error) return;
   for (const std::string& variable : variables) {
     const std::size_t equals = variable.find('=');
@@ -108,6 +110,11 @@ void start_again(const std::vector<std::string>& more_arguments, const std::vect
   sched_setaffinity(0, sizeof process_start.cpus, &process_start.cpus);
   pthread_sigmask(SIG_SETMASK, &process_start.blocked, nullptr);
   execv(program.c_str(), pointers.data());
+}
+
+std::filesystem::path program_path() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
 }
 
 bool is_first_process() { return getpid() == process_start.process; }

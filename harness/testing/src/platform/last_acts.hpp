@@ -3,33 +3,48 @@
 
 #include <array>
 #include <chrono>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace twinrun::detail {
 
+/// Safe in a signal handler.
+class BufferedWriter {
+ public:
+  explicit BufferedWriter(int descriptor) : descriptor_(descriptor) {}
+
+  void append(std::string_view text);
+  /// Whether all so far has been written.
+  bool flush();
+
+ private:
+  int descriptor_;
+  std::array<char, 2048> buffer_{};
+  std::size_t buffered_ = 0;
+  bool is_whole_ = true;
+};
+
 /// A new file in the folder for temporary files, or failing that in the current one. It is not removed. All of this is
 /// safe in a signal handler.
 class KeptFile {
  public:
-  explicit KeptFile(std::string_view suffix);
+  explicit KeptFile(std::string_view suffix) : descriptor_(create(suffix)) {}
   KeptFile(const KeptFile&) = delete;
   KeptFile& operator=(const KeptFile&) = delete;
   ~KeptFile();
 
-  void append(std::string_view text);
+  void append(std::string_view text) { writer_.append(text); }
   /// Writes what is left, and gives the path. That is empty if anything went wrong.
   std::string_view finish();
 
  private:
-  void flush();
+  int create(std::string_view suffix);
 
   std::array<char, 512> path_{};
-  std::array<char, 2048> buffer_{};
-  std::size_t buffered_ = 0;
-  int descriptor_ = -1;
-  bool is_whole_ = true;
+  int descriptor_;
+  BufferedWriter writer_{descriptor_};
 };
 
 /// Writes all of `text`, or says that it could not. Safe in a signal handler.
@@ -41,6 +56,8 @@ void end_process_after(std::chrono::seconds delay);
 /// Replaces the process with a new start of the program, in the folder and on the CPUs that it first had, with these
 /// arguments after its own. NAME=value sets a variable, and NAME alone removes one. Returns only if it cannot.
 void start_again(const std::vector<std::string>& more_arguments, const std::vector<std::string>& variables);
+
+std::filesystem::path program_path();
 
 /// False in a child that the program has forked.
 bool is_first_process();

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <iostream>
 #include <mutex>
+#include <thread>
 #include <tuple>
 
 #include <twinrun/gtest.hpp>
@@ -118,6 +119,10 @@ TWINRUN_TEST(Stopped, ByASignal, .runs = 1) {
   static std::once_flag once;
   std::call_once(once, [] { std::raise(SIGSTOP); });
 }
+
+TWINRUN_TEST(Slow, Step, .runs = 1) { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }
+
+TWINRUN_TEST(Exiting, WithSuccess) { exit(0); }
 
 /// Each answer is in the token, and none can be shrunk away.
 void take_a_long_way() {

@@ -29,12 +29,14 @@ struct Arguments {
   std::filesystem::path trace;
   std::filesystem::path baseline;
   std::filesystem::path build;
+  std::filesystem::path program;
 
   std::string runtime;
   std::string strategy = "auto";
   std::string wave = "default";
   std::string profile = "quick";
   std::string mutant;
+  std::string test;
   std::optional<unsigned> workers;
   std::optional<unsigned> preemptions;
   std::optional<std::uint64_t> seed;

@@ -7,11 +7,11 @@
 #include <span>
 
 #include <twinrun/application/errors.hpp>
-#include <twinrun/application/installation.hpp>
-#include <twinrun/application/report_folder.hpp>
 #include <twinrun/gate/gate.hpp>
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/reports/shell.hpp>
+#include <twinrun/storage/files.hpp>
+#include <twinrun/storage/report_folder.hpp>
 
 #include "commands/commands.hpp"
 
@@ -142,7 +142,9 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
   check.limits();
 
   Grammar explore(app, arguments, "explore", explore_command, "Hunt for a failing schedule, shrink it and save it");
-  explore.file("A scenario");
+  explore.file("A scenario, or a program with TWINRUN_TESTs");
+  explore.words("ARGUMENT", "The program's arguments, if -- comes before the program");
+  explore.text("--test", arguments.test, "NAME", "Only this test of the program (each in turn)");
   explore.count("--runs", arguments.runs, "The most schedules to try (10000)");
   explore.seed("Where the hunt starts (0)");
   explore.text("--strategy", arguments.strategy, "NAME", "How to pick schedules (auto)");
@@ -152,6 +154,7 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
 
   Grammar replay(app, arguments, "replay", replay_command, "Run a saved replay again, and show it");
   replay.file("A .replay.json file");
+  replay.text("--program", arguments.program, "PATH", "Where a test's program is now (where the file says)");
   replay.runtime("Only on this runtime (both)");
   replay.trace();
   replay.one_worker();
@@ -188,12 +191,12 @@ void add_runtime_commands(CLI::App& app, Arguments& arguments) {
 
 void add_gate_commands(CLI::App& app, Arguments& arguments) {
   Grammar gate(app, arguments, "gate", gate_command, "Run everything, and give one verdict");
-  gate.paths("PATH", "Scenarios, replays, and folders to search (the built-in corpus)");
+  gate.paths("PATH", "Scenarios, test programs, replays, and folders to search (the built-in corpus)");
   gate.text("--wave", arguments.wave, "NAME", "The name from which all seeds derive (default)");
   gate.text("--profile", arguments.profile, "", "How much to do: quick, release or nightly (quick)")
       ->option_text("NAME")
       ->check(CLI::IsMember({"quick", "release", "nightly"}));
-  gate.count("--seeds", arguments.seeds, "Seeds for each scenario, in place of the profile's number");
+  gate.count("--seeds", arguments.seeds, "Seeds for each scenario and runs of each test, in place of the profile's");
   gate.words("--stage", fmt::format("Only this one of {}", fmt::join(gate::stage_names, ", ")))
       ->option_text("NAME")
       ->check(CLI::IsMember(gate::stage_names))
@@ -245,7 +248,7 @@ void withdraw_reports(const std::string& command, std::span<const std::string_vi
       shards.emplace_back(*word);
     }
   }
-  const application::ReportFolder withdrawn(out, shards);
+  const storage::ReportFolder withdrawn(out, shards);
 } catch (const application::InputError&) {
   return;  // The folder is another gate's, and the mistake in the words is the one to report.
 }
@@ -261,7 +264,7 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
   Arguments arguments;
   CLI::App app("Runs concurrent scenarios on threads and on coroutines, and finds the schedules that break them.",
                "twinrun");
-  app.set_version_flag("--version", fmt::format("twinrun {}", application::release()));
+  app.set_version_flag("--version", fmt::format("twinrun {}", storage::release()));
   app.add_flag("--json")->description("Print one JSON object");
   app.require_subcommand(0, 1);
   app.footer(
@@ -288,7 +291,10 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
     if (!given.empty()) withdraw_reports(given.front()->get_name(), std::span(words).subspan(1));
     // CLI11 lists the surplus words backwards.
     const bool surplus = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
-    const std::string cause = surplus ? "not expected: " + reports::shell_command(app.remaining(true)) : error.what();
+    std::vector<std::string> left = app.remaining(true);
+    // It takes the value of a mistyped flag for a program's argument.
+    if (app.got_subcommand("explore")) left.insert(left.end(), arguments.words.begin(), arguments.words.end());
+    const std::string cause = surplus ? "not expected: " + reports::shell_command(left) : error.what();
     throw application::InputError(
         fmt::format("{}\nSee: twinrun {}--help", cause, given.empty() ? "" : given.front()->get_name() + " "));
   }

@@ -18,7 +18,8 @@ std::string hint_for(const std::string& file) {
   if (has_suffix(file, ".replay.json")) return "\nThis reads a scenario. For a replay, use: twinrun replay FILE";
   for (const char* ending : {".cpp", ".cc", ".cxx", ".hpp", ".h"}) {
     if (!has_suffix(file, ending)) continue;
-    return "\nThis reads a .twin scenario. For C++, use TWINRUN_TEST, twinrun compare or twinrun lint.";
+    return "\nThis reads a .twin scenario. For C++, name a built program that has a TWINRUN_TEST, or use twinrun "
+           "compare or twinrun lint.";
   }
   std::error_code ignored;
   return std::filesystem::is_directory(file, ignored) ? "\nName one scenario; check and gate take folders." : "";

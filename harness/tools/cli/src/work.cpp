@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <twinrun/application/errors.hpp>
-#include <twinrun/application/files.hpp>
 #include <twinrun/application/paths.hpp>
 #include <twinrun/reports/formats.hpp>
+#include <twinrun/storage/files.hpp>
 #include <twinrun/workers/pool.hpp>
 
 #include "exit_status.hpp"
@@ -43,7 +43,7 @@ application::Campaign run_all(std::vector<application::Piece> pieces, const appl
 
 void save_trace(const trace::Execution& execution, const std::filesystem::path& path) {
   if (path.empty()) return;
-  application::write_file(
+  storage::write_file(
       path, application::has_suffix(path, ".json") ? reports::to_perfetto(execution) : to_string(execution.events));
 }
 

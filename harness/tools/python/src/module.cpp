@@ -11,14 +11,15 @@
 #include <system_error>
 
 #include <twinrun/application/errors.hpp>
-#include <twinrun/application/files.hpp>
 #include <twinrun/application/inputs.hpp>
 #include <twinrun/application/replays.hpp>
-#include <twinrun/application/report_folder.hpp>
+#include <twinrun/application/test_program.hpp>
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/reports/json.hpp>
 #include <twinrun/reports/terminal.hpp>
+#include <twinrun/storage/files.hpp>
+#include <twinrun/storage/report_folder.hpp>
 #include <twinrun/workers/pool.hpp>
 
 #include "work.hpp"
@@ -92,7 +93,9 @@ py::list find_inputs(const std::vector<string>& paths, const string& out, const 
     const oracle::Limits limits = limits_from(values);
     inputs = application::find_inputs({paths.begin(), paths.end()}, out);
     for (const application::Input& input : inputs) {
-      if (input.is_replay) {
+      if (input.is_program) {
+        application::require_test_program(input.path);
+      } else if (input.is_replay) {
         exploring::load_replay(input.path);
       } else {
         oracle::load(input.path, limits);
@@ -147,7 +150,7 @@ py::tuple arguments_of(const std::exception_ptr& thrown) try {
 
 /// Python does not say when an object goes, so the folder is claimed and released by calls.
 struct HeldFolder {
-  std::optional<application::ReportFolder> folder;
+  std::optional<storage::ReportFolder> folder;
 };
 
 void define(py::module_& module) {
@@ -156,7 +159,7 @@ void define(py::module_& module) {
   py::register_local_exception_translator(
       [](std::exception_ptr thrown) { PyErr_SetObject(refusal.ptr(), arguments_of(thrown).ptr()); });
 
-  module.attr("version") = string(application::release());
+  module.attr("version") = string(storage::release());
   module.attr("default_file_size") = oracle::Limits().file_size;
 
   const py::call_guard<py::gil_scoped_release> unlocked;
@@ -165,13 +168,13 @@ void define(py::module_& module) {
   module.def("make_replay", make_replay, unlocked);
   module.def("add_fuzzing", add_fuzzing, unlocked);
   module.def("find_inputs", find_inputs);
+  module.def("is_executable", [](const string& path) { return application::is_executable(path); }, unlocked);
   module.def(
       "check_replay", [](const string& text, const string& file) { exploring::parse_replay(text, file); }, unlocked);
   module.def("check_replay_file", [](const string& path) { exploring::load_replay(path); }, unlocked);
+  module.def("write_file", [](const string& path, const string& text) { storage::write_file(path, text); }, unlocked);
   module.def(
-      "write_file", [](const string& path, const string& text) { application::write_file(path, text); }, unlocked);
-  module.def(
-      "load_baseline", [](const string& path) { return reports::to_json(application::load_baseline(path)); }, unlocked);
+      "load_baseline", [](const string& path) { return reports::to_json(storage::load_baseline(path)); }, unlocked);
   module.def("become_engine", become_engine);
 
   py::class_<HeldFolder>(module, "ReportFolder")
@@ -186,6 +189,7 @@ void define(py::module_& module) {
       .def("outcomes", &Work::outcomes)
       .def("check", &Work::check)
       .def("explore", &Work::explore)
+      .def("explore_program", &Work::explore_program)
       .def("replay", &Work::replay);
 }
 

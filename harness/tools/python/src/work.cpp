@@ -5,6 +5,7 @@
 #include <twinrun/application/isolation.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/scenarios.hpp>
+#include <twinrun/application/tests.hpp>
 #include <twinrun/checks/run_once.hpp>
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/language.hpp>
@@ -80,8 +81,20 @@ std::string Work::explore(const std::string& source, const std::string& file, co
   return reports::to_json(reports::ExploreResult{.verdict = ended.error().verdict, .failure = ended.error()});
 }
 
-std::string Work::replay(const std::string& path, const std::string& runtime, const Judge& judge) {
-  const application::SavedReplay saved = application::SavedReplay::load(path, context_.limits);
+std::string Work::explore_program(const std::string& path, const std::vector<std::string>& arguments,
+                                  const std::string& test, const std::string& strategy, std::uint64_t runs,
+                                  std::uint64_t seed) {
+  const auto strategies = strategies::names();
+  application::require_among({strategies.begin(), strategies.end()}, strategy, "strategy");
+  const auto on_progress = [&](double share, const std::string& name) { report(share, reports::printable(name)); };
+  return reports::to_json(
+      application::explore_program({path, arguments, test, strategy, runs, seed, on_progress}, context_));
+}
+
+std::string Work::replay(const std::string& path, const std::string& program, const std::string& runtime,
+                         const Judge& judge) {
+  const application::SavedReplay saved = application::SavedReplay::load(path, context_, program);
+  if (saved.program && judge) throw application::InputError("a property is for a scenario, not a test program");
   std::vector runtimes(application::both_runtimes.begin(), application::both_runtimes.end());
   if (!runtime.empty()) runtimes = {launch::find_runtime(runtime).value()};
   const auto follow = [&](workers::Heartbeat& heartbeat) {

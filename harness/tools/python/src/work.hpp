@@ -34,8 +34,12 @@ class Work {
   std::string check(const std::vector<std::string>& paths, std::uint64_t seed, std::uint64_t seeds, bool expectations);
   std::string explore(const std::string& source, const std::string& file, const std::string& name,
                       const std::string& strategy, std::uint64_t runs, std::uint64_t seed, const Judge& judge);
-  /// With no `runtime`, on both.
-  std::string replay(const std::string& path, const std::string& runtime, const Judge& judge);
+  std::string explore_program(const std::string& path, const std::vector<std::string>& arguments,
+                              const std::string& test, const std::string& strategy, std::uint64_t runs,
+                              std::uint64_t seed);
+  /// With no `runtime`, on both. With no `program`, a test's replay finds its own.
+  std::string replay(const std::string& path, const std::string& program, const std::string& runtime,
+                     const Judge& judge);
 
  private:
   /// At most ten times a second.

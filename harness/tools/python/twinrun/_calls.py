@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
@@ -119,6 +120,8 @@ def explore(
     seed: int = 0,
     strategy: str = "auto",
     property: Property | None = None,
+    test: str | None = None,
+    arguments: Sequence[PathLike] = (),
     out: PathLike | None = None,
     hang_after: float = 30,
     progress: ProgressOption = True,
@@ -127,10 +130,25 @@ def explore(
     """Hunts for a failing schedule, whatever the scenario expects, and shrinks it.
 
     `property` sees each execution that passed. One for which it does not hold is a `panic`.
+
+    The path of a program hunts in each of its `TWINRUN_TEST`s, or only in `test`, until one fails.
     """
+    how = (_options.text("strategy", strategy), _options.count("runs", runs), _options.seed(seed))
+    if isinstance(scenario, str | os.PathLike) and _native.call(_core.is_executable, os.fsencode(scenario)):
+        if property is not None:
+            raise InputError("a property is for a scenario, not a test program")
+        if isinstance(arguments, str):
+            raise TypeError("arguments must be a list of words, not one string")
+        words = list(map(os.fsencode, arguments))
+        only = "" if test is None else _options.text("test", test)
+        with Workspace(out) as workspace, Meter(progress, "hunting") as meter:
+            context = _context(_options.limits(limits), hang_after, workspace.out)
+            data = _engine.call(context, meter, "explore_program", os.fsencode(scenario), words, only, *how)
+            return workspace.decode(ExploreResult, data)
+    if test is not None or arguments:
+        raise InputError("test and arguments are for a program, not a scenario")
     scenario = scenario_of(scenario, limits)
     subject = (scenario.source, os.fsencode(scenario.file), os.fsencode(scenario.name))
-    how = (_options.text("strategy", strategy), _options.count("runs", runs), _options.seed(seed))
     with Workspace(out) as workspace, Meter(progress, "hunting") as meter:
         context = _context(scenario._limits_with(limits), hang_after, workspace.out)
         data = _engine.call(context, meter, "explore", *subject, *how, ..., judge=judge_of(property))
@@ -146,6 +164,7 @@ def replay(
     replay: Replay | PathLike | None,
     *,
     runtime: Runtime | None = None,
+    program: PathLike | None = None,
     property: Property | None = None,
     trace: PathLike | None = None,
     hang_after: float = 30,
@@ -153,6 +172,8 @@ def replay(
     **limits: Unpack[Limits],
 ) -> ReplayResult:
     """Takes a replay's steps again, on both runtimes unless one is named.
+
+    `program` says where a test's program is now, if not where the replay was made.
 
     `None` is an `InputError`. It is accepted by the type so that `replay(found.replay)` needs no cast.
     """
@@ -164,9 +185,8 @@ def replay(
     on = "" if runtime is None else _options.runtime(runtime)
     context = _context(_options.limits(limits), hang_after)
     with Workspace(None) as workspace, Meter(progress, "replaying") as meter:
-        data = _engine.call(
-            context, meter, "replay", bytes(workspace.file_of(saved)), on, ..., judge=judge_of(property)
-        )
+        files = (bytes(workspace.file_of(saved)), os.fsencode(program or ""))
+        data = _engine.call(context, meter, "replay", *files, on, ..., judge=judge_of(property))
         result = workspace.decode(ReplayResult, data | {"replay": saved})
     _save_trace(result.execution, trace)
     return result

@@ -10,11 +10,12 @@ from . import _core, _native
 from ._options import PathLike
 from ._scenario import Scenario
 from ._trace import Verdict
+from .errors import ReplayError
 
 
 @dataclass(frozen=True)
 class Replay:
-    """A scenario and one schedule of it. It needs no file, so it can be pickled and sent anywhere."""
+    """One schedule of a scenario or of a test. It needs no file, so it can be pickled and sent anywhere."""
 
     text: str
     """The JSON of a `.replay.json` file."""
@@ -37,7 +38,14 @@ class Replay:
         return list(self._field("steps"))
 
     @property
+    def test(self) -> str | None:
+        """The name of its test. Nothing if it is a scenario's."""
+        return cast(str | None, json.loads(self.text).get("test"))
+
+    @property
     def scenario(self) -> Scenario:
+        if self.test is not None:
+            raise ReplayError(f"this is a replay of the test {self.test}, and holds no scenario")
         return Scenario(self._field("scenario"), self._field("file"))
 
     def save(self, path: PathLike) -> Path:

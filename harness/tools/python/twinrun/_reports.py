@@ -101,7 +101,7 @@ class ProgramResult:
     failures: list[Failure]
     seconds: float = field(compare=False, repr=False)
     note: str = ""
-    """Why it is inconclusive."""
+    """Why it is inconclusive, or what a test's search came to."""
 
 
 @dataclass(frozen=True)
@@ -181,6 +181,8 @@ class GateResult(_Judgement):
     started: str = field(default="", compare=False)
     """When it began, in UTC and ISO 8601."""
     mutant: str = ""
+    tests: list[ProgramResult] = field(default_factory=list)
+    """One for each `TWINRUN_TEST` of the programs that were named."""
 
     @property
     def ok(self) -> bool:
@@ -189,7 +191,7 @@ class GateResult(_Judgement):
     @property
     def failures(self) -> list[Failure]:
         parts: list[ScenarioResult | ProgramResult | FuzzResult | InternalsResult]
-        parts = [*self.regressions, *self.scenarios, *self.programs, self.fuzz, *self.internals]
+        parts = [*self.regressions, *self.scenarios, *self.tests, *self.programs, self.fuzz, *self.internals]
         return [failure for part in parts for failure in part.failures] + self.unmutated_failures
 
     def html(self) -> str:

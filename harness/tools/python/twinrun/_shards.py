@@ -66,6 +66,8 @@ def run_shard(job: Job, index: int, count: int, campaign: str) -> Done:
             (copy if contents is None else copy.parent).mkdir(parents=True, exist_ok=True)
             if contents is not None:
                 copy.write_bytes(contents)
+                if _native.call(_core.is_executable, bytes(copy)):
+                    copy.chmod(0o700)
         options = job.options | {"shard": f"{index}/{count}", "out": workspace.out}
         if job.deadline is not None:
             options["time"] = f"{max(job.deadline - time.time(), 0.001):.3f}"

@@ -74,7 +74,8 @@ class Workspace:
         path = Path(replay.file)
         if path.is_file() and path.read_bytes().decode("utf-8-sig", errors="replace") == replay.text:
             return path
-        return replay.save(self.scratch / f"{Path(replay._field('file')).stem or 'scenario'}.replay.json")
+        name = "test" if replay.test is not None else Path(replay._field("file")).stem or "scenario"
+        return replay.save(self.scratch / f"{name}.replay.json")
 
     def decode(self, kind: type[Record], data: Any) -> Record:
         """A result that holds its replays, and mentions no file that is about to go."""

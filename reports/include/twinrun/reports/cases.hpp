@@ -1,13 +1,44 @@
-// The cases of a test program, as data.
+// What the command asks of a test program, and what that answers. harness/testing/src/serving.hpp tells how.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <twinrun/reports/failure.hpp>
 
+/// A test program's file holds this, then the release that it was linked with, then a line end.
+#define TWINRUN_TEST_PROGRAM_MARK "twinrun test program of release "
+
 namespace twinrun::reports {
+
+struct CaseRequest {
+  std::string name;  ///< Empty: list the cases.
+
+  // For a search.
+  std::optional<std::uint64_t> runs;  ///< In place of the case's own number, times `depth`.
+  std::uint64_t depth = 1;            ///< Multiplies the case's own budgets.
+  std::string strategy;               ///< Empty: the case's own.
+  std::vector<std::string> kept;      ///< The texts of replay files, which run first.
+
+  std::string token;  ///< Not empty: replay this, and do not search.
+  /// Answer just before the token's last step, after which the program would crash or hang.
+  bool stops_short = false;
+};
+
+struct ProgramCase {
+  std::string name;
+  bool selected = true;  ///< False if it is disabled, or the program's own arguments leave it out.
+  // What makes the program run this case alone.
+  std::vector<std::string> arguments;
+  std::vector<std::string> variables;  ///< NAME=value sets one, and NAME alone removes one.
+};
+
+struct CaseList {
+  std::vector<ProgramCase> cases;
+  std::vector<std::string> kept;  ///< The paths of the replay files that lie beside their sources.
+};
 
 /// Of a search of one case, or of a replay.
 struct CaseResult {
@@ -18,6 +49,7 @@ struct CaseResult {
   bool skipped = false;
   std::string note;  ///< What there is to say if there is no `failure`.
   std::optional<Failure> failure;
+  trace::Execution execution;  ///< Of a replay that has no `failure`.
 };
 
 }  // namespace twinrun::reports

@@ -10,7 +10,7 @@
 namespace twinrun::reports {
 
 // `Result` is trace::Execution, Failure, Transitions, one of the *Result types other than CheckResult,
-// std::vector<InternalsResult> or Report.
+// std::vector<InternalsResult>, CaseRequest, CaseList or Report.
 
 /// One line. Bytes that are not UTF-8 become U+FFFD.
 template <class Result>

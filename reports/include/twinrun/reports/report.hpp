@@ -46,6 +46,7 @@ struct Report {
   std::vector<ScenarioResult> regressions;
   std::vector<ScenarioResult> scenarios;
   std::vector<ProgramResult> programs;
+  std::vector<ProgramResult> tests;  ///< Of users' programs.
   FuzzResult fuzz;
   std::vector<InternalsResult> internals;
   MutantsResult mutants;

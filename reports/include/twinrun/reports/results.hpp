@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <twinrun/reports/cases.hpp>
 #include <twinrun/reports/failure.hpp>
 
 namespace twinrun::reports {
@@ -130,14 +131,15 @@ struct MutantsResult {
   std::vector<MutantResult> mutants;
 };
 
-/// A C++ program, run on both runtimes.
+/// A C++ program that was run on both runtimes, or one test of a program.
 struct ProgramResult {
   std::string name;
   CheckStatus status = CheckStatus::passed;
   std::uint64_t executions = 0;
   std::vector<Failure> failures;
   double seconds = 0;
-  std::string note;  ///< Why it is inconclusive.
+  std::string note;  ///< Why it is inconclusive, or what a test's search came to.
 };
+ProgramResult test_result_of(std::string name, CaseResult result);
 
 }  // namespace twinrun::reports

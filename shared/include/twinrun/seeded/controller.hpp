@@ -48,6 +48,7 @@ class Controller final : public Backend, public World {
   void touch_scope(std::uint32_t depth) { footprint_.scope_depth = depth; }
   /// There is a verdict: from now on the strategy is not asked, nothing is traced, and every condition counts as met.
   void conclude();
+  const trace::Execution& execution() const { return execution_; }
 
   void run(Schedulable& first) override;
   void start(Schedulable& task) override;

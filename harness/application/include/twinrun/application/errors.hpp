@@ -7,12 +7,11 @@
 #include <system_error>
 #include <vector>
 
+#include <twinrun/storage/files.hpp>
+
 namespace twinrun::application {
 
-/// The user's mistake.
-struct InputError : std::runtime_error {
-  using runtime_error::runtime_error;
-};
+using InputError = storage::InputError;
 
 /// Throws an InputError that lists what there is.
 void require_among(const std::vector<std::string>& known, const std::string& name, std::string_view noun);

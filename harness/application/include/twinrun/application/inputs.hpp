@@ -15,6 +15,7 @@ struct Input {
   /// seeds derive from it and a baseline is matched by it.
   std::string name;
   bool is_replay = false;
+  bool is_program = false;  ///< Only a file that was named can be one.
 };
 
 /// Each file once, sorted by name, and at least one. Folders are searched for *.twin and *.replay.json in any case,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
 
 namespace twinrun::application {
 
@@ -16,7 +15,5 @@ struct Installation {
   std::filesystem::path programs() const { return prefix() / "libexec/twinrun"; }
   std::filesystem::path prefix() const { return command.parent_path().parent_path(); }
 };
-
-std::string_view release();
 
 }  // namespace twinrun::application

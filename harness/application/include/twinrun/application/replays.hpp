@@ -2,23 +2,30 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 
 #include <twinrun/application/context.hpp>
+#include <twinrun/application/test_program.hpp>
 #include <twinrun/config.hpp>
 #include <twinrun/explore/explore.hpp>
 #include <twinrun/reports/report.hpp>
 
 namespace twinrun::application {
 
-/// A replay file, with its scenario read.
+/// Throws InputError.
+exploring::Replay read_replay(const std::filesystem::path& path);
+
+/// A replay file, with its scenario read or its program found.
 struct SavedReplay {
   std::filesystem::path path;
   exploring::Replay replay;
   oracle::Scenario scenario;
+  std::optional<TestProgram> program{};
 
-  /// Throws InputError, or what `oracle::parse` does.
-  static SavedReplay load(const std::filesystem::path& path, const oracle::Limits& limits);
+  /// `program` is in place of the one that a test's replay names. Throws InputError, or what `oracle::parse` does.
+  static SavedReplay load(const std::filesystem::path& path, const Context& context,
+                          const std::filesystem::path& program = {});
 };
 
 inline constexpr std::array both_runtimes = {Runtime::p2, Runtime::p1};
@@ -27,14 +34,11 @@ inline constexpr std::array both_runtimes = {Runtime::p2, Runtime::p1};
 reports::ReplayResult run_replay(const SavedReplay& saved, std::span<const Runtime> runtimes, const Context& context,
                                  workers::Heartbeat& heartbeat, const exploring::Property& property = {});
 
-/// A replay as a regression test. It passes if the scenario's `expect` lines allow how it ends.
+/// A scenario's replay as a regression test. It passes if the scenario's `expect` lines allow how it ends.
 reports::ScenarioResult judge_replay(const SavedReplay& saved, const Context& context, workers::Heartbeat& heartbeat);
 
 /// Writes NAME.replay.json and NAME.perfetto.json, and gives the failure the command that runs the first.
 void save_replay(const exploring::Replay& replay, std::string_view name, reports::Failure& failure,
                  const Context& context);
-
-/// A name that may hold slashes, as one file's name. Different names stay different.
-std::filesystem::path path_for(std::string_view name, std::string_view suffix, const Context& context);
 
 }  // namespace twinrun::application

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include <twinrun/application/campaign.hpp>
-#include <twinrun/application/report_folder.hpp>
+#include <twinrun/storage/report_folder.hpp>
 
 namespace twinrun::gate {
 
-inline const std::vector<std::string> stage_names = {"regressions", "scenarios", "programs",
+inline const std::vector<std::string> stage_names = {"regressions", "scenarios", "tests",  "programs",
                                                      "internals",   "mutants",   "fuzzing"};
 
 struct GateOptions {
@@ -27,7 +27,7 @@ struct GateOptions {
 };
 
 /// Keeps the reports in `out` up to date as it goes. Until its end they are marked incomplete.
-application::Campaign run_gate(const GateOptions& options, const application::ReportFolder& out,
+application::Campaign run_gate(const GateOptions& options, const storage::ReportFolder& out,
                                application::Context context, const application::Observer& observe);
 
 }  // namespace twinrun::gate

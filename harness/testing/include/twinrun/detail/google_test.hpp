@@ -5,10 +5,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -72,22 +75,38 @@ class AssertionListener final : private ::testing::TestPartResultArray,
 
 class GoogleTest final : public TestFramework {
  public:
-  GoogleTest() { use_framework(*this); }
+  GoogleTest() {
+    use_framework(*this);
+    mark_as_test_program();
+    if (!is_asked_for_cases()) return;
+    // The command has shards of its own.
+    for (const char* variable : shard_variables) unsetenv(variable);
+    ::testing::UnitTest::GetInstance()->listeners().Append(new Lister);
+  }
 
   std::string current_test() const override { return current() != nullptr ? name_of(*current()) : ""; }
 
+  std::set<std::string> selected_tests() const override {
+    std::set<std::string> names;
+    for (const ::testing::TestInfo* test : tests_to_run()) names.insert(name_of(*test));
+    return names;
+  }
+
+  Selection only(const std::string& test) const override {
+    // Many such processes would overwrite one report, or stop a search at its first failed run.
+    return {{"--gtest_filter=" + test},
+            {shard_variables[0], shard_variables[1], "GTEST_OUTPUT", "XML_OUTPUT_FILE", "GTEST_REPEAT",
+             "GTEST_BREAK_ON_FAILURE", "GTEST_THROW_ON_FAILURE"}};
+  }
+
   Selection unfinished_tests() const override {
-    const ::testing::UnitTest& all = *::testing::UnitTest::GetInstance();
-    std::string filter;
+    std::string filter = "--gtest_filter=";
     bool has_run = true;
-    for (int suite = 0; suite < all.total_test_suite_count(); ++suite) {
-      for (int at = 0; at < all.GetTestSuite(suite)->total_test_count(); ++at) {
-        const ::testing::TestInfo& test = *all.GetTestSuite(suite)->GetTestInfo(at);
-        has_run = has_run && &test != current();
-        if (test.should_run() && (!has_run || test.result()->Failed())) filter += name_of(test) + ":";
-      }
+    for (const ::testing::TestInfo* test : tests_to_run()) {
+      has_run = has_run && test != current();
+      if (!has_run || test->result()->Failed()) filter += name_of(*test) + ":";
     }
-    return selection_of(filter);
+    return {{filter}, {shard_variables.begin(), shard_variables.end()}};
   }
 
   void divert(std::function<bool(Complaint)> hear) override { listener_.emplace(*current(), std::move(hear)); }
@@ -104,17 +123,33 @@ class GoogleTest final : public TestFramework {
 
   void fail(const std::string& report) override { ADD_FAILURE_AT(current()->file(), current()->line()) << report; }
 
-  static Selection selection_of(const std::string& filter) {
-    return {{"--gtest_filter=" + filter}, {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"}};
+ private:
+  struct Lister : ::testing::EmptyTestEventListener {
+    void OnTestProgramStart(const ::testing::UnitTest& /*all*/) override { answer_with_cases(); }
+  };
+
+  static constexpr std::array shard_variables = {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX"};
+
+  /// In the order in which they run.
+  static std::vector<const ::testing::TestInfo*> tests_to_run() {
+    const ::testing::UnitTest& all = *::testing::UnitTest::GetInstance();
+    std::vector<const ::testing::TestInfo*> tests;
+    for (int suite = 0; suite < all.total_test_suite_count(); ++suite) {
+      for (int at = 0; at < all.GetTestSuite(suite)->total_test_count(); ++at) {
+        const ::testing::TestInfo* test = all.GetTestSuite(suite)->GetTestInfo(at);
+        if (test->should_run()) tests.push_back(test);
+      }
+    }
+    return tests;
   }
 
- private:
   static const ::testing::TestInfo* current() { return ::testing::UnitTest::GetInstance()->current_test_info(); }
 
   std::optional<AssertionListener> listener_;
 };
 
-inline GoogleTest google_test;
+/// Never destroyed, since a death test may exit in the middle of a run.
+inline GoogleTest& google_test = *new GoogleTest;
 
 inline void run_google_test(const Search& search, void (*body)()) {
   const std::string name = google_test.current_test();
@@ -148,6 +183,7 @@ void run_with_fixture() {
 template <class Fixture, class Test>
 bool register_with_fixture(const char* suite, const char* name, const char* file, int line) {
   namespace internal = ::testing::internal;
+  declare_test(std::string(suite) + "." + name, file);
   return internal::MakeAndRegisterTestInfo(suite, name, nullptr, nullptr, internal::CodeLocation(file, line),
                                            internal::GetTypeId<Fixture>(),
                                            internal::SuiteApiResolver<Fixture>::GetSetUpCaseOrSuite(file, line),

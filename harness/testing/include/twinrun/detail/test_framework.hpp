@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ class TestFramework {
  public:
   /// The name of the test that is running. Empty if there is none.
   virtual std::string current_test() const = 0;
+  /// Those that the program would run.
+  virtual std::set<std::string> selected_tests() const = 0;
+  virtual Selection only(const std::string& test) const = 0;
   /// The tests that should run and have not yet passed, the current one included.
   virtual Selection unfinished_tests() const = 0;
 
@@ -43,7 +47,14 @@ class TestFramework {
   ~TestFramework() = default;
 };
 
-/// Call this before `main`.
+// Call these before `main`.
 void use_framework(TestFramework& framework);
+/// Puts in the program's file the mark by which the command knows that it takes requests.
+void mark_as_test_program();
+bool declare_test(std::string name, const char* source);
+
+/// If so, call `answer_with_cases` when `selected_tests` is known, and before any test runs.
+bool is_asked_for_cases();
+[[noreturn]] void answer_with_cases();
 
 }  // namespace twinrun::detail

@@ -1,6 +1,6 @@
-#include <twinrun/application/report_folder.hpp>
 #include <twinrun/fuzz/fuzz.hpp>
 #include <twinrun/gate/gate.hpp>
+#include <twinrun/storage/report_folder.hpp>
 
 #include "../work.hpp"
 #include "commands.hpp"
@@ -8,7 +8,7 @@
 namespace twinrun::cli {
 
 int gate_command(const Arguments& arguments, Console& console) {
-  const application::ReportFolder out(arguments.out);
+  const storage::ReportFolder out(arguments.out);
   gate::GateOptions options{.paths = arguments.paths,
                             .wave = arguments.wave,
                             .profile = arguments.profile,
@@ -16,7 +16,7 @@ int gate_command(const Arguments& arguments, Console& console) {
                             .seeds = arguments.seeds,
                             .shard = arguments.shard,
                             .fuzzer = fuzz::fuzzer()};
-  if (!arguments.baseline.empty()) options.baseline = application::load_baseline(arguments.baseline);
+  if (!arguments.baseline.empty()) options.baseline = storage::load_baseline(arguments.baseline);
   const application::Campaign campaign = gate::run_gate(options, out, context_of(arguments), progress_on(console));
   console.show(campaign.report);
   console.note("Report: " + (arguments.out / "index.html").string());

@@ -10,8 +10,8 @@
 namespace twinrun::cli {
 namespace {
 
-application::SavedReplay load_with_hint(const Arguments& arguments) try {
-  return application::SavedReplay::load(arguments.file, arguments.limits);
+application::SavedReplay load_with_hint(const Arguments& arguments, const application::Context& context) try {
+  return application::SavedReplay::load(arguments.file, context, arguments.program);
 } catch (const application::InputError& error) {
   const std::string file = arguments.file;
   std::string hint;
@@ -24,8 +24,8 @@ application::SavedReplay load_with_hint(const Arguments& arguments) try {
 }  // namespace
 
 int replay_command(const Arguments& arguments, Console& console) {
-  const application::SavedReplay saved = load_with_hint(arguments);
   const application::Context context = context_of(arguments);
+  const application::SavedReplay saved = load_with_hint(arguments, context);
   std::vector runtimes(application::both_runtimes.begin(), application::both_runtimes.end());
   if (!arguments.runtime.empty()) runtimes = {launch::find_runtime(arguments.runtime).value()};
   const auto ended = application::isolated(

@@ -45,11 +45,14 @@ class Heartbeat {
 /// Runs in a fork of this process. What it returns is passed back.
 using ForkedCall = std::function<std::string(Heartbeat&)>;
 
-/// Another program, whose standard output is passed back. It has no heartbeat, so it must end within its patience.
+/// Another program, whose standard output is passed back. Unless it has a `request` it has no heartbeat, and must
+/// end within its patience.
 struct ChildProgram {
   std::vector<std::string> words;      ///< The first is its path.
   std::vector<std::string> variables;  ///< NAME=value sets one in its environment, and NAME alone removes one.
   std::string input{};                 ///< Its standard input.
+  /// Not empty: the first line of a file whose descriptor is in TWINRUN_CHANNEL. Whatever it appends there is a beat.
+  std::string request{};
 };
 
 struct Assignment {
@@ -74,6 +77,7 @@ struct Ended {
   std::string errors;  ///< The end of its standard error.
   Activity activity;
   Seconds took{};
+  std::string answers{};  ///< What a program appended to its request, however it ended.
 };
 
 }  // namespace twinrun::workers

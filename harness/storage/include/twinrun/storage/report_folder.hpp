@@ -1,13 +1,14 @@
-// The folder in which a gate or a merge leaves its reports.
+// The folder in which a gate, a merge or a test program leaves its reports.
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include <twinrun/reports/report.hpp>
 
-namespace twinrun::application {
+namespace twinrun::storage {
 
 /// Where such a folder keeps its replays and traces.
 inline constexpr std::string_view failures_folder = "failures";
@@ -51,6 +52,9 @@ class ReportFolder {
   Lock lock_;
 };
 
+/// For `Report::started`.
+std::string utc_now();
+
 // These read a report.json or the folder that holds one, and throw InputError.
 
 /// In a folder whose last gate did not finish, this is the report from before that gate.
@@ -58,4 +62,4 @@ reports::Report load_baseline(const std::filesystem::path& path);
 /// In a folder that a merge of this very shard is writing or failed to write, this is the report from before the merge.
 reports::Report load_shard(const std::filesystem::path& path);
 
-}  // namespace twinrun::application
+}  // namespace twinrun::storage

@@ -5,10 +5,9 @@
 #include <cstring>
 #include <fstream>
 
-#include <twinrun/application/errors.hpp>
-#include <twinrun/application/files.hpp>
+#include <twinrun/storage/files.hpp>
 
-namespace twinrun::application {
+namespace twinrun::storage {
 namespace {
 
 namespace fs = std::filesystem;
@@ -47,6 +46,8 @@ std::error_code write_by_renaming(const fs::path& path, std::string_view content
 
 }  // namespace
 
+std::string_view release() { return TWINRUN_RELEASE; }
+
 void write_file(const fs::path& path, std::string_view contents) {
   // Renaming would replace a link or a device, such as /dev/stdout, where the user meant to write to it.
   std::error_code ignored;
@@ -66,4 +67,4 @@ std::string read_file(const fs::path& path) {
   return contents;
 }
 
-}  // namespace twinrun::application
+}  // namespace twinrun::storage

@@ -7,18 +7,17 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <ctime>
 #include <optional>
 #include <thread>
 #include <utility>
 
-#include <twinrun/application/errors.hpp>
-#include <twinrun/application/files.hpp>
-#include <twinrun/application/installation.hpp>
-#include <twinrun/application/report_folder.hpp>
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/reports/json.hpp>
+#include <twinrun/storage/files.hpp>
+#include <twinrun/storage/report_folder.hpp>
 
-namespace twinrun::application {
+namespace twinrun::storage {
 namespace {
 
 namespace fs = std::filesystem;
@@ -153,6 +152,13 @@ void ReportFolder::write(const Report& report) const {
   if (std::error_code ignored; is_finished(report)) fs::remove(path_ / previous_name, ignored);
 }
 
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
 Report load_baseline(const fs::path& path) {
   const fs::path file = report_file(path);
   const std::optional<fs::path> previous = previous_of(file);
@@ -170,4 +176,4 @@ Report load_shard(const fs::path& path) {
   return report;
 }
 
-}  // namespace twinrun::application
+}  // namespace twinrun::storage

@@ -1,0 +1,25 @@
+// The steps from a body to a finding, which `explore` and a framework's tests share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <twinrun/reports/cases.hpp>
+#include <twinrun/testing.hpp>
+
+#include "trial.hpp"
+
+namespace twinrun::detail {
+
+reports::CaseResult refusal(std::string why);
+
+/// Replays if TWINRUN_REPLAY is meant for this body, and otherwise hunts, first near the `kept` schedules.
+reports::CaseResult search_subject(const Search& search, Compare compare, const Subject& subject,
+                                   std::vector<search::Schedule> kept = {});
+
+Finding finding_of(reports::CaseResult result, const TestBody& body);
+
+/// Prints the hang, and goes on with the other tests in a new process if it can.
+[[noreturn]] void end_after_hang(const reports::CaseResult& hang, const TestBody& body);
+
+}  // namespace twinrun::detail
