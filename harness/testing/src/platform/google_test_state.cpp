@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstddef>
 #include <string>
+#include <utility>
 
 namespace twinrun::detail {
 
@@ -53,6 +54,13 @@ void delete_value(void* value) {
   (*static_cast<Function**>(value))[1](value);
 }
 
+bool thread_has_values() {
+  for (std::size_t at = 0; at < google_test_keys.count; ++at) {
+    if (pthread_getspecific(google_test_keys.keys[at]) != nullptr) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool GoogleTestState::is_needed() {
@@ -85,10 +93,13 @@ void GoogleTestState::begin_run() noexcept { take_from_thread(callers_); }
 void GoogleTestState::end_run() noexcept { give_to_thread(callers_); }
 
 void GoogleTestState::leaving(TaskIndex task) noexcept {
+  if (tasks_.empty() && !thread_has_values()) return;
   if (task >= tasks_.size()) tasks_.resize(task + 1);
   take_from_thread(tasks_[task]);
 }
 
-void GoogleTestState::returned(TaskIndex task) noexcept { give_to_thread(tasks_[task]); }
+void GoogleTestState::returned(TaskIndex task) noexcept {
+  if (!tasks_.empty()) give_to_thread(task < tasks_.size() ? std::exchange(tasks_[task], {}) : Values{});
+}
 
 }  // namespace twinrun::detail

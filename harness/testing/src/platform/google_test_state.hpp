@@ -28,6 +28,7 @@ class GoogleTestState final : public SwitchListener {
   static void give_to_thread(const Values& values) noexcept;
 
   Values callers_{};
+  /// Empty until some task has state, so that a body which has none pays little for a switch.
   std::vector<Values> tasks_;
 };
 
