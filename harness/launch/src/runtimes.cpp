@@ -34,7 +34,10 @@ std::vector<std::string> runtime_names() {
   return names;
 }
 
+decltype(instrumentation) instrumentation = nullptr;
+
 detail::Ending execute(Runtime runtime, const detail::Settings& settings, detail::FunctionRef<void()> body) {
+  if (instrumentation && settings.seeded.strategy) return instrumentation(entry_of(runtime), settings, body);
   return detail::Run(settings, body).execute_on(entry_of(runtime));
 }
 

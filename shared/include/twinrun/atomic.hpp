@@ -3,6 +3,7 @@
 #include <string>
 
 #include <twinrun/detail/object.hpp>
+#include <twinrun/detail/unwatched.hpp>
 #include <twinrun/detail/value_text.hpp>
 #include <twinrun/platform/sync.hpp>
 
@@ -58,6 +59,7 @@ class Atomic : detail::Object {
   template <class F>
   auto access(Op op, Location where, F perform_access) const {
     const bool traced = detail::begin_atomic(op, *this, where);
+    const detail::Unwatched already_a_step;
     const auto shown = perform_access();
     if (traced) [[unlikely]]
       detail::trace_atomic(op, *this, detail::value_text(shown), where);

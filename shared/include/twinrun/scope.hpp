@@ -37,6 +37,8 @@ template <class F, class... Args>
 class BoundJob final : public JobWithResult<std::invoke_result_t<F, Args...>> {
  public:
   explicit BoundJob(F&& body, Args&&... args) : bound_(std::in_place, std::move(body), std::move(args)...) {}
+  // Whoever drops the last handle destroys the result. The base's destructor ends this.
+  ~BoundJob() override { change_unwatched(1); }
 
   void run() override {
     std::apply([this](F& body, Args&... args) { this->result.capture(std::move(body), std::move(args)...); }, *bound_);
@@ -112,6 +114,7 @@ class Scope {
                   "E3010: spawn's arguments must be Send: no raw pointer, mutable view or unguarded sharing");
     using Bound = detail::BoundJob<F, Args...>;
     const auto construct = [&](void* storage) -> detail::Job* {
+      const detail::Unwatched in_transit;
       return new (storage) Bound(std::move(body), std::move(args)...);
     };
     return TaskOf<F, Args...>(detail::spawn_job(state_, options, {sizeof(Bound), alignof(Bound), construct}, where));

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <twinrun/detail/returned.hpp>
+#include <twinrun/detail/unwatched.hpp>
 #include <twinrun/error.hpp>
 #include <twinrun/location.hpp>
 #include <twinrun/priority.hpp>
@@ -32,7 +33,7 @@ struct TaskRecord;
 /// A task's body and then its result. It lives in the same allocation as the task's record.
 class Job {
  public:
-  virtual ~Job() = default;
+  virtual ~Job() { change_unwatched(-1); }
   virtual void run() = 0;
   /// What the body captured dies with the task, not with its last handle: a channel end, say, must close.
   virtual void discard_body() noexcept = 0;

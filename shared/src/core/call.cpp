@@ -2,10 +2,10 @@
 
 #include <twinrun/backend/random.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/foreign_callback.hpp>
 #include <twinrun/seeded/controller.hpp>
 
-#include "cleanup.hpp"
 #include "task_extras.hpp"
 
 namespace twinrun::detail {

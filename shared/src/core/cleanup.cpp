@@ -1,10 +1,9 @@
-#include "cleanup.hpp"
-
 #include <atomic>
 #include <csetjmp>
 #include <cstdlib>
 #include <exception>
 
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/core/run.hpp>
 #include <twinrun/platform/exceptions.hpp>
 
@@ -24,7 +23,19 @@ constexpr std::uint32_t cost_of_unwinding = 1 << 10;
 
 std::atomic<std::terminate_handler> earlier_terminate_handler = nullptr;
 
-[[noreturn]] void drop_frames(TaskRecord& task) {
+void add_cleanup_cost(TaskRecord& task, std::uint32_t cost) {
+  if ((task.own.extra().cleanup_cost += cost) > greatest_cleanup_cost && task.own.exit) drop_frames(task);
+}
+
+[[noreturn]] void on_terminate() {
+  if (TaskRecord* task = current_task(); task && task->own.exit && task->run->over()) drop_frames(*task);
+  earlier_terminate_handler.load()();
+  std::abort();
+}
+
+}  // namespace
+
+void drop_frames(TaskRecord& task) {
   task.own.extra().cleanup_cost = 0;
   task.own.turns_after_verdict = 0;
   task.own.handlers = nullptr;
@@ -40,18 +51,6 @@ std::atomic<std::terminate_handler> earlier_terminate_handler = nullptr;
   forget_exceptions();
   std::longjmp(*static_cast<std::jmp_buf*>(task.own.exit), 1);
 }
-
-void add_cleanup_cost(TaskRecord& task, std::uint32_t cost) {
-  if ((task.own.extra().cleanup_cost += cost) > greatest_cleanup_cost && task.own.exit) drop_frames(task);
-}
-
-[[noreturn]] void on_terminate() {
-  if (TaskRecord* task = current_task(); task && task->own.exit && task->run->over()) drop_frames(*task);
-  earlier_terminate_handler.load()();
-  std::abort();
-}
-
-}  // namespace
 
 [[gnu::noinline]] void unwind(TaskRecord& task) {
   add_cleanup_cost(task, cost_of_unwinding);

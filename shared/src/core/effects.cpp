@@ -5,10 +5,10 @@
 
 #include <twinrun/cancellation.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/scope.hpp>
 
 #include "../primitives/channel.hpp"
-#include "cleanup.hpp"
 #include "handlers.hpp"
 #include "panic_place.hpp"
 

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/core/run.hpp>
 #include <twinrun/seeded/controller.hpp>
 
-#include "cleanup.hpp"
 #include "panic_place.hpp"
 #include "task_extras.hpp"
 #include "wait_graph.hpp"

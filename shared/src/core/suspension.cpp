@@ -4,11 +4,11 @@
 #include <mutex>
 
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/seeded/controller.hpp>
 #include <twinrun/suspension.hpp>
 
-#include "cleanup.hpp"
 #include "handlers.hpp"
 
 namespace twinrun {

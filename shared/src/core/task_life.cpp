@@ -6,11 +6,11 @@
 #include <mutex>
 
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/platform/stacks.hpp>
 #include <twinrun/seeded/controller.hpp>
 
-#include "cleanup.hpp"
 #include "panic_place.hpp"
 #include "scope_state.hpp"
 #include "spare_records.hpp"

@@ -3,9 +3,8 @@
 #include <system_error>
 #include <tuple>
 
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/seeded/controller.hpp>
-
-#include "../core/cleanup.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -59,7 +58,9 @@ void Controller::start(Schedulable& started) {
 }
 
 TaskRecord* Controller::live(TaskRecord& task, const Stack& stack) noexcept {
+  if (seeded_.listener) seeded_.listener->began(task.id);
   run_task(task, stack);
+  if (seeded_.listener) seeded_.listener->ended(task.id);
   announce_end(task);
   actors_[task.id].task = nullptr;
   TaskRecord* next = task.is_first ? nullptr : next_task();
@@ -275,8 +276,12 @@ void Controller::add_note(const TaskRecord& task, std::string text, bool by_netw
   if (!concluded_) execution_.notes.push_back({log_.size(), task_name(task.id), std::move(text), by_network});
 }
 
-std::uint64_t Controller::seed_for(const TaskRecord& task) {
+void Controller::note_sampling() {
   if (!random_seed_) random_seed_ = choose({Choice::Kind::seed, std::size_t{1} << 31});
+}
+
+std::uint64_t Controller::seed_for(const TaskRecord& task) {
+  note_sampling();
   return combine(*random_seed_, tasks()[task.id].key);
 }
 

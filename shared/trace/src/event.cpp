@@ -15,7 +15,7 @@ constexpr auto op_names = std::to_array<std::string_view>({
     "lock", "try_lock", "unlock", "read_lock", "read_unlock", "acquire", "release", "wait", "relock", "notify_one",
     "notify_all",
     "load", "store", "exchange", "add", "cas", "sub", "and", "or",
-    "sleep", "yield", "choose", "random", "print", "roam", "suspend", "resume",
+    "sleep", "yield", "choose", "random", "print", "roam", "suspend", "resume", "exit",
     "bind", "connect", "accept", "read", "write", "shutdown", "deliver", "blocking",
     "timer", "give_up", "wake"});
 // clang-format on

@@ -10,8 +10,8 @@ namespace {
 
 constexpr auto verdict_names =
     std::to_array<std::string_view>({"pass", "panic", "deadlock", "livelock", "mismatch", "illegal", "nondeterministic",
-                                     "crash", "hang", "inconclusive"});
-static_assert(verdict_names.size() == static_cast<std::size_t>(Verdict::inconclusive) + 1);
+                                     "crash", "hang", "inconclusive", "race"});
+static_assert(verdict_names.size() == static_cast<std::size_t>(Verdict::race) + 1);
 
 }  // namespace
 

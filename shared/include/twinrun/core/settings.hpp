@@ -20,10 +20,12 @@ enum class Timers {
   any,      ///< Any timer may fire at any step, as in the oracle.
 };
 
-/// For state that a library keeps for each thread, and that should follow each task. Both calls run on the task's
+/// For state that a library keeps for each thread, and that should follow each task. The calls run on the task's
 /// stack.
 class SwitchListener {
  public:
+  virtual void began(TaskIndex /*task*/) noexcept {}
+  virtual void ended(TaskIndex /*task*/) noexcept {}
   /// The task is about to give its turn to another.
   virtual void leaving(TaskIndex task) noexcept = 0;
   /// It has the turn again, perhaps on another thread.

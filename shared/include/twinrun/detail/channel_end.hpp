@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <twinrun/detail/unwatched.hpp>
 #include <twinrun/detail/value_text.hpp>
 #include <twinrun/error.hpp>
 #include <twinrun/location.hpp>
@@ -29,15 +30,17 @@ inline constexpr ElementType element_type = {
     sizeof(T),
     alignof(T),
     [](void* cell, void* value) noexcept {
+      const Unwatched in_transit;
       std::construct_at(static_cast<T*>(cell), std::move(*static_cast<T*>(value)));
     },
     [](void* receiver, void* value) noexcept {
+      const Unwatched in_transit;
       static_cast<std::optional<T>*>(receiver)->emplace(std::move(*static_cast<T*>(value)));
     },
     std::is_trivially_destructible_v<T> ? nullptr
-                                        : +[](void* value) noexcept { std::destroy_at(static_cast<T*>(value)); },
-    [](const void* value) { return value_text(*static_cast<const T*>(value)); },
-    [](const void* receiver) { return value_text(**static_cast<const std::optional<T>*>(receiver)); },
+                                        : +[](void* value) noexcept { const Unwatched in_transit; std::destroy_at(static_cast<T*>(value)); },
+    [](const void* value) { const Unwatched in_transit; return value_text(*static_cast<const T*>(value)); },
+    [](const void* receiver) { const Unwatched in_transit; return value_text(**static_cast<const std::optional<T>*>(receiver)); },
 };
 
 class Channel;

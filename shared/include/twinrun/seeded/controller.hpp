@@ -30,6 +30,8 @@ class Controller final : public Backend, public World {
   std::size_t choose(const Choice& choice);
   void record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice);
   void add_note(const TaskRecord& task, std::string text, bool by_network = false);
+  /// This run has possibilities that no strategy is offered, so none may call its search complete.
+  void note_sampling();
   /// Where the task's own stream of random numbers starts. It does not depend on the schedule.
   std::uint64_t seed_for(const TaskRecord& task);
 

@@ -18,6 +18,7 @@ enum class Verdict {
   crash,
   hang,
   inconclusive,
+  race,  ///< Two accesses to plain memory, one of them a write, with no happens-before between them.
 };
 
 std::string_view to_string(Verdict verdict);

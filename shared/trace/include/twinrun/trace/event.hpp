@@ -16,7 +16,7 @@ enum class Op : std::uint8_t {
   send, recv, try_send, try_recv, close, select,
   lock, try_lock, unlock, read_lock, read_unlock, acquire, release, wait, relock, notify_one, notify_all,
   load, store, exchange, add, cas, sub, bit_and, bit_or,
-  sleep, yield, choose, random, print, roam, suspend, resume,
+  sleep, yield, choose, random, print, roam, suspend, resume, exit,
   bind, connect, accept, read, write, shutdown, deliver, blocking,
   timer, give_up, wake,
 };

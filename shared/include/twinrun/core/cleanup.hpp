@@ -13,6 +13,9 @@ namespace twinrun::detail {
 /// Throws Unwind in the current task, unless that has been tried too often.
 [[noreturn]] void unwind(TaskRecord& task);
 
+/// Ends the current task with no unwinding.
+[[noreturn]] void drop_frames(TaskRecord& task);
+
 /// For a task that goes on after the verdict: at the end of each turn, and before each seeded step. Neither returns if
 /// it has gone on for too long.
 void count_turn_after_verdict(TaskRecord& task);

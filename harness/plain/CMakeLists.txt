@@ -1,0 +1,18 @@
+# The library that `twinrun c++` and twinrun_instrument link into a program. It is shared, so that its variables lie
+# apart from the program's, which are put back after each execution. It holds the whole of twinrun's library, so that a
+# test that uses both std:: threads and twinrun's API has one runtime.
+if(TWINRUN_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(twinrun_plain SHARED ${sources})
+set(whole twinrun_testing,twinrun_launch,twinrun_shared,twinrun_trace)
+target_link_libraries(twinrun_plain PRIVATE twinrun::testing twinrun_search twinrun_reports Boost::headers ${CMAKE_DL_LIBS})
+# It defines the C library's own functions, which the compiler must neither check nor replace.
+target_compile_options(twinrun_plain PRIVATE -fno-builtin -U_FORTIFY_SOURCE -mcx16 -Wno-ignored-attributes)
+target_link_options(twinrun_plain PRIVATE LINKER:-Bsymbolic-functions,-z,now,-z,defs
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_property(TARGET twinrun_plain PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${whole}")
+set_target_properties(twinrun_plain PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/twinrun
+                                               LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

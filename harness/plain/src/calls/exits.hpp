@@ -1,0 +1,19 @@
+// The ways in which a program ends.
+#pragma once
+
+#include "../platform/frames.hpp"
+#include "../thread.hpp"
+
+namespace twinrun::plain {
+
+/// What `exit` does: the thread's and the program's destructors, and then the verdict.
+[[noreturn]] void exit_program(Thread& self, int status, Caller caller);
+/// For a main thread that has called pthread_exit: waits for all the others.
+void outlast_threads(Thread& self);
+
+/// From now on, a fault in the program's code ends its run as a panic, and not the process.
+void catch_crashes();
+/// The same for std::terminate. Putting back the C++ library's variables undoes this.
+void catch_termination();
+
+}  // namespace twinrun::plain

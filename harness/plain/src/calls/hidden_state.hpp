@@ -1,0 +1,7 @@
+#pragma once
+
+namespace twinrun::plain {
+
+void reset_hidden_state();
+
+}  // namespace twinrun::plain

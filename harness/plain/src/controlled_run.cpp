@@ -1,0 +1,234 @@
+#include "controlled_run.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <mutex>
+#include <system_error>
+
+#include <twinrun/core/cleanup.hpp>
+#include <twinrun/platform/exceptions.hpp>
+
+namespace twinrun::plain {
+namespace {
+
+/// Not inlined, so that no address of a thread's variable is kept from before the change of thread pointer.
+[[gnu::noinline]] void run_as_new_thread(Thread& self, detail::FunctionRef<void()> body) {
+  running = nullptr;
+  detail::set_current_task(&self.task);
+  detail::forget_exceptions();
+  destroy_key_values(nullptr);
+  errno = 0;
+  running = &self;
+  self.slot->call_on_stack(body);
+  running = nullptr;
+}
+
+}  // namespace
+
+constinit thread_local Thread* running = nullptr;
+constinit thread_local Thread* volatile faulting_for = nullptr;
+
+ControlledRun::ControlledRun(Extent extent, const detail::Settings& settings)
+    : traced(settings.seeded.traced), extent_(extent), other_listener_(settings.seeded.listener) {
+  process.shadow.begin_run(races);
+  memory.emplace(process.options.weak_memory, chooser_);
+  if (!is_whole_program()) api_order_.emplace(*settings.seeded.strategy, threads_);
+}
+
+ControlledRun::~ControlledRun() {
+  std::ranges::for_each(freed_blocks, std::free);
+  std::ranges::for_each(keys, pthread_key_delete);
+}
+
+detail::Ending ControlledRun::execute(Extent extent, const detail::RuntimeEntry& runtime,
+                                      const detail::Settings& settings, detail::FunctionRef<void()> body) {
+  if (detail::current_task()) throw Panic("run was called inside a task");
+  static std::mutex one_at_a_time;
+  const std::lock_guard held(one_at_a_time);
+  // Until the process has a second thread, the standard library counts references with plain accesses.
+  if (!ThreadSlot::numbered(0))
+    throw std::system_error(EAGAIN, std::generic_category(), "twinrun: cannot start a thread");
+
+  ControlledRun self(extent, settings);
+  detail::Settings own = settings;
+  own.seeded.listener = &self;
+  if (self.api_order_) own.seeded.strategy = &*self.api_order_;
+  detail::Ending ending = detail::Run(own, [&] { self.run_first_task(body); }).execute_on(runtime);
+
+  trace::Execution& execution = ending.execution;
+  if (!self.message_.empty()) {
+    execution.message = std::move(self.message_);
+    execution.place = {self.where_.file, self.where_.line};
+  }
+  constexpr std::size_t most_stale_reads_told = 3;
+  const std::span<const std::string> stale(self.stale_reads);
+  for (const std::string& read : stale.last(std::min(stale.size(), most_stale_reads_told))) {
+    if (!execution.message.empty()) execution.message += '\n' + read;
+  }
+  return ending;
+}
+
+void ControlledRun::run_first_task(detail::FunctionRef<void()> body) {
+  Thread& self = *threads_.front();
+  const RunningAs twinrun(nullptr);
+  const auto with_threads_in = [&](Scope& threads) {
+    scope_ = &threads;
+    if (is_whole_program()) {
+      lend_slot(self);
+      return run_on_slot(self, body);
+    }
+    // As at the end of a process, the threads that are left stop where they stand.
+    try {
+      const RunningAs program(&self);
+      body();
+    } catch (...) {
+      if (!others_are_alive()) throw;
+      end(self, Verdict::panic, detail::describe_failure(std::current_exception()).message);
+    }
+    if (others_are_alive()) end(self, Verdict::pass);
+  };
+  scope(with_threads_in, {"", 0});
+}
+
+Thread& ControlledRun::add_thread(detail::TaskRecord& task) {
+  if (threads_.size() <= task.id) threads_.resize(task.id + 1);
+  return *(threads_[task.id] = std::make_unique<Thread>(*this, task, process.shadow));
+}
+
+bool ControlledRun::lend_slot(Thread& thread) {
+  // Reusing a slot costs a system call, so a run with few threads never does.
+  constexpr std::size_t slots_before_reuse = 64;
+  const bool reuses = by_slot_.size() >= slots_before_reuse && !free_slots_.empty();
+  thread.slot_number = reuses ? free_slots_.front() : by_slot_.size();
+  thread.slot = ThreadSlot::numbered(thread.slot_number);
+  if (!thread.slot) return false;
+  thread.stack = thread.slot->stack();
+  if (reuses) {
+    free_slots_.pop_front();
+    process.shadow.forget(thread.stack.start, thread.stack.size + thread.slot->locals().size);
+  } else {
+    by_slot_.emplace_back();
+  }
+  by_slot_[thread.slot_number] = &thread;
+  return true;
+}
+
+Thread* ControlledRun::start_thread(void* (*entry)(void*), void* argument, Location where) try {
+  const auto live = [this, entry, argument] {
+    Thread& self = *threads_[detail::this_record().id];
+    leave_if_over(self);
+    if (!self.slot) return;
+    run_on_slot(self, [&] {
+      try {
+        self.result = entry(argument);
+      } catch (const ThreadExit&) {  // NOLINT(bugprone-empty-catch): pthread_exit has set the result
+      }
+      destroy_thread_locals(self);
+      destroy_key_values(&self);
+    });
+    self.has_finished = true;
+    --living_threads_;
+    if (self.is_detached) retire(self);
+  };
+  TaskHandle handle = scope_->spawn({.name = traced ? detail::label_of("thread", where) : ""}, live, where);
+  Thread& thread = add_thread(detail::record_of(handle));
+  thread.handle = std::move(handle);
+  if (!lend_slot(thread)) return nullptr;
+  ++living_threads_;
+  return &thread;
+} catch (const std::system_error&) {
+  return nullptr;
+}
+
+void ControlledRun::run_on_slot(Thread& self, detail::FunctionRef<void()> body) {
+  self.task.stack_alarm = self.task.own.stack_limit = 0;  // Those are of the stack that it is leaving.
+  self.slot->reset_locals();
+  self.lender = thread_pointer();
+  set_thread_pointer(self.slot->pointer());
+  run_as_new_thread(self, body);
+  set_thread_pointer(std::exchange(self.lender, nullptr));
+}
+
+Thread* ControlledRun::find_thread(pthread_t handle) const {
+  const std::size_t number = ThreadSlot::number_of(handle);
+  return number < by_slot_.size() ? by_slot_[number] : nullptr;
+}
+
+void ControlledRun::retire(Thread& thread) {
+  by_slot_[thread.slot_number] = nullptr;
+  free_slots_.push_back(thread.slot_number);
+}
+
+void ControlledRun::end(Thread& self, Verdict verdict, std::string message, Location where) {
+  running = nullptr;
+  if (!self.task.run->over()) {
+    message_ = std::move(message);
+    where_ = where;
+    self.task.run->stop(verdict);
+  }
+  leave(self);
+}
+
+void ControlledRun::refuse(Thread& self, const std::string& call, const char* why, Location where) {
+  const std::string place = where.line == 0 ? "" : " at " + std::string(where.file) + ':' + std::to_string(where.line);
+  end(self, Verdict::inconclusive, "the program calls " + call + place + ", and " + why, where);
+}
+
+[[gnu::noinline]] void ControlledRun::leave(Thread& self) {
+  running = nullptr;
+  if (self.lender) set_thread_pointer(std::exchange(self.lender, nullptr));
+  detail::drop_frames(self.task);
+}
+
+void ControlledRun::began(TaskIndex task) noexcept {
+  detail::TaskRecord& record = detail::this_record();
+  controller_ = record.controller;
+  if (task < threads_.size() && threads_[task]) return;
+  Thread& self = add_thread(record);
+  if (!api_order_) return;
+  api_order_->began(self);
+  running = &self;
+}
+
+void ControlledRun::ended(TaskIndex /*task*/) noexcept { running = nullptr; }
+
+void ControlledRun::leaving(TaskIndex task) noexcept {
+  Thread& self = *threads_[task];
+  if (self.lender) return set_thread_pointer(self.lender);
+  self.running_when_left = std::exchange(running, nullptr);
+  if (other_listener_ && !self.slot) other_listener_->leaving(task);
+}
+
+void ControlledRun::returned(TaskIndex task) noexcept {
+  Thread& self = *threads_[task];
+  if (api_order_) api_order_->returned(self);
+  if (self.lender) {
+    self.lender = thread_pointer();
+    return set_thread_pointer(self.slot->pointer());
+  }
+  if (other_listener_ && !self.slot) other_listener_->returned(task);
+  running = self.running_when_left;
+}
+
+void ControlledRun::for_each_thread(detail::FunctionRef<void(Thread&)> visit) {
+  for (std::size_t task = 1; task < threads_.size(); ++task)
+    visit(*threads_[task]);  // NOLINT(modernize-loop-convert): it may grow
+}
+
+VectorClock ControlledRun::everything_so_far() { return release_all(threads_); }
+
+std::string ControlledRun::name_of(TaskIndex thread) const {
+  const std::string name = controller_->task_name(thread);
+  const detail::TaskFacts& facts = controller_->tasks()[thread];
+  return thread == 0 ? name : detail::label_of(("thread " + name).c_str(), facts.spawned);
+}
+
+std::optional<TaskIndex> ControlledRun::owner_of_stack(std::uintptr_t address) const {
+  for (auto thread = threads_.rbegin(); thread != threads_.rend(); ++thread) {
+    if (*thread && (*thread)->stack.contains(address)) return (*thread)->clock.thread;
+  }
+  return std::nullopt;
+}
+
+}  // namespace twinrun::plain

@@ -1,0 +1,75 @@
+#include "options.hpp"
+
+#include <boost/algorithm/string/trim.hpp>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <stdexcept>
+
+namespace twinrun::plain {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+/// As ThreadSanitizer's: `*` is any text, and `^` and `$` are the ends. All else stands for itself.
+std::string as_wildcard_pattern(std::string_view text) {
+  std::string pattern = text.starts_with('^') ? "" : "*";
+  const bool is_anchored = text.ends_with('$');
+  for (const char letter : text.substr(0, text.size() - (is_anchored ? 1 : 0)).substr(pattern.empty() ? 1 : 0)) {
+    if (letter != '*') pattern += '\\';
+    pattern += letter;
+  }
+  return is_anchored ? pattern : pattern + '*';
+}
+
+std::vector<std::string> read_suppressions(const std::string& path) {
+  std::ifstream file(path);
+  std::vector<std::string> patterns;
+  std::string line;
+  for (int number = 1; std::getline(file, line); ++number) {
+    if (number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+    boost::trim(line);
+    if (line.empty() || line.starts_with('#')) continue;
+    const std::size_t colon = line.find(':');
+    const std::string text = colon == std::string::npos ? "" : boost::trim_copy(line.substr(colon + 1));
+    const std::string kind = boost::trim_copy(line.substr(0, colon));
+    constexpr std::string_view other_kinds[] = {"race_top", "thread", "mutex", "signal", "deadlock", "called_from_lib"};
+    if (std::ranges::count(other_kinds, kind) > 0) continue;  // The file may serve ThreadSanitizer too.
+    if (kind != "race" || text.empty()) {
+      throw std::invalid_argument(path + ':' + std::to_string(number) + ": a suppression has the form race:PATTERN");
+    }
+    patterns.push_back(as_wildcard_pattern(text));
+  }
+  if (!file.eof()) throw std::invalid_argument("cannot read the suppressions in " + path);
+  return patterns;
+}
+
+}  // namespace
+
+PlainOptions PlainOptions::from_environment() {
+  const std::string model = variable("TWINRUN_MEMORY_MODEL");
+  if (!model.empty() && model != "weak" && model != "sc") {
+    throw std::invalid_argument("TWINRUN_MEMORY_MODEL is '" + model + "', but must be weak or sc");
+  }
+  const std::string no_races = variable("TWINRUN_NO_RACES");
+  if (!no_races.empty() && no_races != "0" && no_races != "1") {
+    throw std::invalid_argument("TWINRUN_NO_RACES is '" + no_races + "', but must be 0 or 1");
+  }
+  PlainOptions options{.weak_memory = model != "sc", .reports_races = no_races != "1"};
+  if (const std::string path = variable("TWINRUN_SUPPRESSIONS"); !path.empty())
+    options.suppressions = read_suppressions(path);
+  return options;
+}
+
+bool PlainOptions::suppresses(const std::string& name) const {
+  return !name.empty() && std::ranges::any_of(suppressions, [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  });
+}
+
+}  // namespace twinrun::plain

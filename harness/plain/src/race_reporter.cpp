@@ -1,0 +1,85 @@
+#include "race_reporter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "controlled_run.hpp"
+
+namespace twinrun::plain {
+namespace {
+
+constexpr std::size_t most_frames_shown = 5;
+
+std::string action_of(AccessKind kind) {
+  return std::array{"read", "atomic read", "atomic write", "write", "free"}.at(std::to_underlying(kind));
+}
+
+}  // namespace
+
+std::string short_place(Location where) {
+  const std::string_view path = where.file;
+  if (where.line == 0) return "an unknown line";
+  return std::string(path.substr(path.rfind('/') + 1)) + ':' + std::to_string(where.line);
+}
+
+void RaceReporter::forget_objects_in(std::uintptr_t word) {
+  run_.atomics.forget_word(word);
+  run_.sync_objects.forget_word(word);
+}
+
+[[gnu::cold]] void RaceReporter::conflict(std::uintptr_t address, PastAccess earlier, PastAccess later) {
+  ProcessState& process = run_.process;
+  const bool is_ordered = accessor->clock.known.knows(process.shadow.epochs().owner_of(earlier.epoch), earlier.epoch);
+  const bool is_race =
+      !is_ordered && process.options.reports_races && !is_suppressed(address, earlier.site, later.site);
+  if (!is_ordered && !process.options.reports_races) {
+    process.newly_racing.insert({process.sites.address_of(earlier.site), process.sites.address_of(later.site)});
+  }
+  const bool uses_freed = earlier.kind == AccessKind::free && (is_ordered || !process.options.reports_races);
+  if (!is_race && !uses_freed) return;
+
+  const std::string what = is_race ? "a data race on " : "a use after free of ";
+  run_.end(*accessor, is_race ? Verdict::race : Verdict::panic,
+           what + describe_memory(address) + describe_access("", later) + describe_access("earlier ", earlier),
+           process.sites.describe(later.site).where);
+}
+
+bool RaceReporter::is_suppressed(std::uintptr_t address, SiteId earlier, SiteId later) {
+  ProcessState& process = run_.process;
+  if (process.options.suppressions.empty()) return false;
+  const auto is_named = [&](SiteId site) {
+    return std::ranges::any_of(process.sites.frames_of(site), [&](const detail::StackFrame& frame) {
+      return process.options.suppresses(frame.function) || process.options.suppresses(frame.file);
+    });
+  };
+  const auto [entry, is_new] = process.is_suppressed.try_emplace({earlier, later});
+  if (is_new) entry->second = is_named(earlier) || is_named(later);
+  return entry->second || process.options.suppresses(detail::static_variable_at(reinterpret_cast<void*>(address)));
+}
+
+std::string RaceReporter::describe_memory(std::uintptr_t address) const {
+  if (const std::string name = detail::static_variable_at(reinterpret_cast<void*>(address)); !name.empty()) {
+    return '`' + name + '`';
+  }
+  if (const auto owner = run_.owner_of_stack(address)) return "a local variable of " + run_.name_of(*owner);
+  const auto holds_it = [&](const Allocation& each) { return each.block.contains(address); };
+  const auto found = std::find_if(allocations_.rbegin(), allocations_.rend(), holds_it);
+  if (found == allocations_.rend()) return "memory";
+  return "byte " + std::to_string(address - found->block.start) + " of " + std::to_string(found->block.size) +
+         " that were allocated at " + short_place(run_.process.sites.describe(found->site).where);
+}
+
+std::string RaceReporter::describe_access(const char* when, PastAccess access) const {
+  std::vector<detail::StackFrame> frames = run_.process.sites.frames_of(access.site);
+  if (std::ranges::any_of(frames, &detail::StackFrame::is_users)) {
+    std::erase_if(frames, [](const detail::StackFrame& frame) { return !frame.is_users; });
+  }
+  const TaskIndex thread = run_.process.shadow.epochs().owner_of(access.epoch);
+  std::string text = '\n' + (when + action_of(access.kind)) + " by " + run_.name_of(thread) + ':';
+  for (const detail::StackFrame& frame : frames | std::views::take(most_frames_shown))
+    text += "\n  " + to_string(frame);
+  return text;
+}
+
+}  // namespace twinrun::plain

@@ -1,0 +1,48 @@
+#include "sites.hpp"
+
+#include <algorithm>
+
+namespace twinrun::plain {
+
+SiteId Sites::find_or_add(SiteId parent, CodeAddress address) {
+  if (const auto known = children_.find({parent, address}); known != children_.end()) return known->second;
+  // When the numbers run short, new sites do without their callers.
+  constexpr std::size_t most_sites = std::size_t{1} << site_bits;
+  if (nodes_.size() >= most_sites / 2 && parent != 0) return find_or_add(0, address);
+  if (nodes_.size() == most_sites) return 0;
+
+  SiteId site = parent;
+  while (site != 0 && nodes_[site].address != address) site = nodes_[site].parent;
+  if (site == 0) {
+    site = nodes_.size();
+    nodes_.push_back({address, parent});
+  }
+  children_.emplace(std::pair(parent, address), site);
+  return site;
+}
+
+std::vector<detail::StackFrame> Sites::frames_of(SiteId site) const {
+  std::vector<CodeAddress> stack;
+  for (; site != 0; site = nodes_[site].parent) stack.push_back(nodes_[site].address - 1);
+  return detail::frames_of(stack);
+}
+
+void Sites::look_up(SiteId site) {
+  const std::vector<detail::StackFrame> frames = frames_of(site);
+  const auto users = std::ranges::find_if(frames, [](const auto& frame) { return frame.is_users && frame.line != 0; });
+  Location where("", 0);
+  if (users != frames.end()) where = {files_.insert(users->file).first->c_str(), users->line};
+  auto& columns = columns_[{where.file, where.line}];
+  where.column = columns.try_emplace(nodes_[site].address, columns.size()).first->second;
+  const auto waits = [](const auto& frame) { return frame.file.ends_with("/bits/atomic_wait.h"); };
+  nodes_[site].description = {where, !frames.empty() && waits(frames.front())};
+}
+
+void CallPath::name_calls(Sites& sites) {
+  auto call = std::find_if(calls_.rbegin(), calls_.rend(), [](const Entered& each) { return each.site != 0; }).base();
+  for (SiteId parent = call == calls_.begin() ? 0 : call[-1].site; call != calls_.end(); ++call) {
+    parent = call->site = sites.child_of(parent, call->returns_to);
+  }
+}
+
+}  // namespace twinrun::plain

@@ -1,0 +1,73 @@
+#include "spinning.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace twinrun::plain {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The loop may also depend on what twinrun cannot see, so it is let go round now and then.
+constexpr std::chrono::nanoseconds first_pause = 100us;
+constexpr std::chrono::nanoseconds longest_pause = 1s;
+constexpr std::size_t most_stack_compared = 64 << 10;
+
+bool has_changed(const SpinState::Read& read) { return read.location->version != read.version; }
+
+/// A fingerprint is slow to take, so a loop that counts is only looked at in rounds 1 and 2, 8 and 9, 64 and 65, and so
+/// on.
+bool repeats_itself(Interception& from) {
+  SpinState& spin = from.thread().spin;
+  const auto is_first_of_pair = [](std::uint32_t round) {
+    return std::has_single_bit(round) && std::countr_zero(round) % 3 == 0;
+  };
+  ++spin.rounds;
+  if (!is_first_of_pair(spin.rounds) && !is_first_of_pair(spin.rounds - 1)) return false;
+  const AddressRange stack = from.thread().stack;
+  const std::uintptr_t top = stack.start + stack.size;
+  if (top - from.caller.stack_pointer > most_stack_compared) return false;
+  const std::uint64_t fingerprint = from.caller.fingerprint(top);
+  return std::exchange(spin.fingerprint, fingerprint) == fingerprint;
+}
+
+void sleep_until_a_change(Interception& from, Operation& operation) {
+  SpinState& spin = from.thread().spin;
+  spin.pause = std::clamp(2 * spin.pause, first_pause, longest_pause);
+  boost::container::static_vector<detail::Waiter, decltype(spin.reads)::static_capacity> waiters;
+  operation.call.open();
+  for (const SpinState::Read& read : spin.reads) {
+    from.run().controller().touch(*read.location, false);
+    read.location->spinners.push_back(waiters.emplace_back(operation.call.task));
+  }
+  operation.park(spin.pause);
+  for (std::size_t at = 0; at < waiters.size(); ++at) {
+    detail::WaitQueue& spinners = spin.reads[at].location->spinners;
+    if (spinners.contains(waiters[at])) spinners.remove(waiters[at]);
+  }
+  from.run().leave_if_over(from.thread());
+}
+
+}  // namespace
+
+void wait_if_spinning(Interception& from, Operation& operation) {
+  Thread& self = from.thread();
+  SpinState& spin = self.spin;
+  const bool is_intact = spin.progress == self.progress && spin.reads.size() < spin.reads.capacity();
+  if (is_intact && spin.anchor != from.site() && spin.anchor != 0) return;
+  if (is_intact && spin.anchor != 0 && std::ranges::none_of(spin.reads, has_changed)) {
+    if (spin.pause > 0ns || repeats_itself(from)) sleep_until_a_change(from, operation);
+    if (std::ranges::none_of(spin.reads, has_changed)) return spin.reads.clear();
+  }
+  spin.anchor = from.site();
+  spin.progress = self.progress;
+  spin.reads.clear();
+  spin.rounds = spin.fingerprint = 0;
+  spin.pause = {};
+}
+
+void note_read_without_effect(Thread& self, AtomicLocation& location) {
+  if (self.spin.reads.size() < self.spin.reads.capacity()) self.spin.reads.push_back({&location, location.version});
+}
+
+}  // namespace twinrun::plain

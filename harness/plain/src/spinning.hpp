@@ -1,0 +1,15 @@
+// A thread that comes back to an atomic access with the same registers and the same stack, having changed nothing and
+// with nothing changed that it read, will go round in the same way until another thread acts. So it sleeps until then.
+// That spares a search the schedules that differ only in how long a thread spins, of which there is no end.
+#pragma once
+
+#include "interception.hpp"
+
+namespace twinrun::plain {
+
+/// Before the step of an atomic access that reads.
+void wait_if_spinning(Interception& from, Operation& operation);
+/// After an access that saw the newest value, and left it as it was.
+void note_read_without_effect(Thread& self, AtomicLocation& location);
+
+}  // namespace twinrun::plain
