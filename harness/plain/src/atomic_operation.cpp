@@ -68,6 +68,7 @@ void catch_up(Interception& from, AtomicLocation& location, const volatile void*
   const bool is_new = location.history.empty();
   if (!is_new && location.size == size && location.history.back().value == present) return;
   MemoryModel::start(location.history, present);
+  location.history.back().released = from.run().at_thread_exits;
   location.size = size;
   ++location.version;
   // If no plain write was seen, it was an atomic one in code that is not instrumented. It may have released anything.

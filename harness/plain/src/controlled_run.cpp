@@ -30,9 +30,9 @@ constinit thread_local Thread* running = nullptr;
 constinit thread_local Thread* volatile faulting_for = nullptr;
 
 ControlledRun::ControlledRun(Extent extent, const detail::Settings& settings)
-    : traced(settings.seeded.traced), extent_(extent), other_listener_(settings.seeded.listener) {
+    : checks(settings.memory_checks), traced(settings.seeded.traced), extent_(extent), other_listener_(settings.seeded.listener) {
   process.shadow.begin_run(races);
-  memory.emplace(process.options.weak_memory, chooser_);
+  memory.emplace(checks.weak_memory, chooser_);
   if (!is_whole_program()) api_order_.emplace(*settings.seeded.strategy, threads_);
 }
 
@@ -131,9 +131,10 @@ Thread* ControlledRun::start_thread(void* (*entry)(void*), void* argument, Locat
     --living_threads_;
     if (self.is_detached) retire(self);
   };
-  TaskHandle handle = scope_->spawn({.name = traced ? detail::label_of("thread", where) : ""}, live, where);
+  TaskHandle handle = scope_->spawn({.name = traced ? "thread " + std::to_string(threads_started_ + 1) : ""}, live, where);
   Thread& thread = add_thread(detail::record_of(handle));
   thread.handle = std::move(handle);
+  thread.number = ++threads_started_;
   if (!lend_slot(thread)) return nullptr;
   ++living_threads_;
   return &thread;
@@ -165,6 +166,7 @@ void ControlledRun::end(Thread& self, Verdict verdict, std::string message, Loca
   if (!self.task.run->over()) {
     message_ = std::move(message);
     where_ = where;
+    controller_->touch_everything();
     self.task.run->stop(verdict);
   }
   leave(self);
@@ -219,9 +221,9 @@ void ControlledRun::for_each_thread(detail::FunctionRef<void(Thread&)> visit) {
 VectorClock ControlledRun::everything_so_far() { return release_all(threads_); }
 
 std::string ControlledRun::name_of(TaskIndex thread) const {
-  const std::string name = controller_->task_name(thread);
-  const detail::TaskFacts& facts = controller_->tasks()[thread];
-  return thread == 0 ? name : detail::label_of(("thread " + name).c_str(), facts.spawned);
+  if (thread == 0) return std::string(trace::first_task);
+  const Thread& named = *threads_[thread];
+  return named.number != 0 ? "thread " + std::to_string(named.number) : label_of(named.task);
 }
 
 std::optional<TaskIndex> ControlledRun::owner_of_stack(std::uintptr_t address) const {

@@ -65,6 +65,7 @@ class ControlledRun final : detail::SwitchListener {
   detail::Controller& controller() const { return *controller_; }
 
   ProcessState& process = ProcessState::get();
+  const detail::MemoryChecks checks;
   const bool traced;
   RaceReporter races{*this};
   ObjectTable<AtomicLocation> atomics;
@@ -76,6 +77,8 @@ class ControlledRun final : detail::SwitchListener {
   std::vector<pthread_key_t> keys;
   std::vector<void*> freed_blocks;  ///< Of the system's heap. They are kept to the end, so that none is reused.
   std::size_t freed_bytes = 0;
+  // What synchronises in code that is not instrumented.
+  VectorClock at_thread_exits;  ///< The C++ library makes a future ready there.
   VectorClock through_exceptions;
   VectorClock through_descriptors;
   std::uint32_t steps_skipped = 0;
@@ -108,6 +111,7 @@ class ControlledRun final : detail::SwitchListener {
   std::vector<std::unique_ptr<Thread>> threads_;  ///< By task.
   std::optional<ApiOrder> api_order_;
   std::size_t living_threads_ = 0;  ///< Those of the program's, apart from its main one.
+  std::uint32_t threads_started_ = 0;
   std::vector<Thread*> by_slot_;
   std::deque<std::size_t> free_slots_;
   std::string message_;

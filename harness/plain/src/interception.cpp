@@ -28,8 +28,8 @@ SyncObject& Interception::object_at(const volatile void* address, const char* ki
 
 void Interception::name_after_variable(detail::Object& object, const volatile void* address) {
   const std::string name = detail::static_variable_at(const_cast<const void*>(address));
-  constexpr std::size_t longest_name = 40;
-  if (!name.empty() && name.size() <= longest_name) object.set_name(name);
+  // A function's static comes with that function's whole name.
+  if (!name.empty()) object.set_name(name.contains(')') ? name.substr(name.rfind(':') + 1) : name);
 }
 
 Operation::Operation(Interception& from, Op op, const detail::Object* object)

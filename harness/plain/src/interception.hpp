@@ -18,7 +18,7 @@ using detail::Op;
 using detail::Status;
 using Timeout = std::optional<std::chrono::nanoseconds>;
 
-/// This library's own code, once a test's body may call into it through twinrun's API.
+/// This library's own code, which a test's body calls through twinrun's API. Its calls are not the program's.
 extern constinit AddressRange own_code;
 
 inline constexpr const char* real_randomness = "real randomness cannot be replayed; give the program a fixed seed";
@@ -47,7 +47,12 @@ class Interception {
     if (site_ == 0) site_ = thread_->calls.site_at(caller.outside_standard_library().returns_to, run().process.sites);
     return site_;
   }
-  Location where() { return run().process.sites.describe(site()).where; }
+  /// In a thread that runs only a library's code, that is where it was started.
+  Location where() {
+    const Location own = run().process.sites.describe(site()).where;
+    const Location& started = thread_->task.origin.spawned;
+    return own.line != 0 ? own : Location(started.file, started.line, own.column);
+  }
 
   /// Tells the race detector.
   void access(const volatile void* address, std::size_t size, AccessKind kind);

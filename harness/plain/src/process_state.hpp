@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "options.hpp"
+#include "suppressions.hpp"
 #include "order/shadow.hpp"
 #include "sites.hpp"
 
@@ -13,13 +13,13 @@ namespace twinrun::plain {
 
 /// What lasts from one controlled run to the next.
 struct ProcessState {
-  /// Made at first use, and never destroyed. Throws as `PlainOptions::from_environment` does.
+  /// Made at first use, and never destroyed. Throws as `Suppressions::from_environment` does.
   static ProcessState& get() {
     static ProcessState& state = *new ProcessState;
     return state;
   }
 
-  PlainOptions options = PlainOptions::from_environment();
+  Suppressions suppressions = Suppressions::from_environment();
   Sites sites;
   Shadow shadow;
   boost::unordered_flat_map<std::pair<SiteId, SiteId>, bool> is_suppressed;

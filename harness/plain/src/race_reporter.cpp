@@ -32,11 +32,11 @@ void RaceReporter::forget_objects_in(std::uintptr_t word) {
   ProcessState& process = run_.process;
   const bool is_ordered = accessor->clock.known.knows(process.shadow.epochs().owner_of(earlier.epoch), earlier.epoch);
   const bool is_race =
-      !is_ordered && process.options.reports_races && !is_suppressed(address, earlier.site, later.site);
-  if (!is_ordered && !process.options.reports_races) {
+      !is_ordered && run_.checks.reports_races && !is_suppressed(address, earlier.site, later.site);
+  if (!is_ordered && !run_.checks.reports_races) {
     process.newly_racing.insert({process.sites.address_of(earlier.site), process.sites.address_of(later.site)});
   }
-  const bool uses_freed = earlier.kind == AccessKind::free && (is_ordered || !process.options.reports_races);
+  const bool uses_freed = earlier.kind == AccessKind::free && (is_ordered || !run_.checks.reports_races);
   if (!is_race && !uses_freed) return;
 
   const std::string what = is_race ? "a data race on " : "a use after free of ";
@@ -47,15 +47,15 @@ void RaceReporter::forget_objects_in(std::uintptr_t word) {
 
 bool RaceReporter::is_suppressed(std::uintptr_t address, SiteId earlier, SiteId later) {
   ProcessState& process = run_.process;
-  if (process.options.suppressions.empty()) return false;
+  if (process.suppressions.empty()) return false;
   const auto is_named = [&](SiteId site) {
     return std::ranges::any_of(process.sites.frames_of(site), [&](const detail::StackFrame& frame) {
-      return process.options.suppresses(frame.function) || process.options.suppresses(frame.file);
+      return process.suppressions.match(frame.function) || process.suppressions.match(frame.file);
     });
   };
   const auto [entry, is_new] = process.is_suppressed.try_emplace({earlier, later});
   if (is_new) entry->second = is_named(earlier) || is_named(later);
-  return entry->second || process.options.suppresses(detail::static_variable_at(reinterpret_cast<void*>(address)));
+  return entry->second || process.suppressions.match(detail::static_variable_at(reinterpret_cast<void*>(address)));
 }
 
 std::string RaceReporter::describe_memory(std::uintptr_t address) const {

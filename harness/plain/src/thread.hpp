@@ -81,6 +81,7 @@ struct Thread {
   std::vector<UnorderedRead> unordered_reads;
 
   // Of a thread of the program's.
+  std::uint32_t number = 0;  ///< From 1, in order of starting.
   const ThreadSlot* slot = nullptr;
   std::size_t slot_number = 0;
   ThreadPointer lender = nullptr;  ///< That of the real thread on which it runs, while it uses the slot's.

@@ -21,7 +21,7 @@ bool contains_any(std::string_view text, Patterns parts) {
 bool is_system_module(std::string_view path) {
   return starts_with_any(
       path.substr(path.rfind('/') + 1),
-      {"libc.so", "libm.so", "libpthread.so", "ld-linux", "linux-vdso", "libstdc++.so", "libgcc_s.so", "libasan.so",
+      {"libc.so", "libm.so", "libpthread.so", "ld-linux", "linux-vdso", "libstdc++.so", "libgcc_s.so", "libtwinrun_plain", "libasan.so",
        "libtsan.so", "libubsan.so", "libclang_rt.", "libboost_", "libgtest", "libgmock"});
 }
 

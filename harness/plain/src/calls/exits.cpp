@@ -92,7 +92,7 @@ void exit_program(Thread& self, int status, Caller caller) {
 void outlast_threads(Thread& self) {
   destroy_thread_locals(self);
   destroy_key_values(&self);
-  Interception from;
+  Interception from(Caller{});
   self.run.for_each_thread([&](Thread& other) { await_end(from, other); });
 }
 

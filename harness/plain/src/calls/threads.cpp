@@ -33,6 +33,13 @@ int join(Interception& from, pthread_t handle, void** result) {
   return 0;
 }
 
+[[gnu::noinline]] void before_unseen_release() {
+  Interception from(Caller{});
+  yield_step(from);
+  from.run().controller().touch_everything();
+  from.clock().release(from.run().at_thread_exits);
+}
+
 }  // namespace
 
 void destroy_thread_locals(Thread& self) {
@@ -50,7 +57,11 @@ void destroy_key_values(Thread* self) {
       void* value = pthread_getspecific(key);
       if (!value) continue;
       pthread_setspecific(key, nullptr);
-      if (const auto destroy = key_destructors[key].load(); destroy && self) destroy(value), any = true;
+      const auto destroy = key_destructors[key].load();
+      if (!destroy || !self) continue;
+      if (role_at(reinterpret_cast<std::uintptr_t>(destroy)) == Module::Role::standard) before_unseen_release();
+      destroy(value);
+      any = true;
     }
   }
 }

@@ -7,9 +7,10 @@
 
 namespace twinrun::plain {
 
+/// The default stands for no caller: twinrun acts for the program, as at the end of a thread.
 struct Caller {
-  detail::CodeAddress returns_to;
-  std::uintptr_t stack_pointer;  ///< As it was before the call.
+  detail::CodeAddress returns_to = 1;
+  std::uintptr_t stack_pointer = 0;  ///< As it was before the call.
 
   /// The caller of the function into which this is inlined.
   [[gnu::always_inline]] static inline Caller here() {

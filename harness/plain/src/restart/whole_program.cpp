@@ -51,7 +51,7 @@ void WholeProgram::run_main_thread() {
   } catch (const ThreadExit&) {
     outlast_threads(self);
   }
-  exit_program(self, status, Caller::here());
+  exit_program(self, status, Caller{});
 }
 
 detail::Ending WholeProgram::execute(const detail::RuntimeEntry& runtime, const detail::Settings& settings) {

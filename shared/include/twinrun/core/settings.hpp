@@ -51,6 +51,12 @@ struct Seeded {
   std::size_t tasks_before_jumps = SIZE_MAX;
 };
 
+/// What is asked of instrumented code. Other code has no use for it.
+struct MemoryChecks {
+  bool reports_races = true;  ///< If not, accesses that were seen to race are steps.
+  bool weak_memory = true;    ///< If not, every atomic access is sequentially consistent.
+};
+
 /// A run's configuration, with nothing left open.
 struct Settings {
   unsigned workers = 1;
@@ -64,6 +70,7 @@ struct Settings {
   /// Keep to the oracle's words: no task's name is shortened, and a run that never ends is a livelock even if some of
   /// its tasks wait in a cycle.
   bool for_oracle = false;
+  MemoryChecks memory_checks{};
 };
 
 }  // namespace twinrun::detail

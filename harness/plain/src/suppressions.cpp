@@ -1,4 +1,4 @@
-#include "options.hpp"
+#include "suppressions.hpp"
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fnmatch.h>
@@ -7,14 +7,10 @@
 #include <cstdlib>
 #include <fstream>
 #include <stdexcept>
+#include <string_view>
 
 namespace twinrun::plain {
 namespace {
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
 
 /// As ThreadSanitizer's: `*` is any text, and `^` and `$` are the ends. All else stands for itself.
 std::string as_wildcard_pattern(std::string_view text) {
@@ -51,23 +47,14 @@ std::vector<std::string> read_suppressions(const std::string& path) {
 
 }  // namespace
 
-PlainOptions PlainOptions::from_environment() {
-  const std::string model = variable("TWINRUN_MEMORY_MODEL");
-  if (!model.empty() && model != "weak" && model != "sc") {
-    throw std::invalid_argument("TWINRUN_MEMORY_MODEL is '" + model + "', but must be weak or sc");
-  }
-  const std::string no_races = variable("TWINRUN_NO_RACES");
-  if (!no_races.empty() && no_races != "0" && no_races != "1") {
-    throw std::invalid_argument("TWINRUN_NO_RACES is '" + no_races + "', but must be 0 or 1");
-  }
-  PlainOptions options{.weak_memory = model != "sc", .reports_races = no_races != "1"};
-  if (const std::string path = variable("TWINRUN_SUPPRESSIONS"); !path.empty())
-    options.suppressions = read_suppressions(path);
-  return options;
+Suppressions Suppressions::from_environment() {
+  Suppressions known;
+  if (const char* path = std::getenv("TWINRUN_SUPPRESSIONS"); path && *path != '\0') known.patterns_ = read_suppressions(path);
+  return known;
 }
 
-bool PlainOptions::suppresses(const std::string& name) const {
-  return !name.empty() && std::ranges::any_of(suppressions, [&](const std::string& pattern) {
+bool Suppressions::match(const std::string& name) const {
+  return !name.empty() && std::ranges::any_of(patterns_, [&](const std::string& pattern) {
     return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
   });
 }
