@@ -63,11 +63,11 @@ TWINRUN_FIELDS(ProgramResult, FIELD(name), FIELD(status), FIELD(executions), FIE
                FIELD(note));
 
 TWINRUN_FIELDS(CaseRequest, FIELD(name), FIELD(runs), FIELD(depth), FIELD(strategy), FIELD(kept), FIELD(token),
-               FIELD(stops_short));
+               FIELD(stops_short), FIELD(step_limit), FIELD(racing_timers), FIELD(lists_outcomes));
 TWINRUN_FIELDS(ProgramCase, FIELD(name), FIELD(selected), FIELD(arguments), FIELD(variables));
 TWINRUN_FIELDS(CaseList, FIELD(cases), FIELD(kept));
 TWINRUN_FIELDS(CaseResult, FIELD(verdict), FIELD(runs), FIELD(exhausted), FIELD(out_of_time), FIELD(skipped),
-               FIELD(note), FIELD(failure), FIELD(execution));
+               FIELD(note), FIELD(failure), FIELD(execution), FIELD(outcomes));
 
 TWINRUN_FIELDS(Shard, FIELD(index), FIELD(count));
 TWINRUN_FIELDS(Changes, FIELD(baseline_wave), FIELD(new_failures), FIELD(fixed), FIELD(vanished), FIELD(lost_coverage),

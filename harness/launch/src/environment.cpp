@@ -70,4 +70,10 @@ Config complete(Config config) {
   return config;
 }
 
+detail::MemoryChecks memory_checks_from_environment() {
+  const std::string_view model = variable("TWINRUN_MEMORY_MODEL");
+  if (!model.empty() && model != "weak" && model != "sc") refuse("TWINRUN_MEMORY_MODEL", model, "weak or sc");
+  return {.reports_races = number_from("TWINRUN_NO_RACES", 0U, 1U) != 1U, .weak_memory = model != "sc"};
+}
+
 }  // namespace twinrun::launch

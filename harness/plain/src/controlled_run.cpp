@@ -30,7 +30,10 @@ constinit thread_local Thread* running = nullptr;
 constinit thread_local Thread* volatile faulting_for = nullptr;
 
 ControlledRun::ControlledRun(Extent extent, const detail::Settings& settings)
-    : checks(settings.memory_checks), traced(settings.seeded.traced), extent_(extent), other_listener_(settings.seeded.listener) {
+    : checks(settings.memory_checks),
+      traced(settings.seeded.traced),
+      extent_(extent),
+      other_listener_(settings.seeded.listener) {
   process.shadow.begin_run(races);
   memory.emplace(checks.weak_memory, chooser_);
   if (!is_whole_program()) api_order_.emplace(*settings.seeded.strategy, threads_);
@@ -131,7 +134,8 @@ Thread* ControlledRun::start_thread(void* (*entry)(void*), void* argument, Locat
     --living_threads_;
     if (self.is_detached) retire(self);
   };
-  TaskHandle handle = scope_->spawn({.name = traced ? "thread " + std::to_string(threads_started_ + 1) : ""}, live, where);
+  TaskHandle handle =
+      scope_->spawn({.name = traced ? "thread " + std::to_string(threads_started_ + 1) : ""}, live, where);
   Thread& thread = add_thread(detail::record_of(handle));
   thread.handle = std::move(handle);
   thread.number = ++threads_started_;

@@ -5,9 +5,9 @@
 
 #include <utility>
 
-#include "suppressions.hpp"
 #include "order/shadow.hpp"
 #include "sites.hpp"
+#include "suppressions.hpp"
 
 namespace twinrun::plain {
 

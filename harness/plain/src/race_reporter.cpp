@@ -31,8 +31,7 @@ void RaceReporter::forget_objects_in(std::uintptr_t word) {
 [[gnu::cold]] void RaceReporter::conflict(std::uintptr_t address, PastAccess earlier, PastAccess later) {
   ProcessState& process = run_.process;
   const bool is_ordered = accessor->clock.known.knows(process.shadow.epochs().owner_of(earlier.epoch), earlier.epoch);
-  const bool is_race =
-      !is_ordered && run_.checks.reports_races && !is_suppressed(address, earlier.site, later.site);
+  const bool is_race = !is_ordered && run_.checks.reports_races && !is_suppressed(address, earlier.site, later.site);
   if (!is_ordered && !run_.checks.reports_races) {
     process.newly_racing.insert({process.sites.address_of(earlier.site), process.sites.address_of(later.site)});
   }

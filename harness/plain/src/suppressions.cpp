@@ -49,7 +49,8 @@ std::vector<std::string> read_suppressions(const std::string& path) {
 
 Suppressions Suppressions::from_environment() {
   Suppressions known;
-  if (const char* path = std::getenv("TWINRUN_SUPPRESSIONS"); path && *path != '\0') known.patterns_ = read_suppressions(path);
+  if (const char* path = std::getenv("TWINRUN_SUPPRESSIONS"); path && *path != '\0')
+    known.patterns_ = read_suppressions(path);
   return known;
 }
 

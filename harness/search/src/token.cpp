@@ -13,6 +13,9 @@ namespace {
 constexpr std::uint64_t token_version = 1;
 constexpr std::uint64_t most_token_steps = 20'000'000;
 constexpr std::string_view answer_letters = "vaens";  // In the order of Choice::Kind.
+// The bits of the last setting.
+constexpr std::uint64_t no_races = 1;
+constexpr std::uint64_t no_weak_memory = 2;
 constexpr int base = 36;
 constexpr std::size_t checksum_length = 4;
 
@@ -116,9 +119,12 @@ TokenHeader read_header(TokenReader& reader) {
   const std::uint64_t timers = reader.number("-", base);
   TokenReader::require(timers <= static_cast<std::uint64_t>(detail::Timers::any));
   header.timers = static_cast<detail::Timers>(timers);
-  for (std::uint64_t* field : {&header.step_limit, &header.stack_size, &header.domains, &header.network}) {
+  for (std::uint64_t* field : {&header.step_limit, &header.stack_size, &header.domains}) {
     *field = reader.number("-", base);
   }
+  const std::uint64_t unchecked = reader.number("-", base);
+  header.memory_checks = {.reports_races = (unchecked & no_races) == 0,
+                          .weak_memory = (unchecked & no_weak_memory) == 0};
   TokenReader::require(reader.skip("."));
   return header;
 }
@@ -142,13 +148,15 @@ void read_moves(TokenReader& reader, std::vector<Move>& moves) {
 
 void write_token(const TokenHeader& header, const Schedule& schedule,
                  detail::FunctionRef<void(std::string_view)> write) {
+  const std::uint64_t unchecked =
+      (header.memory_checks.reports_races ? 0 : no_races) | (header.memory_checks.weak_memory ? 0 : no_weak_memory);
   TokenWriter writer(write);
   writer.number("tr", token_version);
   writer.text(".");
   writer.text(to_string(header.verdict));
   writer.number(".", header.owner, base);
-  for (const std::uint64_t field : {static_cast<std::uint64_t>(header.timers), header.step_limit, header.stack_size,
-                                    header.domains, header.network}) {
+  for (const std::uint64_t field :
+       {static_cast<std::uint64_t>(header.timers), header.step_limit, header.stack_size, header.domains, unchecked}) {
     writer.number("-", field, base);
   }
   writer.text(".");

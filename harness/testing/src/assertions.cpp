@@ -26,7 +26,7 @@ void use_framework(TestFramework& framework) {
 TestFramework* test_framework() { return the_framework; }
 
 Assertions::Assertions(const TestBody& body) {
-  if (the_framework == nullptr || (body.filter.empty() && std::this_thread::get_id() != thread_of_tests())) return;
+  if (the_framework == nullptr || (!body.is_named && std::this_thread::get_id() != thread_of_tests())) return;
   if (the_framework->current_test().empty() || is_diverted.exchange(true)) return;
   framework_ = the_framework;
   framework_->divert([this](Complaint complaint) { return hear(std::move(complaint)); });

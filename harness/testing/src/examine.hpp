@@ -13,6 +13,8 @@ namespace twinrun::detail {
 
 reports::CaseResult refusal(std::string why);
 
+search::TokenHeader conditions_of(const Search& search, const TestBody& body);
+
 /// Replays if TWINRUN_REPLAY is meant for this body, and otherwise hunts, first near the `kept` schedules.
 reports::CaseResult search_subject(const Search& search, Compare compare, const Subject& subject,
                                    std::vector<search::Schedule> kept = {});

@@ -17,7 +17,7 @@
 namespace twinrun::detail {
 namespace {
 
-/// The source file of each.
+/// The source file of each, if it is known.
 std::map<std::string, const char*, std::less<>>& named_tests() {
   static std::map<std::string, const char*, std::less<>> tests;
   return tests;
@@ -27,6 +27,8 @@ Search search_asked_for(Search search, const reports::CaseRequest& request) {
   search.runs = request.runs.value_or(std::min(search.runs, SIZE_MAX / request.depth) * request.depth);
   if (search.time_limit) *search.time_limit *= static_cast<double>(request.depth);
   if (!request.strategy.empty()) search.strategy = request.strategy;
+  if (request.step_limit != 0) search.step_limit = request.step_limit;
+  search.racing_timers |= request.racing_timers;
   return search;
 }
 
@@ -45,16 +47,18 @@ reports::CaseResult do_as_asked(const reports::CaseRequest& request, const Searc
     return trial.stop_short(
         token, [](trace::Execution so_far) { answer_and_exit(reports::CaseResult{.execution = std::move(so_far)}); });
   }
+  const Search asked = search_asked_for(search, request);
+  if (request.lists_outcomes) return Trial(subject, conditions_of(asked, body)).list_outcomes(asked);
   std::vector<search::Schedule> kept;
   for (const std::string& text : request.kept) kept.push_back(saved_run_in(text, "a kept replay").token.schedule);
-  return search_subject(search_asked_for(search, request), Compare::first_runs, subject, std::move(kept));
+  return search_subject(asked, Compare::first_runs, subject, std::move(kept));
 }
 
 reports::CaseResult search_by_hand(const Search& search, const TestBody& body, bool is_reported) {
   if (std::optional<reports::CaseResult> hang = earlier_hang(body)) return std::move(*hang);
   std::vector<search::Schedule> kept;
   try {
-    kept = kept_failures_of(body.name, named_tests().at(std::string(body.name)));
+    if (const char* source = named_tests().at(std::string(body.name))) kept = kept_failures_of(body.name, source);
   } catch (const std::invalid_argument& error) {
     return refusal(error.what());
   }
@@ -85,7 +89,7 @@ void answer_with_cases() {
     Selection selection = test_framework()->only(name);
     list.cases.push_back(
         {name, selected.contains(name), std::move(selection.arguments), std::move(selection.variables)});
-    sources.insert(source);
+    if (source != nullptr) sources.insert(source);
   }
   std::set<std::filesystem::path> kept;
   for (const std::filesystem::path& source : sources) kept.merge(replay_files_beside(source));

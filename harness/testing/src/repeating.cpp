@@ -12,6 +12,7 @@
 #include <stdexcept>
 
 #include <twinrun/backend/random.hpp>
+#include <twinrun/detail/test_framework.hpp>
 #include <twinrun/platform/process.hpp>
 #include <twinrun/reports/digest.hpp>
 
@@ -36,7 +37,9 @@ bool is_meant_to_run_no_test() {
 class ReplayOffer {
  public:
   /// Only here is it known that no body will take it, whatever the framework and its filter.
-  ~ReplayOffer() {
+  ~ReplayOffer() { end_if_untaken(); }
+
+  void end_if_untaken() {
     if (!is_replay_untaken() || !is_first_process() || is_meant_to_run_no_test()) return;
     std::fflush(nullptr);
     write_error("\ntwinrun: FAILED: nothing was replayed. " + why_not_taken() + "\n");
@@ -143,11 +146,11 @@ const SavedRun* offered_replay() try {
 }
 
 void take_replay() { replay_offer.is_taken = true; }
+void end_if_replay_is_untaken() { replay_offer.end_if_untaken(); }
 bool is_replay_untaken() { return !replay_offer.is_taken && !replay_variable().empty(); }
 
 void decline_replay(const TestBody& body) {
-  replay_offer.decline(body.filter.empty() ? "the search at line " + std::to_string(body.line)
-                                           : std::string(body.name));
+  replay_offer.decline(!body.is_named ? "the search at line " + std::to_string(body.line) : std::string(body.name));
 }
 
 }  // namespace twinrun::detail

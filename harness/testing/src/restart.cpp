@@ -56,7 +56,7 @@ std::optional<reports::CaseResult> earlier_hang(const TestBody& body) {
     if (test != test_framework()->current_test() || owner != owner_of(body)) continue;
     const search::Token token = load_saved_run(replay).token;
     failure.replay_token = search::to_token(token.header, token.schedule);
-    failure.scenario = body.filter.empty() ? "" : test;
+    failure.scenario = body.is_named ? test : "";
     return reports::CaseResult{.verdict = Verdict::hang, .runs = runs, .failure = std::move(failure)};
   }
   return std::nullopt;

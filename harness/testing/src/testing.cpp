@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include <twinrun/launch/environment.hpp>
 #include <twinrun/platform/process.hpp>
 #include <twinrun/reports/terminal.hpp>
 #include <twinrun/testing.hpp>
@@ -46,7 +47,7 @@ std::optional<CaseResult> replay_from_environment(const Subject& subject) {
   }
   // A body with no name is known by its line and its type, which an edit or another compiler changes. So it also takes
   // a token that it can follow to the same failure.
-  if (subject.body.filter.empty() && saved->test.empty()) {
+  if (!subject.body.is_named && saved->test.empty()) {
     search::TokenHeader adopted = token.header;
     adopted.owner = owner_of(subject.body);
     if (CaseResult result = Trial(subject, adopted).replay(token); result.verdict == token.header.verdict) {
@@ -100,16 +101,20 @@ void end_after_hang(const CaseResult& hang, const TestBody& body) {
   std::_Exit(EXIT_FAILURE);
 }
 
+search::TokenHeader conditions_of(const Search& search, const TestBody& body) {
+  return {.owner = owner_of(body),
+          .timers = search.racing_timers ? Timers::racing : Timers::patient,
+          .step_limit = search.step_limit,
+          .stack_size = search.stack_size,
+          .domains = search.domains,
+          .memory_checks = launch::memory_checks_from_environment()};
+}
+
 CaseResult search_subject(const Search& search, Compare compare, const Subject& subject,
                           std::vector<search::Schedule> kept) {
   require_sense(search);
   if (std::optional<CaseResult> replayed = replay_from_environment(subject)) return std::move(*replayed);
-  const search::TokenHeader conditions{.owner = owner_of(subject.body),
-                                       .timers = search.racing_timers ? Timers::racing : Timers::patient,
-                                       .step_limit = search.step_limit,
-                                       .stack_size = search.stack_size,
-                                       .domains = search.domains};
-  return Trial(subject, conditions).hunt(search, compare, std::move(kept));
+  return Trial(subject, conditions_of(search, subject.body)).hunt(search, compare, std::move(kept));
 }
 
 Finding search_body(const Search& search, Compare compare, const TestBody& body) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include <twinrun/launch/environment.hpp>
@@ -24,6 +25,8 @@ namespace {
 
 constexpr std::size_t first_runs_compared = 16;
 constexpr unsigned repeats_of_a_failure = 8;
+/// A listing of outcomes has a budget of steps too, since one endless run costs as much as thousands of others.
+constexpr std::uint64_t steps_for_each_listing_run = 100;
 
 /// An assertion that fails does not stop its run, but what follows is of no interest.
 void keep_first_steps(trace::Trace& events, std::size_t steps) {
@@ -41,9 +44,10 @@ Trial::Trial(const Subject& subject, const search::TokenHeader& conditions)
       {.workers = 1, .stack_size = conditions.stack_size, .domains = static_cast<unsigned>(conditions.domains)});
   runtime_ = *config.runtime;
   // A framework's test has no other way to be given a seed from outside.
-  seed_offset_ = subject.body.filter.empty() ? 0 : config.seed.value_or(0);
+  seed_offset_ = subject.body.is_named ? config.seed.value_or(0) : 0;
   settings_.stack_size = config.stack_size;
   settings_.domains = config.domains;
+  settings_.memory_checks = conditions.memory_checks;
 }
 
 Trial::~Trial() { sweep_stacks(); }
@@ -163,7 +167,41 @@ reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vect
   failure.seed = options.seed;
   return result_of(std::move(failure), hunt.found->schedule);
 } catch (CutShort& cut) {
-  if (cut.result.verdict == Verdict::inconclusive) cut.result.note += "; Search::task_limit raises the limit";
+  if (cut.result.note.ends_with("tasks in one run")) cut.result.note += "; Search::task_limit raises the limit";
+  return std::move(cut.result);
+}
+
+reports::CaseResult Trial::list_outcomes(const Search& search) try {
+  task_limit_ = search.task_limit;
+  std::set<trace::Outcome> seen;
+  std::uint64_t steps = 0;
+  search::Program collecting = program(Compare::never);
+  collecting.execute = [&](Runtime runtime, const Seeded& how) {
+    trace::Execution execution = execute(runtime, how);
+    steps += execution.steps;
+    if (execution.outcome.verdict != Verdict::inconclusive) seen.insert(execution.outcome);
+    return execution;
+  };
+  search::HuntOptions options{.strategy = "exhaustive",
+                              .runs = search.runs,
+                              .seed = search.seed + seed_offset_,
+                              .wanted = [](const trace::Execution&) { return false; },
+                              .should_stop = [&] { return steps > search.runs * steps_for_each_listing_run; }};
+  const search::Hunt whole = search::hunt(collecting, options);
+  if (whole.found)
+    return {.verdict = Verdict::inconclusive, .note = "one schedule gave two results, so no list would hold"};
+  reports::CaseResult result{.runs = whole.runs, .exhausted = whole.exhausted};
+  if (!whole.exhausted) {
+    // A search that goes depth first and is cut short has varied only the ends of its runs.
+    options.strategy = "auto";
+    options.runs = search.runs / 4 + 1;
+    steps = search.runs * steps_for_each_listing_run / 4 * 3;
+    result.runs += search::hunt(collecting, options).runs;
+    result.note = "not every schedule was covered in " + runs_in_words(result.runs);
+  }
+  result.outcomes.assign(seen.begin(), seen.end());
+  return result;
+} catch (CutShort& cut) {
   return std::move(cut.result);
 }
 
@@ -196,7 +234,7 @@ reports::Failure Trial::confirm(search::Witness& witness, Compare compare) {
 reports::Failure Trial::failure_of(trace::Execution execution) const {
   const Verdict verdict = execution.outcome.verdict;
   reports::Failure failure{.verdict = verdict,
-                           .scenario = std::string(subject_.body.filter.empty() ? "" : subject_.body.name),
+                           .scenario = std::string(subject_.body.is_named ? subject_.body.name : ""),
                            .execution = std::move(execution),
                            .runtime = std::string(runtime_ == Runtime::p2 ? "" : launch::name_of(runtime_))};
   if (failure.verdict == Verdict::livelock) {
@@ -268,9 +306,9 @@ reports::CaseResult Trial::stop_short(const search::Token& token, FunctionRef<vo
 reports::CaseResult Trial::replay(const search::Token& token, bool finds_orderings) try {
   task_limit_ = token.schedule.moves.size() + Search().task_limit;
   const Verdict recorded = token.header.verdict;
-  const Compare compare = recorded != Verdict::mismatch  ? Compare::never
-                          : subject_.body.filter.empty() ? Compare::always
-                                                         : Compare::first_runs;
+  const Compare compare = recorded != Verdict::mismatch ? Compare::never
+                          : !subject_.body.is_named     ? Compare::always
+                                                        : Compare::first_runs;
   const search::Program same = program(compare);
   stop_is_due_ = true;
   // One execution, where that will do, so that a breakpoint is hit once.

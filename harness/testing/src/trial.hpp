@@ -38,6 +38,8 @@ class Trial {
   reports::CaseResult hunt(const Search& search, Compare compare, std::vector<search::Schedule> kept);
   /// Finding the orders that the failure needs takes more runs, which would confuse whoever has set a breakpoint.
   reports::CaseResult replay(const search::Token& token, bool finds_orderings = false);
+  /// Tries every schedule if `search.runs` allows, and otherwise samples too. No failure ends it.
+  reports::CaseResult list_outcomes(const Search& search);
   /// Calls `end_process` with the trace, in the middle of the run, when the token's last step is about to be taken.
   reports::CaseResult stop_short(const search::Token& token, FunctionRef<void(trace::Execution)> end_process);
 

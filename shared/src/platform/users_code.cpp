@@ -19,10 +19,10 @@ bool contains_any(std::string_view text, Patterns parts) {
 }  // namespace
 
 bool is_system_module(std::string_view path) {
-  return starts_with_any(
-      path.substr(path.rfind('/') + 1),
-      {"libc.so", "libm.so", "libpthread.so", "ld-linux", "linux-vdso", "libstdc++.so", "libgcc_s.so", "libtwinrun_plain", "libasan.so",
-       "libtsan.so", "libubsan.so", "libclang_rt.", "libboost_", "libgtest", "libgmock"});
+  return starts_with_any(path.substr(path.rfind('/') + 1),
+                         {"libc.so", "libm.so", "libpthread.so", "ld-linux", "linux-vdso", "libstdc++.so",
+                          "libgcc_s.so", "libtwinrun_plain", "libasan.so", "libtsan.so", "libubsan.so", "libclang_rt.",
+                          "libboost_", "libgtest", "libgmock"});
 }
 
 bool is_users_file(std::string_view path, std::string_view twinrun_root) {

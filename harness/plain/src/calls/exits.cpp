@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
@@ -15,7 +16,7 @@ namespace twinrun::plain {
 namespace {
 
 constexpr std::array crash_signals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-std::array<struct sigaction, NSIG> earlier_actions;
+std::array<struct ::sigaction, NSIG> earlier_actions;
 std::terminate_handler earlier_terminate = nullptr;
 
 /// For a place deep in a library, from which only a real unwinding leads back to the program.
@@ -32,7 +33,7 @@ void on_crash(int signal, siginfo_t* info, void* /*context*/) {
   // An atomic access faults in twinrun's code, but it is the program's all the same.
   Thread* self = running ? running : faulting_for;
   if (!self) {
-    sigaction(signal, &earlier_actions[signal], nullptr);
+    ::sigaction(signal, &earlier_actions[signal], nullptr);
     if (info->si_code <= 0 || signal == SIGTRAP) raise(signal);
     return;
   }
@@ -96,11 +97,13 @@ void outlast_threads(Thread& self) {
   self.run.for_each_thread([&](Thread& other) { await_end(from, other); });
 }
 
+bool is_crash(int signal) { return std::ranges::count(crash_signals, signal) > 0; }
+
 void catch_crashes() {
-  struct sigaction action{};
+  struct ::sigaction action{};
   action.sa_sigaction = on_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const int signal : crash_signals) sigaction(signal, &action, &earlier_actions[signal]);
+  for (const int signal : crash_signals) ::sigaction(signal, &action, &earlier_actions[signal]);
 }
 
 void catch_termination() {

@@ -11,6 +11,7 @@ namespace twinrun::plain {
 /// For a main thread that has called pthread_exit: waits for all the others.
 void outlast_threads(Thread& self);
 
+bool is_crash(int signal);
 /// From now on, a fault in the program's code ends its run as a panic, and not the process.
 void catch_crashes();
 /// The same for std::terminate. Putting back the C++ library's variables undoes this.

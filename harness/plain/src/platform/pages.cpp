@@ -2,10 +2,10 @@
 
 #include <sys/mman.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include <twinrun/platform/process.hpp>
-#include <cstdlib>
 
 namespace twinrun::plain {
 

@@ -12,13 +12,20 @@ constinit Heap the_program_heap;
 constinit bool has_loaded = false;
 constinit bool free_thread_was_started = false;
 
+bool is_set(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value && *value != '\0';
+}
+
 }  // namespace
 
 bool restarts_program() noexcept {
   enum class Answer : unsigned char { unknown, no, yes };
   static constinit Answer answer = Answer::unknown;
   if (answer == Answer::unknown) {
-    answer = &twinrun_program_uses_api == nullptr && std::getenv("TWINRUN_PLAIN") ? Answer::yes : Answer::no;
+    answer = &twinrun_program_uses_api == nullptr && (is_set("TWINRUN_CHANNEL") || is_set("TWINRUN_REPLAY"))
+                 ? Answer::yes
+                 : Answer::no;
   }
   return answer == Answer::yes;
 }

@@ -1,6 +1,7 @@
 #include "snapshot.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "../platform/modules.hpp"
 
@@ -19,7 +20,7 @@ void Snapshot::restore() const {
   const std::span<std::byte> grown = heap_.used().subspan(initial_heap_.used().size());
   zero_bytes(grown.data(), grown.size());
   heap_ = initial_heap_;
-  for (const Copy& copy : copies_) std::ranges::copy(copy.bytes, copy.from);
+  for (const Copy& copy : copies_) std::memcpy(copy.from, copy.bytes.data(), copy.bytes.size());
 }
 
 }  // namespace twinrun::plain

@@ -1,9 +1,12 @@
 #include "whole_program.hpp"
 
-#include <cfenv>
+#include <unistd.h>
+
 #include <cstdio>
 #include <filesystem>
 #include <ranges>
+
+#include <twinrun/launch/random_strategy.hpp>
 
 #include "../calls/exits.hpp"
 #include "../calls/hidden_state.hpp"
@@ -29,11 +32,20 @@ Heap& heap_of_threaded_process() {
 
 }  // namespace
 
-WholeProgram::WholeProgram(MainFunction* main, int count, char** words)
-    : main_(main),
-      words_(words, words + count),
-      first_free_descriptor_(highest_descriptor() + 1),
-      snapshot_(heap_of_threaded_process()) {}
+WholeProgram::WholeProgram(MainFunction* main, int count, char** words, bool captures)
+    : main_(main), words_(words, words + count), snapshot_(heap_of_threaded_process()) {
+  capture(captures);
+}
+
+void WholeProgram::capture(bool captures) {
+  output_.reset();
+  errors_.reset();
+  if (captures) {
+    output_.emplace(STDOUT_FILENO);
+    errors_.emplace(STDERR_FILENO);
+  }
+  first_free_descriptor_ = highest_descriptor() + 1;
+}
 
 void WholeProgram::run_main_thread() {
   Thread& self = *running;
@@ -54,7 +66,7 @@ void WholeProgram::run_main_thread() {
   exit_program(self, status, Caller{});
 }
 
-detail::Ending WholeProgram::execute(const detail::RuntimeEntry& runtime, const detail::Settings& settings) {
+detail::Ending WholeProgram::execute_once(const detail::RuntimeEntry& runtime, const detail::Settings& settings) {
   own_words_ = words_;
   arguments_.clear();
   for (std::string& word : own_words_) arguments_.push_back(word.data());
@@ -67,15 +79,47 @@ detail::Ending WholeProgram::execute(const detail::RuntimeEntry& runtime, const 
   snapshot_.restore();
   close_range(first_free_descriptor_, ~0U, 0);
 
-  trace::Execution& execution = ending.execution;
-  std::vector<std::string> lines = output_.take_lines();
+  if (output_) add_output(ending.execution, settings.seeded.traced);
+  return ending;
+}
+
+void WholeProgram::add_output(trace::Execution& execution, bool traced) const {
+  std::vector<std::string> lines = output_->take_lines();
   if (!execution.endless) execution.outcome.output = std::move(lines);
-  lines = errors_.take_lines();
+  lines = errors_->take_lines();
+  if (!traced || execution.outcome.verdict != Verdict::panic) return;
   constexpr std::size_t most_error_lines = 5;
   for (const std::string& line : std::span(lines).last(std::min(lines.size(), most_error_lines))) {
-    if (settings.seeded.traced && execution.outcome.verdict == Verdict::panic) execution.message += "\nstderr: " + line;
+    execution.message += "\nstderr: " + line;
   }
-  return ending;
+}
+
+// A replay must take the same steps as the search did. So the set of racing accesses is not what the search happens to
+// see, but what some runs with fixed seeds see, in whichever process makes them.
+void WholeProgram::find_racing_accesses(const detail::RuntimeEntry& runtime, detail::Settings settings) {
+  constexpr std::uint64_t quiet_runs_needed = 200;
+  constexpr std::uint64_t most_steps = 2'000'000;
+  constexpr std::uint64_t most_steps_each = 100'000;
+  const bool was_capturing = output_.has_value();
+  capture(true);
+  ProcessState& process = ProcessState::get();
+  for (std::uint64_t seed = 0, quiet_runs = 0, steps = 0; quiet_runs < quiet_runs_needed && steps < most_steps;
+       ++seed) {
+    launch::RandomStrategy strategy(seed);
+    settings.seeded = {.strategy = &strategy, .timers = settings.seeded.timers, .step_limit = most_steps_each};
+    steps += execute_once(runtime, settings).execution.steps + 1;
+    const std::size_t known = process.racing.size();
+    process.racing.insert(process.newly_racing.begin(), process.newly_racing.end());
+    quiet_runs = process.racing.size() == known ? quiet_runs + 1 : 0;
+  }
+  capture(was_capturing);
+}
+
+detail::Ending WholeProgram::execute(const detail::RuntimeEntry& runtime, const detail::Settings& settings) {
+  if (!settings.memory_checks.reports_races && !std::exchange(knows_racing_accesses_, true)) {
+    find_racing_accesses(runtime, settings);
+  }
+  return execute_once(runtime, settings);
 }
 
 }  // namespace twinrun::plain

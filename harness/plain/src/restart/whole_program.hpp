@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unistd.h>
-
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,22 +16,27 @@ using MainFunction = int(int, char**, char**);
 /// A program with an ordinary `main`, which can be executed any number of times in this process.
 class WholeProgram {
  public:
-  /// Before any of the program's constructors has run.
-  WholeProgram(MainFunction* main, int count, char** words);
+  /// Before any of the program's constructors has run. Unless it `captures`, the program prints as it would by itself.
+  WholeProgram(MainFunction* main, int count, char** words, bool captures);
 
   /// From its constructors to its destructors.
   detail::Ending execute(const detail::RuntimeEntry& runtime, const detail::Settings& settings);
 
  private:
+  detail::Ending execute_once(const detail::RuntimeEntry& runtime, const detail::Settings& settings);
+  void find_racing_accesses(const detail::RuntimeEntry& runtime, detail::Settings settings);
+  void capture(bool captures);
   void run_main_thread();
+  void add_output(trace::Execution& execution, bool traced) const;
 
   MainFunction* main_;
   std::vector<std::string> words_;
   std::vector<std::string> own_words_;  ///< The program may change these.
   std::vector<char*> arguments_;
-  CapturedOutput output_{STDOUT_FILENO};
-  CapturedOutput errors_{STDERR_FILENO};
-  int first_free_descriptor_;
+  std::optional<CapturedOutput> output_;
+  std::optional<CapturedOutput> errors_;
+  int first_free_descriptor_ = 0;
+  bool knows_racing_accesses_ = false;
   bool catches_crashes_ = false;
   Snapshot snapshot_;
 };

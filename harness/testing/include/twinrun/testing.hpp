@@ -49,8 +49,9 @@ struct TestBody {
   /// Tells the bodies of one program apart, so that TWINRUN_REPLAY goes to the right one.
   std::string_view name{};
   std::uint32_t line = 0;
-  /// The argument that makes the program run this test alone, if there is one. Then `name` is one to show.
+  /// The argument that makes the program run this test alone, if it needs one.
   std::string_view filter{};
+  bool is_named = !filter.empty();  ///< `name` is one to show.
 };
 
 enum class Compare : std::uint8_t {

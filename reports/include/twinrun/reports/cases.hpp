@@ -13,6 +13,9 @@
 
 namespace twinrun::reports {
 
+/// The one case of a program that has an ordinary `main`.
+inline constexpr const char* whole_program_case = "main";
+
 struct CaseRequest {
   std::string name;  ///< Empty: list the cases.
 
@@ -21,6 +24,9 @@ struct CaseRequest {
   std::uint64_t depth = 1;            ///< Multiplies the case's own budgets.
   std::string strategy;               ///< Empty: the case's own.
   std::vector<std::string> kept;      ///< The texts of replay files, which run first.
+  std::uint64_t step_limit = 0;       ///< 0: the case's own.
+  bool racing_timers = false;         ///< Set: whatever the case says.
+  bool lists_outcomes = false;        ///< List how it can end, and do not stop at a failure.
 
   std::string token;  ///< Not empty: replay this, and do not search.
   /// Answer just before the token's last step, after which the program would crash or hang.
@@ -49,7 +55,8 @@ struct CaseResult {
   bool skipped = false;
   std::string note;  ///< What there is to say if there is no `failure`.
   std::optional<Failure> failure;
-  trace::Execution execution;  ///< Of a replay that has no `failure`.
+  trace::Execution execution;            ///< Of a replay that has no `failure`.
+  std::vector<trace::Outcome> outcomes;  ///< If they were asked for. The list is complete if `exhausted`.
 };
 
 }  // namespace twinrun::reports

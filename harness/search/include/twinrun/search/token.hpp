@@ -20,7 +20,7 @@ struct TokenHeader {
   std::uint64_t step_limit = 0;
   std::uint64_t stack_size = 0;
   std::uint64_t domains = 1;
-  std::uint64_t network = 0;  ///< Which faults the simulated network may show, a bit for each.
+  detail::MemoryChecks memory_checks{};
 };
 
 struct Token {

@@ -57,4 +57,7 @@ bool declare_test(std::string name, const char* source);
 bool is_asked_for_cases();
 [[noreturn]] void answer_with_cases();
 
+/// Fails the process if no test has taken TWINRUN_REPLAY. `exit` does this by itself.
+void end_if_replay_is_untaken();
+
 }  // namespace twinrun::detail
