@@ -16,3 +16,7 @@ target_link_options(twinrun_plain PRIVATE LINKER:-Bsymbolic-functions,-z,now,-z,
 set_property(TARGET twinrun_plain PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${whole}")
 set_target_properties(twinrun_plain PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/twinrun
                                                SOVERSION ${PROJECT_VERSION} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+if(TWINRUN_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -34,10 +34,10 @@ std::vector<std::string> sequels_of(std::string_view text, const std::filesystem
 }
 
 /// The command's own file has the start of the mark, with no release after it.
-std::optional<std::string> release_marked_in(const std::filesystem::path& path) {
-  for (const std::string& sequel : sequels_of(TWINRUN_TEST_PROGRAM_MARK, path)) {
+std::optional<std::string> release_after(std::string_view mark, char terminator, const std::filesystem::path& path) {
+  for (const std::string& sequel : sequels_of(mark, path)) {
     const std::size_t end = sequel.find_first_not_of("0123456789.");
-    if (end != 0 && end != std::string::npos && sequel[end] == '\n') return sequel.substr(0, end);
+    if (end != 0 && end != std::string::npos && sequel[end] == terminator) return sequel.substr(0, end);
   }
   return std::nullopt;
 }
@@ -55,17 +55,31 @@ bool is_executable(const std::filesystem::path& path) {
 }
 
 void require_test_program(const std::filesystem::path& path) {
-  const std::optional<std::string> release = release_marked_in(path);
-  if (release == storage::release()) return;
   const std::string name = path.string();
+  const auto has = [&](std::string_view text) { return !sequels_of(text, path).empty(); };
+  const std::optional<std::string> library = release_after(TWINRUN_PLAIN_LIBRARY, '\0', path);
+  const std::optional<std::string> release = library ? library : release_after(TWINRUN_TEST_PROGRAM_MARK, '\n', path);
+  // A TWINRUN_TEST that is not instrumented works under the real one.
+  if ((library || !release) && (has("libtsan.so.") || has("ThreadSanitizer: CHECK") || has("libclang_rt.tsan"))) {
+    throw InputError(name +
+                     " is linked with the real ThreadSanitizer, so it was not run\nBuild it with `twinrun c++` and no "
+                     "-fsanitize=thread.");
+  }
+  if (library && !has("__tsan_init")) {
+    throw InputError(
+        name +
+        " is linked for twinrun, but its code is not instrumented, so it was not run\nCompile each file with `twinrun "
+        "c++` or `twinrun cc` too. Code that is compiled with -flto loses its instrumentation.");
+  }
+  if (release == storage::release()) return;
   if (release) {
     throw InputError(fmt::format("{} was linked with another release of twinrun, {}, and this is {}; build it again",
                                  name, *release, storage::release()));
   }
-  const auto has = [&](std::string_view text) { return !sequels_of(text, path).empty(); };
   if (!has("internal_run_death_test") && !has("MakeAndRegisterTestInfo")) {
     throw InputError(fmt::format(
-        "{} is not a GoogleTest program, so it was not run\nTo compare any program's output on both runtimes, use: "
+        "{} is not instrumented and is not a GoogleTest program, so it was not run\nTo search its schedules, build it "
+        "with: twinrun c++ SOURCE\nTo compare any program's output on both runtimes, use: "
         "twinrun compare -- PROGRAM",
         name));
   }
@@ -73,7 +87,8 @@ void require_test_program(const std::filesystem::path& path) {
     throw InputError(
         fmt::format("{} was linked with another release of twinrun, which is too old for this; build it again", name));
   }
-  throw InputError(fmt::format("{} is a GoogleTest program, but has no TWINRUN_TEST", name));
+  throw InputError(fmt::format(
+      "{} is a GoogleTest program, but has no TWINRUN_TEST, and is not instrumented by `twinrun c++`", name));
 }
 
 }  // namespace twinrun::application

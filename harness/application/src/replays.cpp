@@ -20,7 +20,7 @@ std::vector<std::string> objections_to(const trace::Outcome& outcome, const orac
 }
 
 /// The saved verdict was the program's own doing, and not a fault of twinrun's.
-bool is_legal(Verdict verdict) { return verdict <= Verdict::livelock; }
+bool is_legal(Verdict verdict) { return verdict <= Verdict::livelock || verdict == Verdict::race; }
 
 bool leaves_nothing_to_compare(Verdict verdict) {
   return verdict == Verdict::crash || verdict == Verdict::hang || verdict == Verdict::mismatch ||

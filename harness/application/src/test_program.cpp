@@ -54,9 +54,10 @@ std::string some_names(const std::vector<reports::ProgramCase>& cases) {
 }
 
 /// A project may have been copied or moved, and then the build in the current folder is the one that is meant.
-std::filesystem::path where_now(const storage::SavedTest& test) {
-  const std::filesystem::path relative = test.program.lexically_relative(test.folder);
-  return !relative.empty() && is_executable(relative) ? relative : test.program;
+std::filesystem::path where_now(const std::filesystem::path& file, const storage::SavedTest& test) {
+  const std::filesystem::path relative = file.lexically_relative(test.folder);
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(relative, ignored) ? relative : file;
 }
 
 }  // namespace
@@ -64,6 +65,9 @@ std::filesystem::path where_now(const storage::SavedTest& test) {
 TestProgram::TestProgram(const std::filesystem::path& path, std::vector<std::string> arguments, const Context& context)
     : path_(std::filesystem::absolute(path).lexically_normal()), arguments_(std::move(arguments)) {
   require_test_program(path);
+  if (const std::filesystem::path& file = context.programs.suppressions; !file.empty()) {
+    suppressions_ = std::filesystem::absolute(file).lexically_normal();
+  }
   workers::Heartbeat unwatched;
   const workers::Ended ended = ask({}, context, unwatched);
   std::optional<reports::CaseList> list = answer_of<reports::CaseList>(ended);
@@ -78,12 +82,14 @@ TestProgram::TestProgram(const std::filesystem::path& path, std::vector<std::str
 
 TestProgram TestProgram::for_replay(const storage::SavedTest& test, const std::filesystem::path& file,
                                     const std::filesystem::path& path, const Context& context) {
-  const std::filesystem::path found = path.empty() ? where_now(test) : path;
+  const std::filesystem::path found = path.empty() ? where_now(test.program, test) : path;
   if (std::error_code ignored; path.empty() && !std::filesystem::exists(found, ignored)) {
     throw InputError(fmt::format("{} is a replay of {} in {}, which is not there; name the program too", file.string(),
                                  test.name, found.string()));
   }
-  TestProgram program(found, test.arguments, context);
+  Context as_saved = context;
+  if (context.programs.suppressions.empty()) as_saved.programs.suppressions = where_now(test.suppressions, test);
+  TestProgram program(found, test.arguments, as_saved);
   program.require_test_of(test, file);
   return program;
 }
@@ -107,13 +113,26 @@ void TestProgram::require_test_of(const storage::SavedTest& test, const std::fil
   }
 }
 
+std::vector<std::string> TestProgram::variables_for(const Context& context) const {
+  std::vector<std::string> variables;
+  const ProgramOptions& options = context.programs;
+  if (options.no_races) variables.emplace_back("TWINRUN_NO_RACES=1");
+  if (!options.memory_model.empty()) variables.push_back("TWINRUN_MEMORY_MODEL=" + options.memory_model);
+  if (!suppressions_.empty()) variables.push_back("TWINRUN_SUPPRESSIONS=" + context.file_word(suppressions_));
+  return variables;
+}
+
 workers::Ended TestProgram::ask(const CaseRun& run, const Context& context, workers::Heartbeat& heartbeat) const {
+  reports::CaseRequest request = run.request;
+  request.step_limit = context.programs.step_limit;
+  request.racing_timers = context.programs.racing_timers;
   workers::ChildProgram call{.words = arguments_,
                              .variables = {"TWINRUN_REPLAY", "TWINRUN_OUT", fmt::format("TWINRUN_SEED={}", run.seed),
                                            fmt::format("TWINRUN_RUNTIME={}", launch::name_of(run.runtime)),
                                            fmt::format("TWINRUN_HANG_AFTER={}", context.patience.count())},
-                             .request = reports::to_json(run.request)};
+                             .request = reports::to_json(request)};
   call.words.insert(call.words.begin(), path_);
+  std::ranges::copy(variables_for(context), std::back_inserter(call.variables));
   if (const reports::ProgramCase* one = find(run.request.name)) {
     call.words.insert(call.words.end(), one->arguments.begin(), one->arguments.end());
     call.variables.insert(call.variables.end(), one->variables.begin(), one->variables.end());
@@ -158,9 +177,10 @@ trace::Execution TestProgram::steps_before_the_end(CaseRun run, const reports::F
 std::vector<std::string> TestProgram::command_for(const CaseRun& run, const reports::Failure& failure,
                                                   const Context& context) const {
   const bool has_short_token = !failure.replay_token.empty() && failure.replay_token.size() < 10'000;
-  std::vector<std::string> words = {
-      has_short_token ? "TWINRUN_REPLAY=" + failure.replay_token : fmt::format("TWINRUN_SEED={}", run.seed),
-      context.program_word(path_)};
+  std::vector<std::string> words = variables_for(context);
+  words.push_back(has_short_token ? "TWINRUN_REPLAY=" + failure.replay_token
+                                  : fmt::format("TWINRUN_SEED={}", run.seed));
+  words.push_back(context.program_word(path_));
   words.insert(words.end(), arguments_.begin(), arguments_.end());
   std::ranges::copy(find(run.request.name)->arguments, std::back_inserter(words));
   return words;

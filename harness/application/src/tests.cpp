@@ -34,8 +34,9 @@ reports::CaseResult search_and_save(const ProgramTest& test, const CaseRun& run,
   failure.scenario = test.name;
   try {
     if (!failure.replay_token.empty()) {
-      save_replay(storage::replay_of_test(failure, program.path(), program.arguments(), test.own_name), name, failure,
-                  context);
+      storage::Replay replay = storage::replay_of_test(failure, program.path(), program.arguments(), test.own_name);
+      replay.test->suppressions = program.suppressions();
+      save_replay(replay, name, failure, context);
     }
   } catch (const std::system_error& error) {
     errors.emplace_back(error.what());
@@ -65,6 +66,17 @@ Piece searching_piece(const ProgramTest& test, const CaseRun& run, const std::st
   return piece;
 }
 
+std::vector<ProgramTest> tests_asked_for(const ProgramHunt& hunt, const Context& context) {
+  std::vector<ProgramTest> tests =
+      find_tests({{.path = hunt.path, .name = hunt.path.filename(), .is_program = true}}, context, hunt.arguments);
+  if (hunt.test.empty()) return tests;
+  std::vector<std::string> names;
+  for (const ProgramTest& test : tests) names.push_back(test.own_name);
+  require_among(names, hunt.test, "test");
+  std::erase_if(tests, [&](const ProgramTest& test) { return test.own_name != hunt.test; });
+  return tests;
+}
+
 }  // namespace
 
 Piece test_piece(const ProgramTest& test, const CaseRun& run, const Context& context) {
@@ -90,14 +102,7 @@ Piece kept_failure_piece(const ProgramTest& test, const KeptFailure& kept, Resul
 }
 
 reports::ExploreResult explore_program(const ProgramHunt& hunt, const Context& context) {
-  std::vector<ProgramTest> tests =
-      find_tests({{.path = hunt.path, .name = hunt.path.filename(), .is_program = true}}, context, hunt.arguments);
-  if (!hunt.test.empty()) {
-    std::vector<std::string> names;
-    for (const ProgramTest& test : tests) names.push_back(test.own_name);
-    require_among(names, hunt.test, "test");
-    std::erase_if(tests, [&](const ProgramTest& test) { return test.own_name != hunt.test; });
-  }
+  const std::vector<ProgramTest> tests = tests_asked_for(hunt, context);
   const CaseRun run{{.runs = hunt.runs, .strategy = hunt.strategy == "auto" ? "" : hunt.strategy}, hunt.seed};
   reports::ExploreResult total{.exhausted = true};
   std::string undecided;
@@ -113,12 +118,25 @@ reports::ExploreResult explore_program(const ProgramHunt& hunt, const Context& c
     if (!ended) return {.verdict = ended.error().verdict, .failure = ended.error()};
     reports::CaseResult result = reports::unpack<reports::CaseResult>(*ended).value();
     if (result.failure) return {result.verdict, result.runs, false, std::move(result.failure), result.note};
-    if (result.verdict != Verdict::pass) undecided = fmt::format("{}: {}", test.own_name, result.note);
+    if (result.verdict != Verdict::pass) undecided = fmt::format("{}: {}", test.name, result.note);
     total.runs += result.runs;
     total.exhausted = total.exhausted && (result.exhausted || result.skipped);
   }
   if (!undecided.empty() || total.runs == 0) throw Undecided(undecided.empty() ? "each test was skipped" : undecided);
   return total;
+}
+
+reports::OutcomesResult outcomes_of_program(const ProgramHunt& hunt, const Context& context) {
+  const std::vector<ProgramTest> tests = tests_asked_for(hunt, context);
+  if (tests.size() > 1) throw InputError(hunt.path.string() + " has several tests; name one with --test");
+  const ProgramTest& test = tests.front();
+  workers::Heartbeat unwatched;
+  reports::CaseResult result = test.program->run(
+      {{.name = test.own_name, .runs = hunt.runs, .lists_outcomes = true}, hunt.seed}, context, unwatched);
+  if (result.failure) {
+    return {false, {{result.failure->verdict}}, "the search ended there: " + result.failure->message};
+  }
+  return {result.exhausted, std::move(result.outcomes), std::move(result.note)};
 }
 
 }  // namespace twinrun::application

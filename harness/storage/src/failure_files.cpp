@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include <twinrun/reports/cases.hpp>
 #include <twinrun/reports/digest.hpp>
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/storage/failure_files.hpp>
@@ -44,7 +45,9 @@ Replay replay_of_test(const reports::Failure& failure, const std::filesystem::pa
   return replay;
 }
 
-std::string full_name(std::string_view program, std::string_view test) { return fmt::format("{}.{}", program, test); }
+std::string full_name(std::string_view program, std::string_view test) {
+  return test == reports::whole_program_case ? std::string(program) : fmt::format("{}.{}", program, test);
+}
 
 void drop_early_events(reports::Failure& failure, std::size_t most_events) {
   trace::Trace& events = failure.execution.events;

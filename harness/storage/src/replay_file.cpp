@@ -100,6 +100,7 @@ class ReplayReader {
       if (!word.is_string()) refuse(R"(this replay has been edited: "arguments" should be strings)");
       test.arguments.push_back(word.get<std::string>());
     }
+    if (json_.contains("suppressions")) test.suppressions = string("suppressions");
     return test;
   }
 
@@ -143,6 +144,7 @@ std::string to_json(const Replay& replay) {
                  {"verdict", to_string(replay.verdict)},
                  {"message", replay.message},
                  {"token", replay.test->token}});
+    if (!replay.test->suppressions.empty()) json["suppressions"] = replay.test->suppressions.native();
   } else {
     json.update({{"file", replay.file},
                  {"verdict", to_string(replay.verdict)},

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <twinrun/application/context.hpp>
 #include <twinrun/application/inputs.hpp>
 #include <twinrun/oracle/limits.hpp>
 #include <twinrun/reports/report.hpp>
@@ -50,6 +51,7 @@ struct Arguments {
   std::optional<double> hang_after;
   bool no_fork = false;
   oracle::Limits limits;
+  application::ProgramOptions programs;
 };
 
 /// Throws application::InputError.

@@ -104,6 +104,30 @@ class Grammar {
     watchdog();
     number("-j,--jobs", arguments_.jobs, 1U, most_processes, "Worker processes (one for each CPU)");
   }
+  void program() {
+    file("A scenario, a program from `twinrun c++`, or a program with TWINRUN_TESTs");
+    words("ARGUMENT", "The program's arguments, if -- comes before the program");
+    text("--test", arguments_.test, "NAME", "Only this test of the program");
+    program_options();
+  }
+  void suppressions() {
+    text("--suppressions", arguments_.programs.suppressions, "FILE", "Pass over the races that this file lists")
+        ->check(CLI::ExistingFile.description(""))
+        ->group("C++ programs");
+  }
+  void program_options() {
+    application::ProgramOptions& options = arguments_.programs;
+    suppressions();
+    for (CLI::Option* option :
+         {app_.add_flag("--no-races", options.no_races, "Report no race, but look for what comes of one"),
+          text("--memory-model", options.memory_model, "", "With sc, each load sees the latest store (weak)")
+              ->check(CLI::IsMember({"weak", "sc"}))
+              ->option_text("weak|sc"),
+          app_.add_flag("--racing-timers", options.racing_timers, "Let a timeout end while other threads can run"),
+          number<std::uint64_t>("--step-limit", options.step_limit, 1, any_count, "Call a longer run a livelock")}) {
+      option->group("C++ programs");
+    }
+  }
   void limits() {
     for (const oracle::LimitDescription& description : oracle::limit_descriptions()) {
       std::uint64_t& limit = arguments_.limits.*description.limit;
@@ -129,8 +153,11 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
   run.one_worker();
   run.limits();
 
-  Grammar outcomes(app, arguments, "outcomes", outcomes_command, "List every outcome that the oracle allows");
-  outcomes.file("A scenario");
+  Grammar outcomes(app, arguments, "outcomes", outcomes_command, "List every verdict and output that can come about");
+  outcomes.program();
+  outcomes.count("--runs", arguments.runs, "The most schedules of a program to try (100000)");
+  outcomes.seed("Where sampling starts, if those are not all (0)");
+  outcomes.watchdog();
   outcomes.limits();
 
   Grammar check(app, arguments, "check", check_command, "Put scenarios through the four checks and their expect lines");
@@ -142,9 +169,7 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
   check.limits();
 
   Grammar explore(app, arguments, "explore", explore_command, "Hunt for a failing schedule, shrink it and save it");
-  explore.file("A scenario, or a program with TWINRUN_TESTs");
-  explore.words("ARGUMENT", "The program's arguments, if -- comes before the program");
-  explore.text("--test", arguments.test, "NAME", "Only this test of the program (each in turn)");
+  explore.program();
   explore.count("--runs", arguments.runs, "The most schedules to try (10000)");
   explore.seed("Where the hunt starts (0)");
   explore.text("--strategy", arguments.strategy, "NAME", "How to pick schedules (auto)");
@@ -156,6 +181,7 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
   replay.file("A .replay.json file");
   replay.text("--program", arguments.program, "PATH", "Where a test's program is now (where the file says)");
   replay.runtime("Only on this runtime (both)");
+  replay.suppressions();
   replay.trace();
   replay.one_worker();
   replay.limits();
@@ -205,6 +231,7 @@ void add_gate_commands(CLI::App& app, Arguments& arguments) {
   gate.baseline();
   gate.mutant();
   gate.out("Where to write the reports");
+  gate.program_options();
   gate.many_workers();
   gate.limits();
 
@@ -215,6 +242,10 @@ void add_gate_commands(CLI::App& app, Arguments& arguments) {
 }
 
 void add_program_commands(CLI::App& app, Arguments& arguments) {
+  // Only for the help: their words are the compiler's, and are not parsed.
+  app.add_subcommand("c++", "Compile and link C++ for explore; it takes the words of TWINRUN_CXX (c++)");
+  app.add_subcommand("cc", "The same for C, with TWINRUN_CC (cc)");
+
   Grammar compare(app, arguments, "compare", compare_command,
                   "Run a C++ program on both runtimes, and compare its output");
   compare.words("PROGRAM", "Its path and its arguments, after --")->required();
@@ -257,13 +288,15 @@ void withdraw_reports(const std::string& command, std::span<const std::string_vi
 
 Arguments parse_command_line(int argc, const char* const* argv, Console& console) {
   const std::vector<std::string_view> words(argv, argv + argc);
+  if (words.size() > 1 && (words[1] == "c++" || words[1] == "cc")) {
+    return {.command = words[1] == "cc" ? compile_c_command : compile_cpp_command, .words = {argv + 2, argv + argc}};
+  }
   const auto options_end = std::ranges::find(words, "--");
   // Read apart from the rest, so that a mistake in the rest is reported as JSON too.
   console.use_json(std::find(words.begin(), options_end, "--json") != options_end);
 
   Arguments arguments;
-  CLI::App app("Runs concurrent scenarios on threads and on coroutines, and finds the schedules that break them.",
-               "twinrun");
+  CLI::App app("Finds the schedules that break concurrent programs, shrinks them and replays them.", "twinrun");
   app.set_version_flag("--version", fmt::format("twinrun {}", storage::release()));
   app.add_flag("--json")->description("Print one JSON object");
   app.require_subcommand(0, 1);
@@ -293,7 +326,8 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
     const bool surplus = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
     std::vector<std::string> left = app.remaining(true);
     // It takes the value of a mistyped flag for a program's argument.
-    if (app.got_subcommand("explore")) left.insert(left.end(), arguments.words.begin(), arguments.words.end());
+    if (app.got_subcommand("explore") || app.got_subcommand("outcomes"))
+      left.insert(left.end(), arguments.words.begin(), arguments.words.end());
     const std::string cause = surplus ? "not expected: " + reports::shell_command(left) : error.what();
     throw application::InputError(
         fmt::format("{}\nSee: twinrun {}--help", cause, given.empty() ? "" : given.front()->get_name() + " "));

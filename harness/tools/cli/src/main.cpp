@@ -18,7 +18,8 @@ std::string hint_for(const std::string& file) {
   if (has_suffix(file, ".replay.json")) return "\nThis reads a scenario. For a replay, use: twinrun replay FILE";
   for (const char* ending : {".cpp", ".cc", ".cxx", ".hpp", ".h"}) {
     if (!has_suffix(file, ending)) continue;
-    return "\nThis reads a .twin scenario. For C++, name a built program that has a TWINRUN_TEST, or use twinrun "
+    return "\nThis reads a .twin scenario. For C++, name a program that `twinrun c++` has built or that has a "
+           "TWINRUN_TEST, or use twinrun "
            "compare or twinrun lint.";
   }
   std::error_code ignored;

@@ -5,6 +5,7 @@
 #include <twinrun/application/errors.hpp>
 #include <twinrun/application/paths.hpp>
 #include <twinrun/reports/formats.hpp>
+#include <twinrun/reports/shell.hpp>
 #include <twinrun/storage/files.hpp>
 #include <twinrun/workers/pool.hpp>
 
@@ -20,9 +21,35 @@ application::Context context_of(const Arguments& arguments) {
                                .mutant = arguments.mutant,
                                .jobs = arguments.jobs.value_or(workers::available_cores()),
                                .forks = !arguments.no_fork,
-                               .relative_commands = true};
+                               .relative_commands = true,
+                               .programs = arguments.programs};
   if (arguments.hang_after) context.patience = workers::Seconds(*arguments.hang_after);
   return context;
+}
+
+application::ProgramHunt program_hunt_of(const Arguments& arguments, std::uint64_t default_runs, Console& console) {
+  return {.path = arguments.file,
+          .arguments = arguments.words,
+          .test = arguments.test,
+          .strategy = arguments.strategy,
+          .runs = arguments.runs.value_or(default_runs),
+          .seed = arguments.seed.value_or(0),
+          .on_progress = [&console](double share, const std::string& test) { console.progress(share, test); }};
+}
+
+void refuse_program_options(const Arguments& arguments) {
+  if (!arguments.words.empty()) {
+    throw application::InputError("not expected: " + reports::shell_command(arguments.words));
+  }
+  const application::ProgramOptions& options = arguments.programs;
+  for (const auto& [is_given, flag] : {std::pair{!arguments.test.empty(), "--test"},
+                                       {options.no_races, "--no-races"},
+                                       {!options.memory_model.empty(), "--memory-model"},
+                                       {!options.suppressions.empty(), "--suppressions"},
+                                       {options.step_limit != 0, "--step-limit"},
+                                       {options.racing_timers, "--racing-timers"}}) {
+    if (is_given) throw application::InputError(fmt::format("{} is for a program, not a scenario", flag));
+  }
 }
 
 application::Observer progress_on(Console& console) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <twinrun/application/campaign.hpp>
+#include <twinrun/application/tests.hpp>
 
 #include "arguments.hpp"
 #include "console.hpp"
@@ -9,6 +10,10 @@
 namespace twinrun::cli {
 
 application::Context context_of(const Arguments& arguments);
+
+application::ProgramHunt program_hunt_of(const Arguments& arguments, std::uint64_t default_runs, Console& console);
+/// For a command that was given a scenario, though it takes programs too.
+void refuse_program_options(const Arguments& arguments);
 
 /// Shows how many of the planned pieces are done.
 application::Observer progress_on(Console& console);

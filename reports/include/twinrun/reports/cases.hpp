@@ -10,6 +10,8 @@
 
 /// A test program's file holds this, then the release that it was linked with, then a line end.
 #define TWINRUN_TEST_PROGRAM_MARK "twinrun test program of release "
+/// An instrumented program's file names this library instead, and the name ends in the release.
+#define TWINRUN_PLAIN_LIBRARY "libtwinrun_plain.so."
 
 namespace twinrun::reports {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -9,6 +10,15 @@
 #include <twinrun/workers/job.hpp>
 
 namespace twinrun::application {
+
+/// How users' C++ programs are searched. What is unset is left to each test, or to the environment.
+struct ProgramOptions {
+  bool no_races = false;
+  std::string memory_model;  ///< `weak` or `sc`.
+  std::filesystem::path suppressions;
+  std::uint64_t step_limit = 0;
+  bool racing_timers = false;
+};
 
 /// What all the work of one command has in common.
 struct Context {
@@ -21,6 +31,7 @@ struct Context {
   bool forks = true;  ///< Off for a debugger, and then nothing guards against a crash or a hang.
   /// Whether a failure's command is meant for the current folder. Otherwise its paths are absolute.
   bool relative_commands = false;
+  ProgramOptions programs{};
 
   /// A file, and a program, as a word of a failure's command.
   std::string file_word(const std::filesystem::path& file) const;

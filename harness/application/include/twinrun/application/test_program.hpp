@@ -36,6 +36,7 @@ class TestProgram {
 
   const std::filesystem::path& path() const { return path_; }
   const std::vector<std::string>& arguments() const { return arguments_; }
+  const std::filesystem::path& suppressions() const { return suppressions_; }
   const reports::CaseList& list() const { return list_; }
   /// Null if there is none.
   const reports::ProgramCase* find(const std::string& name) const;
@@ -49,6 +50,8 @@ class TestProgram {
   reports::CaseResult run(const CaseRun& run, const Context& context, workers::Heartbeat& heartbeat) const;
 
  private:
+  /// The context's options, as NAME=value.
+  std::vector<std::string> variables_for(const Context& context) const;
   workers::Ended ask(const CaseRun& run, const Context& context, workers::Heartbeat& heartbeat) const;
   trace::Execution steps_before_the_end(CaseRun run, const reports::Failure& failure, const Context& context,
                                         workers::Heartbeat& heartbeat) const;
@@ -57,6 +60,7 @@ class TestProgram {
 
   std::filesystem::path path_;
   std::vector<std::string> arguments_;
+  std::filesystem::path suppressions_;
   reports::CaseList list_;
 };
 

@@ -55,5 +55,7 @@ struct ProgramHunt {
 
 /// Hunts until a test fails, and saves that failure. Throws InputError, or Undecided.
 reports::ExploreResult explore_program(const ProgramHunt& hunt, const Context& context);
+/// Each verdict and output that one test can have. The hunt's `strategy` plays no part. Throws InputError.
+reports::OutcomesResult outcomes_of_program(const ProgramHunt& hunt, const Context& context);
 
 }  // namespace twinrun::application

@@ -18,7 +18,8 @@ struct SavedTest {
   std::filesystem::path program;  ///< Absolute.
   std::filesystem::path folder;   ///< Where the program was started.
   std::vector<std::string> arguments;
-  std::string token;  ///< The schedule. `Replay::steps` only say what it did.
+  std::string token;                     ///< The schedule. `Replay::steps` only say what it did.
+  std::filesystem::path suppressions{};  ///< Absolute. The file of races that were passed over, if any.
 };
 
 struct Replay {

@@ -8,6 +8,7 @@
 namespace twinrun::cli {
 
 Command run_command, outcomes_command, check_command, explore_command, replay_command, fuzz_command, compare_command,
-    internals_command, mutants_command, gate_command, merge_command, lint_command;
+    internals_command, mutants_command, gate_command, merge_command, lint_command, compile_cpp_command,
+    compile_c_command;
 
 }  // namespace twinrun::cli

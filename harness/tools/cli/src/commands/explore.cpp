@@ -3,7 +3,6 @@
 #include <twinrun/application/isolation.hpp>
 #include <twinrun/application/tests.hpp>
 #include <twinrun/oracle/language.hpp>
-#include <twinrun/reports/shell.hpp>
 #include <twinrun/strategies/explorer.hpp>
 
 #include "../work.hpp"
@@ -14,22 +13,8 @@ namespace {
 
 constexpr std::uint64_t default_explore_runs = 10'000;
 
-reports::ExploreResult explore_tests(const Arguments& arguments, Console& console) {
-  return application::explore_program(
-      {.path = arguments.file,
-       .arguments = arguments.words,
-       .test = arguments.test,
-       .strategy = arguments.strategy,
-       .runs = arguments.runs.value_or(default_explore_runs),
-       .seed = arguments.seed.value_or(0),
-       .on_progress = [&](double share, const std::string& test) { console.progress(share, test); }},
-      context_of(arguments));
-}
-
 reports::ExploreResult explore_scenario(const Arguments& arguments, Console& console) {
-  if (!arguments.words.empty())
-    throw application::InputError("not expected: " + reports::shell_command(arguments.words));
-  if (!arguments.test.empty()) throw application::InputError("--test is for a program, not a scenario");
+  refuse_program_options(arguments);
   const oracle::Scenario scenario = oracle::load(arguments.file, arguments.limits);
   const application::Context context = context_of(arguments);
   const std::string name = application::name_of(arguments.file);
@@ -69,9 +54,11 @@ reports::ExploreResult explore_scenario(const Arguments& arguments, Console& con
 int explore_command(const Arguments& arguments, Console& console) {
   const auto strategies = strategies::names();
   application::require_among({strategies.begin(), strategies.end()}, arguments.strategy, "strategy");
-  const reports::ExploreResult result = application::is_executable(arguments.file)
-                                            ? explore_tests(arguments, console)
-                                            : explore_scenario(arguments, console);
+  const reports::ExploreResult result =
+      application::is_executable(arguments.file)
+          ? application::explore_program(program_hunt_of(arguments, default_explore_runs, console),
+                                         context_of(arguments))
+          : explore_scenario(arguments, console);
   console.show(result);
   if (!result.save_error.empty()) console.note("twinrun: " + result.save_error);
   return exit_status_of(result.verdict);

@@ -1,0 +1,13 @@
+# How code is compiled and linked so that twinrun sees it. Both `twinrun c++` and twinrun_instrument read these.
+
+# The compiler's ThreadSanitizer pass calls a hook at each access. The flag goes to the compiler proper, so that the
+# driver does not link the real library too.
+set(twinrun_instrument_GNU -Wp,-fsanitize=thread -Wno-tsan)
+set(twinrun_instrument_Clang -fsanitize=thread -fno-sanitize-link-runtime)
+
+# An inlined or fortified memcpy has no hook, and code that is generated at link time has none at all.
+set(twinrun_instrument_any -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -U_FORTIFY_SOURCE -fno-lto
+    -DTWINRUN_INSTRUMENTED)
+
+# A function that is bound at its first call would be bound again in each execution.
+set(twinrun_instrument_link -Wl,-z,now)

@@ -1,0 +1,9 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(file IN LISTS suites)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" suite ${file})
+  add_test(NAME plain_${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(plain_${suite} PROPERTIES TIMEOUT 900 ENVIRONMENT
+      "TWINRUN=$<TARGET_FILE:twinrun_cli>;TWINRUN_CXX=${CMAKE_CXX_COMPILER};PYTHONPATH=${PROJECT_SOURCE_DIR}/harness/tools/cli/tests")
+endforeach()
