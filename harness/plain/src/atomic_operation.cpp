@@ -13,55 +13,6 @@ AtomicValue value_at(const volatile void* address, std::size_t size) {
   return value;
 }
 
-/// A large value is most likely an address. It shows as @1, @2 and so on, where addresses are the same in each run.
-std::string text_of(ControlledRun& run, AtomicValue value, std::size_t size) {
-  const int unused_bits = 128 - 8 * static_cast<int>(std::max<std::size_t>(size, 4));
-  __extension__ const __int128 number = static_cast<__int128>(value << unused_bits) >> unused_bits;
-  if (number >= INT32_MIN && number <= INT32_MAX) return std::to_string(static_cast<int>(number));
-  if (!run.is_whole_program()) return "@";
-  auto known = std::ranges::find(run.large_values, value);
-  constexpr std::size_t most_large_values = 1000;
-  if (known == run.large_values.end() && run.large_values.size() == most_large_values) return "@";
-  if (known == run.large_values.end()) known = run.large_values.insert(known, value);
-  return '@' + std::to_string(known - run.large_values.begin() + 1);
-}
-
-std::string place_of(ControlledRun& run, SiteId site) { return short_place(run.process.sites.describe(site).where); }
-
-/// Which stronger orders would have made the thread see `newest`.
-std::string advice_for(Interception& from, const AtomicStore& newest) {
-  for (const UnorderedRead& read : from.thread().unordered_reads) {
-    if (read.writer != newest.writer || read.store_number < newest.number) continue;
-    return "memory_order_release at " + place_of(from.run(), read.store_site) + " with memory_order_acquire at " +
-           place_of(from.run(), read.load_site) + " would have prevented that";
-  }
-  return "memory_order_seq_cst for both, and for the atomic accesses around them, would have prevented that";
-}
-
-void tell_of_older_store(Interception& from, const AtomicLocation& location, std::size_t position, bool reads) {
-  ControlledRun& run = from.run();
-  const auto tell = [&](const AtomicStore& store) {
-    const std::string origin = store.site == 0 ? "its initial one" : "from " + place_of(run, store.site);
-    return text_of(run, store.value, location.size) + ", " + origin;
-  };
-  const AtomicStore& newest = location.history.back();
-  const std::string text =
-      reads ? "read the older value " + tell(location.history[position]) + ", and not " + tell(newest)
-            : "wrote a value that was overwritten at once by the earlier " + tell(newest);
-  run.controller().add_note(from.thread().task, text);
-  run.stale_reads.push_back(run.name_of(from.clock().thread) + " at " + short_place(from.where()) + ' ' + text +
-                            ";\n  " + advice_for(from, newest));
-}
-
-void note_if_unordered(Interception& from, const AtomicStore& store, const AtomicAccess& access) {
-  if (store.writer == detail::no_index || store.writer == from.clock().thread) return;
-  if (releases(store.order) && acquires(access.order)) return;
-  constexpr std::size_t most_kept = 16;
-  std::vector<UnorderedRead>& reads = from.thread().unordered_reads;
-  if (reads.size() == most_kept) reads.pop_back();
-  reads.insert(reads.begin(), {store.writer, store.number, store.site, access.site});
-}
-
 /// Makes the history agree with the memory, which may have been written in another way.
 void catch_up(Interception& from, AtomicLocation& location, const volatile void* address, std::size_t size) {
   const AtomicValue present = value_at(address, size);
@@ -79,13 +30,26 @@ void catch_up(Interception& from, AtomicLocation& location, const volatile void*
 
 }  // namespace
 
+std::string text_of(ControlledRun& run, AtomicValue value, std::size_t size) {
+  const int unused_bits = 128 - 8 * static_cast<int>(std::max<std::size_t>(size, 4));
+  __extension__ const __int128 number = static_cast<__int128>(value << unused_bits) >> unused_bits;
+  if (number >= INT32_MIN && number <= INT32_MAX) return std::to_string(static_cast<int>(number));
+  if (!run.is_whole_program()) return "@";
+  auto known = std::ranges::find(run.large_values, value);
+  constexpr std::size_t most_large_values = 1000;
+  if (known == run.large_values.end() && run.large_values.size() == most_large_values) return "@";
+  if (known == run.large_values.end()) known = run.large_values.insert(known, value);
+  return '@' + std::to_string(known - run.large_values.begin() + 1);
+}
+
 AtomicValue access_atomic(Interception& from, AtomicLocation& location, const volatile void* address, std::size_t size,
                           AtomicAccess access) {
   ControlledRun& run = from.run();
   catch_up(from, location, address, size);
   access.site = from.site();
-  access.only_newest |=
-      run.has_one_task() || from.thread().unsteered != 0 || run.process.sites.describe(access.site).is_in_atomic_wait;
+  access.is_before_threads = run.has_one_task();
+  access.only_newest |= access.is_before_threads || from.thread().unsteered != 0 ||
+                        run.process.sites.describe(access.site).is_in_atomic_wait;
 
   const bool was_strong = !run.memory->has_weak_accesses();
   const AtomicValue before = location.history.back().value;
@@ -94,8 +58,8 @@ AtomicValue access_atomic(Interception& from, AtomicLocation& location, const vo
   const auto observe = [&](std::size_t position, bool writes) {
     is_stale = position + 1 < location.history.size();
     has_written = writes;
-    if (run.traced && is_stale) tell_of_older_store(from, location, position, access.reads);
-    if (run.traced && access.reads) note_if_unordered(from, location.history[position], access);
+    if (run.traced && run.checks.weak_memory && !access.is_before_threads)
+      run.stale_accesses.note(from, location, access, position, writes);
   };
   // The detector must see the access after what it acquires, and in the epoch that it releases.
   const auto check = [&] {

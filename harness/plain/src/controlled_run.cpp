@@ -64,11 +64,7 @@ detail::Ending ControlledRun::execute(Extent extent, const detail::RuntimeEntry&
     execution.message = std::move(self.message_);
     execution.place = {self.where_.file, self.where_.line};
   }
-  constexpr std::size_t most_stale_reads_told = 3;
-  const std::span<const std::string> stale(self.stale_reads);
-  for (const std::string& read : stale.last(std::min(stale.size(), most_stale_reads_told))) {
-    if (!execution.message.empty()) execution.message += '\n' + read;
-  }
+  self.stale_accesses.explain(execution, self.process.sites);
   return ending;
 }
 

@@ -18,6 +18,7 @@
 #include "objects.hpp"
 #include "process_state.hpp"
 #include "race_reporter.hpp"
+#include "stale_accesses.hpp"
 #include "thread.hpp"
 
 namespace twinrun::plain {
@@ -72,7 +73,7 @@ class ControlledRun final : detail::SwitchListener {
   ObjectTable<SyncObject> sync_objects;
   std::optional<MemoryModel> memory;
   std::vector<AtomicValue> large_values;  ///< A trace shows each by its place here.
-  std::vector<std::string> stale_reads;   ///< For the report.
+  StaleAccesses stale_accesses;
   std::vector<ExitHandler> exit_handlers;
   std::vector<pthread_key_t> keys;
   std::vector<void*> freed_blocks;  ///< Of the system's heap. They are kept to the end, so that none is reused.

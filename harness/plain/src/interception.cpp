@@ -74,6 +74,7 @@ bool Operation::wait(detail::WaitQueue& queue, Timeout timeout) {
   const detail::Decision decision = park(timeout);
   if (queue.contains(waiter)) queue.remove(waiter);
   thread_.run.leave_if_over(thread_);
+  if (decision == detail::Decision::timed_out) thread_.run.memory->note_timeout();
   call.op = Op::wake;
   call.record(Status::ok,
               [&] { return timeout && decision == detail::Decision::timed_out && call.object ? "timed_out" : ""; });

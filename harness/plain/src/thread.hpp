@@ -41,14 +41,6 @@ struct SpinState {
   std::chrono::nanoseconds pause{};  ///< Not zero once it is known to spin.
 };
 
-/// A read of a store that did not synchronise with it. Only a traced run keeps them, for its advice.
-struct UnorderedRead {
-  TaskIndex writer;
-  std::uint64_t store_number;
-  SiteId store_site;
-  SiteId load_site;
-};
-
 /// One of the program's threads, or a task of twinrun's API that runs instrumented code.
 struct Thread {
   Thread(ControlledRun& owner, detail::TaskRecord& record, Shadow& memory)
@@ -78,7 +70,6 @@ struct Thread {
   std::uint64_t new_accesses = 0;
   std::uint32_t slow_accesses = 0;
   SpinState spin;
-  std::vector<UnorderedRead> unordered_reads;
 
   // Of a thread of the program's.
   std::uint32_t number = 0;  ///< From 1, in order of starting.

@@ -27,11 +27,11 @@ bool has_read_too_often(TaskIndex thread, const AtomicStore& store) {
   return own != store.readers.end() && own->stale_reads >= most_stale_reads;
 }
 
+}  // namespace
+
 Rank rank_after(const StoreHistory& history, std::size_t at) {
   return at + 1 == history.size() ? history[at].rank + rank_gap : (history[at].rank + history[at + 1].rank) / 2;
 }
-
-}  // namespace
 
 void MemoryModel::start(StoreHistory& history, AtomicValue value) {
   const Rank rank = history.empty() ? 0 : history.back().rank + rank_gap;
@@ -41,6 +41,7 @@ void MemoryModel::start(StoreHistory& history, AtomicValue value) {
 
 bool MemoryModel::is_bound_to_know(const ThreadClock& clock, const AtomicStore& store, bool is_sequential) const {
   if (has_heard_of(clock.known, store)) return true;
+  if (is_sequential && store.order == sequential && store.number <= stores_before_timeout_) return true;
   if (!sequential_order_.is_full() && !planted(ModelFault::sequential_order_is_that_of_execution)) return false;
   // The order that was found for the first events must stay possible, so nothing later may come before one of them.
   if (store.number <= stores_in_order_ && sequential_order_.is_full()) return true;
@@ -97,9 +98,10 @@ void MemoryModel::add_event(const ThreadClock& clock, const StoreHistory& histor
 
 AtomicValue MemoryModel::perform(ThreadClock& clock, StoreHistory& history, const AtomicAccess& access,
                                  Observer observe, detail::FunctionRef<void()> between) {
-  has_weak_accesses_ |= weak_ && (access.order != sequential || access.order_if_only_reading != sequential);
+  const bool may_be_reordered = weak_ && !access.is_before_threads;
+  has_weak_accesses_ |= may_be_reordered && (access.order != sequential || access.order_if_only_reading != sequential);
   const std::size_t at = pick_position(clock, history, access);
-  const bool is_in_order = weak_ && !sequential_order_.is_full();
+  const bool is_in_order = may_be_reordered && !sequential_order_.is_full();
   if (is_in_order) add_event(clock, history, access, at);
   has_left_some_out_ |= has_weak_accesses_ && !is_in_order;
 

@@ -51,6 +51,9 @@ struct AtomicStore {
 /// The stores of one location, in modification order. It is never empty once it has been started.
 using StoreHistory = std::vector<AtomicStore>;
 
+/// That of a store that goes in just after that position.
+Rank rank_after(const StoreHistory& history, std::size_t at);
+
 struct AtomicAccess {
   bool reads;
   std::memory_order order;
@@ -59,6 +62,8 @@ struct AtomicAccess {
   detail::FunctionRef<std::optional<AtomicValue>(AtomicValue)> result;
   SiteId site = 0;
   bool only_newest = false;
+  bool is_before_threads =
+      false;  ///< Then it happens before every access of another thread, and its order is no matter.
 };
 
 class MemoryModel {
@@ -76,6 +81,9 @@ class MemoryModel {
   AtomicValue perform(ThreadClock& clock, StoreHistory& history, const AtomicAccess& access, Observer observe,
                       detail::FunctionRef<void()> between);
   void fence(ThreadClock& clock, std::memory_order order);
+  /// A thread has waited until its time ran out. No later sequentially consistent access misses such a store that was
+  /// made before, as on any processor, and as in a program that has no weaker access.
+  void note_timeout() { stores_before_timeout_ = stores_; }
 
   /// Whether some access was weaker than sequentially consistent. Until then, every access takes the newest place.
   bool has_weak_accesses() const { return has_weak_accesses_; }
@@ -102,6 +110,7 @@ class MemoryModel {
   bool has_left_some_out_ = false;
   SequentialOrder sequential_order_;
   std::uint64_t stores_ = 0;
+  std::uint64_t stores_before_timeout_ = 0;
   std::uint64_t stores_in_order_ = 0;  ///< Those that were made before `sequential_order_` was full.
   /// For each sequentially consistent fence: what happens before it or any earlier one. The first entry is for none.
   std::vector<VectorClock> before_fences_{1};
