@@ -7,3 +7,7 @@ foreach(file IN LISTS suites)
   set_tests_properties(plain_${suite} PROPERTIES TIMEOUT 900 ENVIRONMENT
       "TWINRUN=$<TARGET_FILE:twinrun_cli>;TWINRUN_CXX=${CMAKE_CXX_COMPILER};PYTHONPATH=${PROJECT_SOURCE_DIR}/harness/tools/cli/tests")
 endforeach()
+
+add_subdirectory(litmus)
+set_property(TEST plain_litmus APPEND PROPERTY ENVIRONMENT TEST_PROGRAMS=${PROJECT_BINARY_DIR}/tests
+             ORACLE_LIBRARY=$<TARGET_FILE:twinrun_oracle>)
