@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(twinrun VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Blocking-style C++ on threads or coroutines, and its tester")
+project(twinrun VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Blocking-style C++ on threads or coroutines, and its tester")
 
 option(TWINRUN_TOOLS "Build the twinrun command, with the oracle and the reports" ${PROJECT_IS_TOP_LEVEL})
 option(TWINRUN_INSTALL "Install the libraries and their CMake package" ${PROJECT_IS_TOP_LEVEL})

@@ -2,7 +2,8 @@
 
 Usage: examples.py OUTPUT PAGE...
 
-A `cpp` block with a `main` is compiled. If a `text` block comes next, the program must print that on both runtimes.
+A `cpp` block that has a `main` and uses twinrun is compiled. If a `text` block comes next, the program must print that
+on both runtimes.
 """
 
 import json
@@ -20,7 +21,7 @@ def examples_in(page: Path) -> Iterator[str]:
     blocks = list(BLOCK.finditer(text))
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         language, code = block.groups()
-        if language != "cpp" or "int main()" not in code:
+        if language != "cpp" or "int main()" not in code or "twinrun" not in code:
             continue
         line = text.count("\n", 0, block.start(2)) + 1
         name = f"{page.stem.lower()}_{line}"

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <mutex>
+#include <ranges>
 #include <system_error>
 
 #include <twinrun/core/cleanup.hpp>
@@ -227,8 +228,8 @@ std::string ControlledRun::name_of(TaskIndex thread) const {
 }
 
 std::optional<TaskIndex> ControlledRun::owner_of_stack(std::uintptr_t address) const {
-  for (auto thread = threads_.rbegin(); thread != threads_.rend(); ++thread) {
-    if (*thread && (*thread)->stack.contains(address)) return (*thread)->clock.thread;
+  for (const auto& thread : std::views::reverse(threads_)) {
+    if (thread && thread->stack.contains(address)) return thread->clock.thread;
   }
   return std::nullopt;
 }

@@ -11,6 +11,7 @@
 #include <string>
 
 #include <twinrun/detail/test_framework.hpp>
+#include <twinrun/launch/environment.hpp>
 #include <twinrun/launch/execute.hpp>
 #include <twinrun/platform/process.hpp>
 #include <twinrun/reports/cases.hpp>
@@ -77,6 +78,9 @@ int serve(MainFunction* main, int count, char** words) try {
   static SingleTest& test = *new SingleTest;
   detail::use_framework(test);
   detail::declare_test(reports::whole_program_case, nullptr);
+  // A bad setting is then an error in the input, and no failure of the program.
+  ProcessState::get();
+  launch::memory_checks_from_environment();
   if (detail::is_asked_for_cases()) detail::answer_with_cases();
   {
     WholeProgram program(main, count, words, !is_by_hand);

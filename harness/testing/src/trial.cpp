@@ -145,8 +145,10 @@ reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vect
   const std::size_t runs = hunt.runs;
   const bool exhausted = hunt.exhausted;
   const bool out_of_time = hunt.stopped;
-  if (!hunt.found && compare == Compare::first_runs) {
-    options.runs = std::min(search.runs, first_runs_compared);
+  // A plain program cannot tell the runtimes apart, so comparing them, at two runs each, must not outweigh its search.
+  const bool is_plain = subject_.body.name == reports::whole_program_case;
+  options.runs = std::min(is_plain ? search.runs / 4 : search.runs, first_runs_compared);
+  if (!hunt.found && compare == Compare::first_runs && options.runs > 0) {
     hunt = search::hunt(program(compare), options);
     hunt.runs += runs;
   }

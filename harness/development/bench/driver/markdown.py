@@ -81,6 +81,7 @@ def tables(figures: Figures, chosen: Sequence[str]) -> Iterator[str]:
     )
     rates = {
         "Seeded P2's steps a second": figures.per_second("length", "seeded-p2"),
+        "Executions a second of a short plain program": figures.per_second("plain-short", "plain"),
         "Seeded P1's steps a second": figures.per_second("length", "seeded-p1"),
         "The trace checker's events a second": figures.per_second("length", "checker"),
         "The oracle's states a second": figures.per_second("states", "oracle"),

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 WORKERS = (1, 2)
 GROWTH = 10
-PEERS = ("go", "fiber", "tokio", "shuttle")
+PEERS = ("go", "fiber", "tokio", "shuttle", "tsan")
 TITLES = {
     "p2": "P2",
     "p1": "P1",
@@ -15,6 +15,8 @@ TITLES = {
     "tokio": "Tokio",
     "explore": "twinrun",
     "shuttle": "Shuttle",
+    "plain": "twinrun",
+    "tsan": "ThreadSanitizer",
     "seeded-p2": "controller",
     "seeded-p1": "seeded P1",
     "checker": "trace checker",
@@ -28,6 +30,8 @@ class Family(Enum):
     SEARCH = auto()
     GROWTH = auto()
     ORACLE = auto()
+    PLAIN = auto()
+    PLAIN_GROWTH = auto()
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Workload:
 
     def jobs(self, absent: Collection[str]) -> list[Job]:
         counts = WORKERS if self.family is Family.SPEED else (1,)
-        scales = (1, GROWTH) if self.family is Family.GROWTH else (1,)
+        scales = (1, GROWTH) if self.family in (Family.GROWTH, Family.PLAIN_GROWTH) else (1,)
         present = [contender for contender in self.contenders if contender not in absent]
         jobs = [self.job(contender, workers, scale) for workers in counts for contender in present for scale in scales]
         if self.p1_size and "p1" in present:
@@ -86,5 +90,10 @@ WORKLOADS = {
         Workload("depth", Family.GROWTH, GROWERS, 50),
         Workload("length", Family.GROWTH, (*GROWERS, "seeded-p1"), 10_000),
         Workload("states", Family.ORACLE, ("oracle",), 7),
+        Workload("plain-short", Family.PLAIN, ("plain", "tsan"), 20_000),
+        Workload("plain-long", Family.PLAIN, ("plain", "tsan"), 20),
+        Workload("plain-threads", Family.PLAIN_GROWTH, ("plain",), 10),
+        Workload("plain-accesses", Family.PLAIN_GROWTH, ("plain",), 100),
+        Workload("plain-heap", Family.PLAIN_GROWTH, ("plain",), 100_000),
     )
 }

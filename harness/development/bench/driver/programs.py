@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,9 @@ from pathlib import Path
 from .plan import PEERS, TITLES
 
 SOURCES = Path(__file__).resolve().parents[1] / "peers"
+PLAIN_SOURCE = Path(__file__).resolve().parents[1] / "src/plain_main.cpp"
+PLAIN_FLAGS = ("-std=c++23", "-O1", "-g")
+TIME_PLAIN = (sys.executable, str(Path(__file__).with_name("time_plain.py")))
 OURS = {
     "p2": ("bench_runtime", "p2"),
     "p1": ("bench_runtime", "p1"),
@@ -67,11 +71,18 @@ def build_crate(name: str, out: Path) -> tuple[Path, str]:
     return out / "target/release" / f"bench_{name}", call("cargo", "pkgid", name, folder=out).rpartition("@")[2]
 
 
+def build_tsan(_name: str, out: Path) -> tuple[Path, str]:
+    out.mkdir(parents=True, exist_ok=True)
+    call("c++", *PLAIN_FLAGS, "-fsanitize=thread", PLAIN_SOURCE, "-o", out / "bench_plain")
+    return out / "bench_plain", "of that compiler"
+
+
 BUILDERS: dict[str, Callable[[str, Path], tuple[Path, str]]] = {
     "go": build_go,
     "fiber": build_fiber,
     "tokio": build_crate,
     "shuttle": build_crate,
+    "tsan": build_tsan,
 }
 
 
@@ -82,7 +93,7 @@ def build_peers(contenders: Collection[str], out: Path, say: Callable[[str], Non
         say(f"building the program for {TITLES[name]}")
         try:
             program, peers.versions[name] = BUILDERS[name](name, out / name)
-            peers.commands[name] = [str(program)]
+            peers.commands[name] = [*(TIME_PLAIN if name == "tsan" else ()), str(program)]
         except BuildError as error:
             say(f"skipping {TITLES[name]}: {error}")
             peers.skipped[name] = str(error).splitlines()[0]
@@ -91,7 +102,12 @@ def build_peers(contenders: Collection[str], out: Path, say: Callable[[str], Non
 
 def build_ours(contenders: Collection[str], build: Path, say: Callable[[str], None]) -> dict[str, list[str]]:
     wanted = {name: words for name, words in OURS.items() if name in contenders}
-    targets = sorted({words[0] for words in wanted.values()})
+    targets = sorted({words[0] for words in wanted.values()} | ({"twinrun_cli"} if "plain" in contenders else set()))
     say(f"building {', '.join(targets)}")
     call("cmake", "--build", build, "--target", *targets)
-    return {name: [str(build / "bin" / words[0]), *words[1:]] for name, words in wanted.items()}
+    commands = {name: [str(build / "bin" / words[0]), *words[1:]] for name, words in wanted.items()}
+    if "plain" in contenders:
+        twinrun, program = build / "bin/twinrun", build / "bin/bench_plain"
+        call(twinrun, "c++", *PLAIN_FLAGS, PLAIN_SOURCE, "-o", program)
+        commands["plain"] = [*TIME_PLAIN, str(twinrun), str(program)]
+    return commands

@@ -55,6 +55,15 @@ def targets(figures: Figures, chosen: Collection[str]) -> Iterator[Target]:
             yield Target("memory for each blocked task", figures.bytes_each(name, "p2"), 5120, 4608, True, " B")
         if family is Family.SEARCH:
             yield Target(f"{name} against Shuttle", figures.lead(name, "shuttle"), 2, 5)
+        if name == "plain-short":
+            yield Target("executions a second against ThreadSanitizer", figures.lead(name, "tsan"), 100, 500)
+        if name == "plain-long":
+            for what, each in (("time", figures.nanoseconds_each), ("memory", figures.bytes_each)):
+                ratio = each(name, "plain") / each(name, "tsan")
+                yield Target(f"{what} of one long execution over ThreadSanitizer's", ratio, 3, 1, at_most=True)
+        if family is Family.PLAIN_GROWTH:
+            what = f"cost of a plain access at {GROWTH} times the {name.removeprefix('plain-')}"
+            yield Target(what, figures.growth(name, "plain"), must=2, at_most=True)
         if family is Family.GROWTH:
             worst = highest([figures.growth(name, contender) for contender in GROWERS])
             yield Target(f"cost at {GROWTH} times the {name}: the worst", worst, must=2, at_most=True)

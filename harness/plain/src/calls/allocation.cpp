@@ -63,7 +63,8 @@ void deallocate(Interception& from, void* block) {
   if (!from || !block || !from.is_watched()) return __libc_free(block);
   const std::size_t size = malloc_usable_size(block);
   check_free(from, block, size);
-  if ((from.run().freed_bytes += size) <= most_freed_bytes_kept) return from.run().freed_blocks.push_back(block);
+  from.run().freed_bytes += size;
+  if (from.run().freed_bytes <= most_freed_bytes_kept) return from.run().freed_blocks.push_back(block);
   from.thread().shadow.forget(reinterpret_cast<std::uintptr_t>(block), size);
   __libc_free(block);
 }

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+#include <ranges>
 
 #include "../interception.hpp"
 
@@ -25,7 +26,7 @@ std::terminate_handler earlier_terminate = nullptr;
   Sites& sites = self.run.process.sites;
   SiteId site = 0;
   const auto stack = detail::capture_stack(room);
-  for (auto call = stack.rbegin(); call != stack.rend(); ++call) site = sites.child_of(site, *call + 1);
+  for (const auto call : std::views::reverse(stack)) site = sites.child_of(site, call + 1);
   self.run.end(self, Verdict::panic, std::move(message), sites.describe(site).where);
 }
 

@@ -24,7 +24,9 @@ class CommandsPage(CommandTest):
 
     def test_every_command_and_flag_exists(self) -> None:
         synopses = dict(re.findall(r"^\| `([a-z]+) ([^`]+)` \| [A-Z]", PAGE, re.MULTILINE))
-        self.assertCountEqual(synopses, re.findall(r"^  ([a-z]+)  ", self.out(0, "--help"), re.MULTILINE))
+        compilers = re.findall(r"`([a-z+]+) ARGS\.\.\.`", PAGE)
+        listed = re.findall(r"^  ([a-z+]+)  ", self.out(0, "--help"), re.MULTILINE)
+        self.assertCountEqual([*synopses, *compilers], listed)
         for command, synopsis in synopses.items():
             offered = self.out(0, command, "--help")
             for flag in re.findall(r"--[a-z]+", synopsis):
