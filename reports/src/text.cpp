@@ -2,6 +2,7 @@
 
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace twinrun::reports {
 namespace {

@@ -1,6 +1,7 @@
 // bench_strategies FOLDER [RUNS [STRATEGY...]]
 // Prints, for each faulty scenario and each strategy, the mean number of schedules to the first failure.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

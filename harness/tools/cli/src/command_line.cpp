@@ -1,6 +1,7 @@
 // The grammar of the command line. No other file sees CLI11.
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <charconv>
