@@ -16,6 +16,7 @@ endif()
 include(GNUInstallDirs)
 include(harness/development/cmake/targets.cmake)
 include(harness/development/cmake/twinrun_add_tests.cmake)
+include(harness/development/cmake/twinrun_instrument.cmake)
 
 include(harness/development/cmake/boost_context.cmake)
 find_package(Threads REQUIRED)

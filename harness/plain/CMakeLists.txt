@@ -8,7 +8,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(twinrun_plain SHARED ${sources})
 set(whole twinrun_testing,twinrun_launch,twinrun_shared,twinrun_trace)
-target_link_libraries(twinrun_plain PRIVATE twinrun::testing twinrun_search twinrun_reports Boost::headers ${CMAKE_DL_LIBS})
+target_link_libraries(twinrun_plain PRIVATE twinrun::testing twinrun_search twinrun_failure_text Boost::headers ${CMAKE_DL_LIBS})
 # It defines the C library's own functions, which the compiler must neither check nor replace.
 target_compile_options(twinrun_plain PRIVATE -fno-builtin -U_FORTIFY_SOURCE -mcx16 -Wno-ignored-attributes)
 target_link_options(twinrun_plain PRIVATE LINKER:-Bsymbolic-functions,-z,now,-z,defs
@@ -16,7 +16,27 @@ target_link_options(twinrun_plain PRIVATE LINKER:-Bsymbolic-functions,-z,now,-z,
 set_property(TARGET twinrun_plain PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${whole}")
 set_target_properties(twinrun_plain PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/twinrun
                                                SOVERSION ${PROJECT_VERSION} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(NOT TWINRUN_INSTALL)
+  set_target_properties(twinrun_plain PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
-if(TWINRUN_TESTS)
+# What twinrun_instrument gives to a target.
+include(instrumentation.cmake)
+add_library(twinrun::plain ALIAS twinrun_plain)
+string(REPLACE , ";" parts ${whole},twinrun_plain)
+set_target_properties(twinrun_plain PROPERTIES EXPORT_NAME plain TWINRUN_PARTS "${parts}")
+# It is named before all else, or the linker would take a second runtime from the static libraries.
+set(built $<BUILD_INTERFACE:$<TARGET_FILE:twinrun_plain>>)
+set(installed $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/libexec/twinrun/libtwinrun_plain.so.${PROJECT_VERSION}>)
+target_link_options(twinrun_plain INTERFACE LINKER:--push-state,--no-as-needed ${built}${installed} LINKER:--pop-state
+                    ${twinrun_instrument_link})
+foreach(compiler IN ITEMS GNU Clang)
+  set(applies $<OR:$<COMPILE_LANG_AND_ID:C,${compiler}>,$<COMPILE_LANG_AND_ID:CXX,${compiler}>>)
+  foreach(flag IN LISTS twinrun_instrument_${compiler} twinrun_instrument_any)
+    target_compile_options(twinrun_plain INTERFACE $<${applies}:${flag}>)
+  endforeach()
+endforeach()
+
+if(TWINRUN_TESTS AND TWINRUN_TOOLS)
   add_subdirectory(tests)
 endif()

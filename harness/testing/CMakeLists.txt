@@ -3,6 +3,11 @@ add_library(twinrun::testing ALIAS twinrun_testing)
 set_target_properties(twinrun_testing PROPERTIES EXPORT_NAME testing)
 set_source_files_properties(src/mark.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_DEFINITIONS TWINRUN_RELEASE="${PROJECT_VERSION}")
+# This is std::thread::_M_start_thread.
+set(thread_start _ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE)
+set_source_files_properties(src/platform/thread_starts.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_DEFINITIONS TWINRUN_THREAD_START="${thread_start}" COMPILE_OPTIONS "-O2;-fno-lto")
+target_link_options(twinrun_testing INTERFACE LINKER:--wrap=${thread_start},--undefined=__wrap_${thread_start})
 get_target_property(sources twinrun_testing SOURCES)
 if(TARGET twinrun_storage)
   target_link_libraries(twinrun_testing PRIVATE twinrun_storage)

@@ -82,7 +82,13 @@ Piece scenario_piece(const Input& input, ResultList list, const checks::CheckOpt
 }  // namespace
 
 Piece file_piece(const Input& input, ResultList list, checks::CheckOptions options, const Context& context) {
-  if (input.is_program) throw InputError(input.path.string() + " is a program; gate and explore take those");
+  if (input.is_program) {
+    const std::vector<ProgramTest> tests = find_tests({input}, context);
+    if (tests.front().own_name != reports::whole_program_case) {
+      throw InputError(input.path.string() + " is a program with TWINRUN_TESTs; gate and explore take those");
+    }
+    return checking_piece(tests.front(), {{.runs = options.seeds}, options.first_seed}, list, context);
+  }
   if (is_of_a_test(input)) {
     const std::vector<ProgramTest> tests = find_tests({input}, context);
     const ProgramTest& test = *std::ranges::find_if(tests, [](const ProgramTest& one) { return !one.kept.empty(); });

@@ -77,6 +77,19 @@ std::vector<ProgramTest> tests_asked_for(const ProgramHunt& hunt, const Context&
   return tests;
 }
 
+auto shelving_as(reports::Check check, const Input& input, ResultList list) {
+  return [=](reports::ProgramResult result) {
+    reports::Report report;
+    (report.*list)
+        .push_back({.name = input.name,
+                    .path = input.path,
+                    .checks = {{check, result.status, result.executions, result.note}},
+                    .failures = std::move(result.failures),
+                    .seconds = result.seconds});
+    return report;
+  };
+}
+
 }  // namespace
 
 Piece test_piece(const ProgramTest& test, const CaseRun& run, const Context& context) {
@@ -84,21 +97,16 @@ Piece test_piece(const ProgramTest& test, const CaseRun& run, const Context& con
                          [](reports::ProgramResult result) { return reports::Report{.tests = {std::move(result)}}; });
 }
 
+Piece checking_piece(const ProgramTest& test, const CaseRun& run, ResultList list, const Context& context) {
+  const Input input{.path = test.program->path(), .name = test.name};
+  return searching_piece(test, run, test.name, context, shelving_as(reports::Check::explore, input, list));
+}
+
 Piece kept_failure_piece(const ProgramTest& test, const KeptFailure& kept, ResultList list, std::uint64_t seed,
                          const Context& context) {
-  const auto shelve = [input = kept.input, list](reports::ProgramResult result) {
-    reports::Report report;
-    (report.*list)
-        .push_back({.name = input.name,
-                    .path = input.path,
-                    .checks = {{reports::Check::replay, result.status, result.executions, result.note}},
-                    .failures = std::move(result.failures),
-                    .seconds = result.seconds});
-    return report;
-  };
   // The file is often named for its test, whose own failure must not be overwritten.
   return searching_piece({test.program, test.own_name, test.name, {kept}}, {{.runs = runs_for_a_kept_failure}, seed},
-                         kept.input.name + ".again", context, shelve);
+                         kept.input.name + ".again", context, shelving_as(reports::Check::replay, kept.input, list));
 }
 
 reports::ExploreResult explore_program(const ProgramHunt& hunt, const Context& context) {

@@ -31,6 +31,13 @@ void ApiOrder::returned(Thread& task) {
   task.clock.acquire(was_suspended ? release_all(threads_) : latest_step_);
 }
 
+void ApiOrder::order_through(Thread& task, const void* object) {
+  const RunningAs twinrun(nullptr);
+  VectorClock& shared = without_steps_[object];
+  task.clock.acquire(shared);
+  task.clock.release(shared);
+}
+
 void ApiOrder::begin(const detail::World& world) { source_.begin(world); }
 
 std::size_t ApiOrder::pick(const detail::World& world) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <memory>
 #include <vector>
 
@@ -22,6 +24,8 @@ class ApiOrder final : public detail::Strategy {
 
   void began(Thread& task);
   void returned(Thread& task);
+  /// See `detail::order_through`.
+  void order_through(Thread& task, const void* object);
 
   void begin(const detail::World& world) override;
   std::size_t pick(const detail::World& world) override;
@@ -34,6 +38,7 @@ class ApiOrder final : public detail::Strategy {
   detail::Strategy& source_;
   const Threads& threads_;
   std::vector<VectorClock> by_object_;
+  boost::unordered_flat_map<const void*, VectorClock> without_steps_;
   VectorClock ends_and_cancellations_;
   VectorClock network_;
   VectorClock latest_step_;  ///< For the tasks that it spawns or wakes.

@@ -9,6 +9,7 @@
 
 #include <twinrun/core/cleanup.hpp>
 #include <twinrun/platform/exceptions.hpp>
+#include <twinrun/seeded/order_hook.hpp>
 
 namespace twinrun::plain {
 namespace {
@@ -37,7 +38,11 @@ ControlledRun::ControlledRun(Extent extent, const detail::Settings& settings)
       other_listener_(settings.seeded.listener) {
   process.shadow.begin_run(races);
   memory.emplace(checks.weak_memory, chooser_);
-  if (!is_whole_program()) api_order_.emplace(*settings.seeded.strategy, threads_);
+  if (is_whole_program()) return;
+  api_order_.emplace(*settings.seeded.strategy, threads_);
+  detail::order_through = [](const void* object) {
+    if (Thread* self = running) self->run.api_order_->order_through(*self, object);
+  };
 }
 
 ControlledRun::~ControlledRun() {
@@ -162,14 +167,17 @@ void ControlledRun::retire(Thread& thread) {
   free_slots_.push_back(thread.slot_number);
 }
 
+void ControlledRun::give_verdict(Thread& self, Verdict verdict, std::string message, Location where) {
+  if (self.task.run->over()) return;
+  message_ = std::move(message);
+  where_ = where;
+  controller_->touch_everything();
+  self.task.run->stop(verdict);
+}
+
 void ControlledRun::end(Thread& self, Verdict verdict, std::string message, Location where) {
   running = nullptr;
-  if (!self.task.run->over()) {
-    message_ = std::move(message);
-    where_ = where;
-    controller_->touch_everything();
-    self.task.run->stop(verdict);
-  }
+  give_verdict(self, verdict, std::move(message), where);
   leave(self);
 }
 

@@ -45,6 +45,8 @@ class ControlledRun final : detail::SwitchListener {
   /// Whether no thread or task but the first has ever run.
   bool has_one_task() const { return controller_->tasks().size() == 1; }
 
+  /// Only the first counts.
+  void give_verdict(Thread& self, Verdict verdict, std::string message, Location where);
   /// Gives the verdict. No more of the program's code runs on this thread.
   [[noreturn]] void end(Thread& self, Verdict verdict, std::string message = {}, Location where = {"", 0});
   /// For a call that twinrun cannot control. The search is then inconclusive.

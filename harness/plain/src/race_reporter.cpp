@@ -29,6 +29,9 @@ void RaceReporter::forget_objects_in(std::uintptr_t word) {
 }
 
 [[gnu::cold]] void RaceReporter::conflict(std::uintptr_t address, PastAccess earlier, PastAccess later) {
+  // Tasks of twinrun's API share the variables of the thread that runs them, such as errno. And once there is a
+  // verdict, they are unwound in an order that no strategy sees.
+  if (!accessor->slot && (is_thread_local(address) || accessor->task.run->over())) return;
   ProcessState& process = run_.process;
   const bool is_ordered = accessor->clock.known.knows(process.shadow.epochs().owner_of(earlier.epoch), earlier.epoch);
   const bool is_race = !is_ordered && run_.checks.reports_races && !is_suppressed(address, earlier.site, later.site);
@@ -39,9 +42,11 @@ void RaceReporter::forget_objects_in(std::uintptr_t word) {
   if (!is_race && !uses_freed) return;
 
   const std::string what = is_race ? "a data race on " : "a use after free of ";
-  run_.end(*accessor, is_race ? Verdict::race : Verdict::panic,
-           what + describe_memory(address) + describe_access("", later) + describe_access("earlier ", earlier),
-           process.sites.describe(later.site).where);
+  run_.give_verdict(*accessor, is_race ? Verdict::race : Verdict::panic,
+                    what + describe_memory(address) + describe_access("", later) + describe_access("earlier ", earlier),
+                    process.sites.describe(later.site).where);
+  // A task goes on until it is unwound, since its destructors may put back what the next run needs.
+  if (accessor->slot) run_.leave_if_over(*accessor);
 }
 
 bool RaceReporter::is_suppressed(std::uintptr_t address, SiteId earlier, SiteId later) {

@@ -17,6 +17,7 @@
 #include <twinrun/reports/cases.hpp>
 #include <twinrun/testing.hpp>
 
+#include "calls/exits.hpp"
 #include "hooks/accesses.hpp"
 #include "interception.hpp"
 #include "restart/program_heap.hpp"
@@ -104,6 +105,7 @@ extern "C" int __libc_start_main(MainFunction* main, int count, char** words, vo
   own_code = std::ranges::find(modules(), Module::Role::twinrun, &Module::role)->code;
   launch::instrumentation = execute_instrumented;
   if (!restarts_program()) {
+    catch_termination();
     return REAL(__libc_start_main)(main, count, words, initialise, finalise, finalise_libraries, stack_end);
   }
   start_again_at_fixed_addresses(words);

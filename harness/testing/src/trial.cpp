@@ -17,6 +17,7 @@
 #include "crash_notice.hpp"
 #include "last_step_watch.hpp"
 #include "platform/last_acts.hpp"
+#include "platform/thread_starts.hpp"
 #include "repeating.hpp"
 #include "run_watch.hpp"
 
@@ -35,6 +36,15 @@ void keep_first_steps(trace::Trace& events, std::size_t steps) {
 }
 
 std::string runs_in_words(std::uint64_t runs) { return std::to_string(runs) + (runs == 1 ? " run" : " runs"); }
+
+/// Such a test may be as its author meant it, so it passes. But it must not seem to have been searched in full.
+std::string warn_of_free_threads() {
+  if (!task_has_started_thread || launch::instrumentation) return "";
+  const std::string warning =
+      "The body starts a std::thread, which ran outside the search; twinrun_instrument puts it under the search.";
+  write_error("twinrun: " + warning + "\n");
+  return " " + warning;
+}
 
 }  // namespace
 
@@ -141,6 +151,7 @@ reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vect
       return std::chrono::steady_clock::now() - started >= limit;
     };
   }
+  task_has_started_thread = false;
   search::Hunt hunt = search::hunt(program(compare == Compare::always ? compare : Compare::never), options);
   const std::size_t runs = hunt.runs;
   const bool exhausted = hunt.exhausted;
@@ -159,7 +170,7 @@ reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vect
     return {.runs = runs,
             .exhausted = exhausted,
             .out_of_time = out_of_time,
-            .note = "nothing failed in " + runs_in_words(runs) + ending};
+            .note = "nothing failed in " + runs_in_words(runs) + ending + warn_of_free_threads()};
   }
 
   if (hunt.divergence) divergence_ = std::move(hunt.divergence);

@@ -7,7 +7,8 @@ add_executable(twinrun::cli ALIAS twinrun_cli)
 set_target_properties(twinrun_cli PROPERTIES OUTPUT_NAME twinrun EXPORT_NAME cli)
 target_link_libraries(twinrun_cli PRIVATE twinrun_fuzz twinrun_gate twinrun_lint CLI11::CLI11 fmt::fmt-header-only)
 add_dependencies(twinrun_cli corpus_programs)
-if(TARGET twinrun_plain)
+# Inside another project, twinrun_instrument has it built if there is a use for it.
+if(TARGET twinrun_plain AND PROJECT_IS_TOP_LEVEL)
   add_dependencies(twinrun_cli twinrun_plain)
 endif()
 # CLI11 runs once, and takes three times as long to compile when optimised.

@@ -45,6 +45,11 @@ expect 0 '^True' python -c 'import twinrun; print(twinrun.fuzz(cases=3).ok)'
 echo 'fn main() { c = channel(0); recv(c) }' >suite/stuck.twin
 expect 1 '1 failed, 1 passed' pytest suite --twinrun-seeds 5
 
+if [[ $(uname -m) == x86_64 ]]; then
+  expect 0 '^built' sh -c 'twinrun c++ -DLOCKED=0 "$0" -o counter && echo built' "$root/harness/plain/tests/programs/counter.cpp"
+  expect 0 '^race' python -c 'import twinrun; print(twinrun.explore("counter").verdict)'
+fi
+
 echo 'import twinrun; twinrun.explore("a.twin").verdict == "dedlock"' >typo.py
 expect 1 'comparison-overlap' "$python" -m mypy --strict --python-executable venv/bin/python typo.py
 echo "The package works: $(du -h dist/twinrun-*.whl)"

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include <twinrun/seeded/controller.hpp>
+#include <twinrun/seeded/order_hook.hpp>
 
 namespace twinrun::detail {
 namespace {
@@ -186,7 +187,11 @@ ChannelEnd::ChannelEnd(const ChannelEnd& other) noexcept : channel_(other.channe
 }
 
 void ChannelEnd::drop() noexcept {
-  if (const TaskRecord* task = current_task(); task && task->controller) task->controller->touch(*channel_);
+  if (const TaskRecord* task = current_task(); task && task->controller) {
+    task->controller->touch(*channel_);
+    // Only the last end of a side takes a step, which closes the channel for all that the others did too.
+    if (order_through) order_through(&channel_->ends[static_cast<std::size_t>(side_)]);
+  }
   if (channel_->ends[static_cast<std::size_t>(side_)].fetch_sub(1) != 1) return;
   channel_->abandon(side_);
   if (channel_->sides_left.fetch_sub(1) == 1) delete channel_;

@@ -33,4 +33,11 @@ add_test(NAME package.walk COMMAND Python3::Interpreter -B -m unittest test_walk
 set_tests_properties(package.walk PROPERTIES ENVIRONMENT "PREFIX=${installed_prefix};CXX=${CMAKE_CXX_COMPILER}"
                                              FIXTURES_REQUIRED installed LABELS slow-tools TIMEOUT 900)
 
+if(TARGET twinrun_plain)
+  add_test(NAME package.instrument COMMAND Python3::Interpreter -B -m unittest test_instrument
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(package.instrument PROPERTIES ENVIRONMENT "PREFIX=${installed_prefix}"
+                                                     FIXTURES_REQUIRED installed LABELS slow-tools TIMEOUT 900)
+endif()
+
 add_subdirectory(../../compatibility compatibility)

@@ -104,7 +104,8 @@ void __tsan_vptr_update(void** pointer, void* value) {
 
 // See <twinrun/detail/unwatched.hpp>.
 void twinrun_change_unwatched(int by) noexcept {
-  if (Thread* self = running) self->unwatched += by;
+  // A job whose constructor throws ends what it never began.
+  if (Thread* self = running; self && (by > 0 || self->unwatched != 0)) self->unwatched += by;
 }
 
 }  // extern "C"

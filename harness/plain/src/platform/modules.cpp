@@ -106,6 +106,13 @@ Module::Role role_at(std::uintptr_t code) {
   return found == modules().end() ? Module::Role::other : found->role;
 }
 
+bool is_thread_local(std::uintptr_t address) {
+  const auto pointer = reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
+  return std::ranges::any_of(modules(), [&](const Module& module) {
+    return AddressRange{pointer + module.thread_locals.offset, module.thread_locals.size}.contains(address);
+  });
+}
+
 bool is_system_code(std::uintptr_t code) noexcept {
   static constinit AddressRange library;
   static constinit AddressRange loader;

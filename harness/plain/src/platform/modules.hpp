@@ -42,6 +42,8 @@ struct Module {
 const std::vector<Module>& modules();
 /// A module that was loaded later is `other`.
 Module::Role role_at(std::uintptr_t code);
+/// Whether it is in one of the calling thread's `thread_local` variables.
+bool is_thread_local(std::uintptr_t address);
 /// Whether the C library or the loader lies there. It allocates nothing, so an allocator may ask.
 bool is_system_code(std::uintptr_t code) noexcept;
 

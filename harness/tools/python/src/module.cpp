@@ -107,13 +107,25 @@ py::list find_inputs(const std::vector<string>& paths, const string& out, const 
   return files;
 }
 
+application::ProgramOptions program_options_from(const py::dict& given) {
+  const auto value = [&]<class T>(const char* keyword, T usual) {
+    return given.contains(keyword) ? given[keyword].cast<T>() : usual;
+  };
+  return {.no_races = value("no_races", false),
+          .memory_model = value("memory_model", string()),
+          .suppressions = value("suppressions", string()),
+          .step_limit = value("step_limit", std::uint64_t{0}),
+          .racing_timers = value("racing_timers", false)};
+}
+
 Work make_work(Listener listener, const string& command, const string& out, const LimitValues& limits,
-               std::optional<unsigned> jobs, double hang_after) {
+               std::optional<unsigned> jobs, double hang_after, const py::dict& programs) {
   return {{.installation = {command},
            .limits = limits_from(limits),
            .replay_folder = out,
            .jobs = jobs.value_or(workers::available_cores()),
-           .patience = workers::Seconds(hang_after)},
+           .patience = workers::Seconds(hang_after),
+           .programs = program_options_from(programs)},
           std::move(listener)};
 }
 
@@ -187,6 +199,7 @@ void define(py::module_& module) {
       .def(py::init(&make_work))
       .def("run", &Work::run)
       .def("outcomes", &Work::outcomes)
+      .def("outcomes_of_program", &Work::outcomes_of_program)
       .def("check", &Work::check)
       .def("explore", &Work::explore)
       .def("explore_program", &Work::explore_program)

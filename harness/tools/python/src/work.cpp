@@ -37,6 +37,12 @@ std::string Work::outcomes(const std::string& source, const std::string& file) {
   return reports::to_json(application::outcomes_of(scenario, context_.limits));
 }
 
+std::string Work::outcomes_of_program(const std::string& path, const std::vector<std::string>& arguments,
+                                      const std::string& test, std::uint64_t runs, std::uint64_t seed) {
+  return reports::to_json(application::outcomes_of_program(
+      {.path = path, .arguments = arguments, .test = test, .runs = runs, .seed = seed}, context_));
+}
+
 std::string Work::check(const std::vector<std::string>& paths, std::uint64_t seed, std::uint64_t seeds,
                         bool expectations) {
   const checks::CheckOptions options{.first_seed = seed, .seeds = seeds, .expectations = expectations};

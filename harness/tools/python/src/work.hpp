@@ -31,6 +31,8 @@ class Work {
   std::string run(const std::string& source, const std::string& file, const std::string& runtime,
                   std::optional<unsigned> workers, std::optional<std::uint64_t> seed, bool traced);
   std::string outcomes(const std::string& source, const std::string& file);
+  std::string outcomes_of_program(const std::string& path, const std::vector<std::string>& arguments,
+                                  const std::string& test, std::uint64_t runs, std::uint64_t seed);
   std::string check(const std::vector<std::string>& paths, std::uint64_t seed, std::uint64_t seeds, bool expectations);
   std::string explore(const std::string& source, const std::string& file, const std::string& name,
                       const std::string& strategy, std::uint64_t runs, std::uint64_t seed, const Judge& judge);

@@ -8,7 +8,7 @@ from ._builder import Action, Block, Builder, Function, Operand, Value, Variable
 from ._calls import check, explore, outcomes, replay, run
 from ._campaigns import fuzz, gate
 from ._failure import Difference, Failure, Searched
-from ._options import Limits, Runtime
+from ._options import Limits, Options, Runtime
 from ._progress import Progress
 from ._property import Property
 from ._replay import Replay, load_replay
@@ -59,6 +59,7 @@ __all__ = [
     "MutantResult",
     "Note",
     "Operand",
+    "Options",
     "Ordering",
     "Outcome",
     "OutcomesResult",

@@ -10,7 +10,7 @@ from typing import Unpack
 from . import _command, _core, _engine, _native, _options, _records
 from ._engine import Context
 from ._failure import Failure
-from ._options import Limits, PathLike, Runtime
+from ._options import Limits, Options, PathLike, Runtime
 from ._progress import Meter, ProgressOption
 from ._property import Property, judge_of
 from ._replay import Replay, load_replay
@@ -22,8 +22,31 @@ from ._workspace import Inputs, Workspace
 from .errors import InputError, LimitExceeded
 
 
-def _context(limits: dict[str, int], hang_after: float, out: Path = Path(), jobs: int | None = None) -> Context:
-    return Context(limits, _options.seconds("hang_after", hang_after), out, _options.processes("jobs", jobs))
+def _context(
+    limits: dict[str, int],
+    hang_after: float,
+    out: Path = Path(),
+    jobs: int | None = None,
+    programs: dict[str, object] | None = None,
+) -> Context:
+    patience = _options.seconds("hang_after", hang_after)
+    return Context(limits, patience, out, _options.processes("jobs", jobs), programs or {})
+
+
+def _as_program(
+    given: Scenario | PathLike, arguments: Sequence[PathLike], test: str | None, programs: dict[str, object]
+) -> tuple[bytes, list[bytes], str] | None:
+    """Its path, its arguments and the one test to run. Nothing for a scenario, which must have no such options."""
+    if isinstance(given, str | os.PathLike) and _native.call(_core.is_executable, os.fsencode(given)):
+        if isinstance(arguments, str):
+            raise TypeError("arguments must be a list of words, not one string")
+        only = "" if test is None else _options.text("test", test)
+        return os.fsencode(given), list(map(os.fsencode, arguments)), only
+    if test is not None or arguments:
+        raise InputError("test and arguments are for a program, not a scenario")
+    if programs:
+        raise InputError(f"{min(programs)} is for a program, not a scenario")
+    return None
 
 
 def run(
@@ -80,9 +103,25 @@ def _save_trace(execution: Execution, path: PathLike | None) -> None:
 
 
 def outcomes(
-    scenario: Scenario | PathLike, *, progress: ProgressOption = True, **limits: Unpack[Limits]
+    scenario: Scenario | PathLike,
+    *,
+    runs: int | None = None,
+    seed: int | None = None,
+    test: str | None = None,
+    arguments: Sequence[PathLike] = (),
+    hang_after: float = 30,
+    progress: ProgressOption = True,
+    **options: Unpack[Options],
 ) -> OutcomesResult:
-    """Every outcome that the oracle allows."""
+    """Every outcome that the oracle allows. For a program, those of at most `runs` schedules, by default 100,000."""
+    limits, programs = _options.split(options)
+    if program := _as_program(scenario, arguments, test, programs):
+        how = (_options.count("runs", 100_000 if runs is None else runs), _options.seed(seed or 0))
+        context = _context(_options.limits(limits), hang_after, programs=programs)
+        with Meter(progress, "listing outcomes") as meter:
+            return _records.decode(OutcomesResult, _engine.call(context, meter, "outcomes_of_program", *program, *how))
+    if runs is not None or seed is not None:
+        raise InputError("runs and seed are for a program, not a scenario")
     scenario = scenario_of(scenario, limits)
     context = Context(scenario._limits_with(limits))
     with Meter(progress, "listing outcomes") as meter:
@@ -99,17 +138,19 @@ def check(
     jobs: int | None = None,
     hang_after: float = 30,
     progress: ProgressOption = True,
-    **limits: Unpack[Limits],
+    **options: Unpack[Options],
 ) -> CheckResult:
     """The four checks and the `expect` lines, for scenarios, files, folders and lists of them.
 
-    With `expectations=False`, any outcome that the rules allow is fine.
+    With `expectations=False`, any outcome that the rules allow is fine. An instrumented program is searched for
+    `seeds` runs.
     """
+    limits, programs = _options.split(options)
     how = (_options.seed(seed), _options.count("seeds", seeds), bool(expectations))
     with Workspace(out) as workspace, Meter(progress, "checking") as meter:
         paths, all_limits = workspace.files_of(inputs, limits)
         workspace.read_inputs(paths, all_limits)
-        context = _context(all_limits, hang_after, workspace.out, jobs)
+        context = _context(all_limits, hang_after, workspace.out, jobs, programs)
         return workspace.decode(CheckResult, _engine.call(context, meter, "check", list(map(bytes, paths)), *how))
 
 
@@ -125,28 +166,23 @@ def explore(
     out: PathLike | None = None,
     hang_after: float = 30,
     progress: ProgressOption = True,
-    **limits: Unpack[Limits],
+    **options: Unpack[Options],
 ) -> ExploreResult:
     """Hunts for a failing schedule, whatever the scenario expects, and shrinks it.
 
     `property` sees each execution that passed. One for which it does not hold is a `panic`.
 
-    The path of a program hunts in each of its `TWINRUN_TEST`s, or only in `test`, until one fails.
+    It also takes the path of an instrumented program, or of one with `TWINRUN_TEST`s. It hunts in each of those, or
+    only in `test`, until one fails.
     """
     how = (_options.text("strategy", strategy), _options.count("runs", runs), _options.seed(seed))
-    if isinstance(scenario, str | os.PathLike) and _native.call(_core.is_executable, os.fsencode(scenario)):
+    limits, programs = _options.split(options)
+    if program := _as_program(scenario, arguments, test, programs):
         if property is not None:
             raise InputError("a property is for a scenario, not a test program")
-        if isinstance(arguments, str):
-            raise TypeError("arguments must be a list of words, not one string")
-        words = list(map(os.fsencode, arguments))
-        only = "" if test is None else _options.text("test", test)
         with Workspace(out) as workspace, Meter(progress, "hunting") as meter:
-            context = _context(_options.limits(limits), hang_after, workspace.out)
-            data = _engine.call(context, meter, "explore_program", os.fsencode(scenario), words, only, *how)
-            return workspace.decode(ExploreResult, data)
-    if test is not None or arguments:
-        raise InputError("test and arguments are for a program, not a scenario")
+            context = _context(_options.limits(limits), hang_after, workspace.out, programs=programs)
+            return workspace.decode(ExploreResult, _engine.call(context, meter, "explore_program", *program, *how))
     scenario = scenario_of(scenario, limits)
     subject = (scenario.source, os.fsencode(scenario.file), os.fsencode(scenario.name))
     with Workspace(out) as workspace, Meter(progress, "hunting") as meter:
@@ -165,6 +201,7 @@ def replay(
     *,
     runtime: Runtime | None = None,
     program: PathLike | None = None,
+    suppressions: PathLike | None = None,
     property: Property | None = None,
     trace: PathLike | None = None,
     hang_after: float = 30,
@@ -183,7 +220,8 @@ def replay(
         raise TypeError(f"expected a path or a Replay, such as a result's .replay, not {type(replay).__name__}")
     saved = replay if isinstance(replay, Replay) else load_replay(replay)
     on = "" if runtime is None else _options.runtime(runtime)
-    context = _context(_options.limits(limits), hang_after)
+    _, programs = _options.split({"suppressions": suppressions})
+    context = _context(_options.limits(limits), hang_after, programs=programs)
     with Workspace(None) as workspace, Meter(progress, "replaying") as meter:
         files = (bytes(workspace.file_of(saved)), os.fsencode(program or ""))
         data = _engine.call(context, meter, "replay", *files, on, ..., judge=judge_of(property))

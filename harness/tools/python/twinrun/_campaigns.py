@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from . import _command, _core, _native, _options, _records, _shards
-from ._options import Limits, PathLike, Profile
+from ._options import Limits, Options, PathLike, Profile
 from ._progress import Meter, ProgressOption
 from ._reports import FuzzResult, GateResult
 from ._shards import Executor, Job
@@ -90,11 +90,12 @@ def gate(
     executor: Executor | None = None,
     shards: int | None = None,
     progress: ProgressOption = True,
-    **limits: Unpack[Limits],
+    **keywords: Unpack[Options],
 ) -> GateResult:
     """Every check, with one verdict. With no inputs: the built-in corpus, fuzzing, internals mode and the mutants."""
     with Workspace(out) as workspace, _claimed(workspace.out) as folder, Meter(progress, "gating") as meter:
         part, count = _split(shard, shards, executor)
+        limits, programs = _options.split(keywords)
         options = _common(mutant, jobs, hang_after, executor) | {
             "wave": _options.text("wave", wave),
             "profile": _options.one_of("profile", profile, get_args(Profile)),
@@ -106,11 +107,12 @@ def gate(
         # A link to a file keeps its own name, since seeds derive from names.
         paths = [path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in given]
         files = workspace.read_inputs(paths, all_limits) if paths else []
-        options |= all_limits
+        options |= programs | all_limits
         if executor is None:
             words = _command.flags(options | ending | {"shard": part}) + list(map(str, paths))
             folder.release()
             return workspace.decode(GateResult, _command.call("gate", words, meter.update))
+        files += [value for value in programs.values() if isinstance(value, Path)]
         carried = {path: None for path in paths if path.is_dir()} | {file: file.read_bytes() for file in files}
         job = Job("gate", options, workspace.out, tuple(path for path in paths if path in carried), carried)
         words = _command.flags(ending) + _shard_folders(_shards.spread(job, executor, count, meter), workspace)

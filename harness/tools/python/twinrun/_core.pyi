@@ -34,12 +34,16 @@ class Work:
         limits: _Limits,
         jobs: int | None,
         hang_after: float,
+        programs: dict[str, object],
         /,
     ) -> Self: ...
     def run(
         self, source: str, file: bytes, runtime: str, workers: int | None, seed: int | None, traced: bool, /
     ) -> str: ...
     def outcomes(self, source: str, file: bytes, /) -> str: ...
+    def outcomes_of_program(
+        self, path: bytes, arguments: Sequence[bytes], test: str, runs: int, seed: int, /
+    ) -> str: ...
     def check(self, paths: Sequence[bytes], seed: int, seeds: int, expectations: bool, /) -> str: ...
     def explore(
         self, source: str, file: bytes, name: bytes, strategy: str, runs: int, seed: int, judge: _Judge, /

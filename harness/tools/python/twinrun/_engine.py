@@ -13,7 +13,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class Context:
     hang_after: float = 30
     out: Path = Path()
     jobs: int | None = None
+    programs: dict[str, object] = field(default_factory=dict)
 
 
 class _Engine:
@@ -92,7 +93,8 @@ _idle = _Idle()
 def call(context: Context, meter: Meter, method: str, *arguments: object, judge: Judge | None = None) -> Any:
     """A method of `_core.Work`. `...` among the arguments stands for `judge`."""
     __tracebackhide__ = True
-    settings = (bytes(_native.COMMAND), bytes(context.out), context.limits, context.jobs, context.hang_after)
+    programs = {name: bytes(value) if isinstance(value, Path) else value for name, value in context.programs.items()}
+    settings = (bytes(_native.COMMAND), bytes(context.out), context.limits, context.jobs, context.hang_after, programs)
     request = (
         Path.cwd().as_posix(),
         settings,

@@ -3,7 +3,8 @@
 import operator
 import os
 from collections.abc import Mapping
-from typing import Any, Literal, SupportsIndex, TypedDict
+from pathlib import Path
+from typing import Any, Literal, SupportsIndex, TypedDict, cast
 
 from .errors import InputError
 
@@ -30,6 +31,16 @@ class Limits(TypedDict, total=False):
     max_output: int
     max_states: int
     max_memory: int
+
+
+class Options(Limits, total=False):
+    """The limits, and the command line's flags for C++ programs."""
+
+    no_races: bool
+    memory_model: Literal["weak", "sc"]
+    suppressions: PathLike | None
+    racing_timers: bool
+    step_limit: int
 
 
 # The parser recurses this deep on the interpreter's own stack.
@@ -99,3 +110,22 @@ def limits(given: Mapping[str, Any]) -> dict[str, int]:
     for name in given.keys() - Limits.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
     return {name: integer(name, value, most=_CEILINGS.get(name, LARGEST)) for name, value in given.items()}
+
+
+def existing_file(name: str, value: PathLike) -> Path:
+    if not Path(value).is_file():
+        raise InputError(f"{name} must name a file, not {os.fspath(value)!r}")
+    return Path(value).resolve()
+
+
+def split(given: Options) -> tuple[Limits, dict[str, object]]:
+    """The limits, and those of the options for C++ programs that change anything."""
+    programs: dict[str, object] = {name: True for name in ("no_races", "racing_timers") if given.get(name)}
+    if "memory_model" in given:
+        programs["memory_model"] = one_of("memory_model", given["memory_model"], ("weak", "sc"))
+    if (path := given.get("suppressions")) is not None:
+        programs["suppressions"] = existing_file("suppressions", path)
+    if "step_limit" in given:
+        programs["step_limit"] = count("step_limit", given["step_limit"])
+    for_programs = Options.__annotations__.keys() - Limits.__annotations__.keys()
+    return cast(Limits, {name: value for name, value in given.items() if name not in for_programs}), programs

@@ -68,7 +68,8 @@ def run_shard(job: Job, index: int, count: int, campaign: str) -> Done:
                 copy.write_bytes(contents)
                 if _native.call(_core.is_executable, bytes(copy)):
                     copy.chmod(0o700)
-        options = job.options | {"shard": f"{index}/{count}", "out": workspace.out}
+        mirrored = {name: f"{mirror}{value}" for name, value in job.options.items() if isinstance(value, Path)}
+        options = job.options | mirrored | {"shard": f"{index}/{count}", "out": workspace.out}
         if job.deadline is not None:
             options["time"] = f"{max(job.deadline - time.time(), 0.001):.3f}"
         words = _command.flags(options) + [f"{mirror}{path}" for path in job.paths]

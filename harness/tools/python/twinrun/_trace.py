@@ -4,7 +4,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Verdict = Literal[
-    "pass", "panic", "deadlock", "livelock", "mismatch", "illegal", "nondeterministic", "crash", "hang", "inconclusive"
+    "pass",
+    "panic",
+    "deadlock",
+    "livelock",
+    "mismatch",
+    "illegal",
+    "nondeterministic",
+    "crash",
+    "hang",
+    "inconclusive",
+    "race",
 ]
 
 
@@ -93,6 +103,8 @@ class Execution:
     orderings: list[Ordering] = field(default_factory=list, compare=False, repr=False)
     endless: bool = field(default=False, repr=False)
     loop_start: int | None = field(default=None, compare=False, repr=False)
+    place_remark: str = field(default="", compare=False, repr=False)
+    """What is known of `place` if the program has no debug information."""
 
     @property
     def outcome(self) -> Outcome:

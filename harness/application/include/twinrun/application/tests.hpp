@@ -39,6 +39,8 @@ std::vector<ProgramTest> find_tests(const std::vector<Input>& inputs, const Cont
 
 /// `run` gives the budgets and the seed.
 Piece test_piece(const ProgramTest& test, const CaseRun& run, const Context& context);
+/// The same, but the result stands among those of scenarios, as `check` gives them.
+Piece checking_piece(const ProgramTest& test, const CaseRun& run, ResultList list, const Context& context);
 /// Follows the failure as far as it fits, and searches near it. It passes if nothing fails.
 Piece kept_failure_piece(const ProgramTest& test, const KeptFailure& kept, ResultList list, std::uint64_t seed,
                          const Context& context);

@@ -14,6 +14,13 @@ target_link_libraries(program PRIVATE twinrun::twinrun)
 add_test(NAME program COMMAND program)
 set_tests_properties(program PROPERTIES PASS_REGULAR_EXPRESSION "^answer 42\n$")
 
+if(TARGET twinrun::plain)
+  add_executable(race race.cpp)
+  target_link_libraries(race PRIVATE twinrun::testing)
+  twinrun_instrument(race)
+  add_test(NAME race COMMAND race)
+endif()
+
 if(NOT TWINRUN_SOURCES)
   add_executable(hunt hunt.cpp)
   target_link_libraries(hunt PRIVATE twinrun::testing)
