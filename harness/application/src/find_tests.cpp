@@ -45,6 +45,7 @@ class TestFinder {
       for (const std::filesystem::path file : program->list().kept) {
         storage::Replay replay = read_replay(file);
         if (!replay.test) continue;
+        if (replay.test->name == reports::whole_program_case && !program->is_program_of(*replay.test)) continue;
         if (program->is_program_of(*replay.test)) program->require_test_of(*replay.test, file);
         keep(*program, {{file, name_of(file), true}, std::move(replay)});
       }

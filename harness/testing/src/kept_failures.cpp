@@ -40,9 +40,11 @@ std::set<std::filesystem::path> replay_files_beside(const std::filesystem::path&
   };
   // The sources may not be on this machine.
   std::error_code ignored;
-  const fs::path folder = fs::absolute(source).parent_path();
-  add(fs::directory_iterator(folder, ignored));
-  add(fs::recursive_directory_iterator(folder / "regressions", ignored));
+  if (!source.empty()) {
+    const fs::path folder = fs::absolute(source).parent_path();
+    add(fs::directory_iterator(folder, ignored));
+    add(fs::recursive_directory_iterator(folder / "regressions", ignored));
+  }
   const char* named = std::getenv("TWINRUN_REGRESSIONS");
   if (named != nullptr && *named != '\0') add(fs::recursive_directory_iterator(named));
   return files;

@@ -13,6 +13,7 @@ namespace twinrun::detail {
 
 // Both throw std::invalid_argument.
 
+/// Those of TWINRUN_REGRESSIONS too, and only those if `source` is empty.
 std::set<std::filesystem::path> replay_files_beside(const std::filesystem::path& source);
 std::vector<search::Schedule> kept_failures_of(std::string_view test, const std::filesystem::path& source);
 

@@ -89,7 +89,7 @@ void answer_with_cases() {
     Selection selection = test_framework()->only(name);
     list.cases.push_back(
         {name, selected.contains(name), std::move(selection.arguments), std::move(selection.variables)});
-    if (source != nullptr) sources.insert(source);
+    sources.insert(source != nullptr ? source : "");
   }
   std::set<std::filesystem::path> kept;
   for (const std::filesystem::path& source : sources) kept.merge(replay_files_beside(source));

@@ -67,6 +67,13 @@ TEST(GoogleTest, AnAssertionInAnyTaskIsReportedOnceAndNotAsTheDeadlockThatItCaus
   }
 }
 
+TEST(GoogleTest, AThreadThatIsOutsideTheSearchIsMentioned) {
+  const Ran ran = run_tests("Unseen.StandardThread");
+  EXPECT_TRUE(ran.succeeded);
+  EXPECT_THAT(ran.output, says("starts a std::thread, which ran outside the search"));
+  EXPECT_THAT(run_tests("Passing.WithOptions").output, Not(says("std::thread")));
+}
+
 TEST(GoogleTest, AnAssertionAfterADeadlockDoesNotHideIt) {
   EXPECT_THAT(run_tests("Failing.Deadlock").output, AllOf(says("deadlock: "), Not(says("Value of"))));
 }

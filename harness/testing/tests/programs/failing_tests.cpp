@@ -137,3 +137,7 @@ TWINRUN_TEST(Long, Crash, .strategy = "random") {
 }
 
 }  // namespace
+
+TWINRUN_TEST(Unseen, StandardThread, .runs = 3) {
+  std::thread([] {}).join();
+}

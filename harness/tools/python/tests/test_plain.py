@@ -56,12 +56,13 @@ def test_check_and_gate(racy):
         assert twinrun.gate(racy, suppressions="known.txt", seeds=20, executor=executor, shards=2).ok
 
 
-def test_the_gate_reports_a_race_and_keeps_it(racy, tmp_path_factory):
+def test_the_gate_reports_a_race_and_keeps_it(racy, tmp_path_factory, monkeypatch):
     red = twinrun.gate(racy, out="reports")
     assert [(test.name, test.status, test.note) for test in red.tests] == [("counter", "failed", "race")]
     assert ElementTree.parse("reports/junit.xml").find(".//failure").get("type") == "race"
     assert "a data race on" in Path("reports/index.html").read_text()
     red.failures[0].replay.save("kept/counter.replay.json")
     assert [one.failures[0].verdict for one in twinrun.gate(racy, "kept").regressions] == ["race"]
-    green = twinrun.gate(build(tmp_path_factory.mktemp("mended"), 1), "kept", seeds=20)
+    monkeypatch.setenv("TWINRUN_REGRESSIONS", "kept")
+    green = twinrun.gate(build(tmp_path_factory.mktemp("mended"), 1), seeds=20)
     assert (green.ok, len(green.regressions)) == (True, 1)
