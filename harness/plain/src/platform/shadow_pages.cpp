@@ -8,7 +8,10 @@ namespace twinrun::plain {
 
 ShadowPages::ShadowPages(std::size_t bytes_per_word)
     : bytes_per_word_(bytes_per_word),
-      regions_(reinterpret_cast<std::byte**>(reserve_pages(region_count * sizeof(std::byte*)))) {}
+      regions_(reinterpret_cast<std::byte**>(reserve_pages(region_count * sizeof(std::byte*)))) {
+  // A region may be mapped while the program counts as running, and an allocation would then come back here.
+  mapped_.reserve(region_count);
+}
 
 ShadowPages::~ShadowPages() {
   for (std::byte* region : mapped_) free_pages(region, shadow_size());
