@@ -13,6 +13,9 @@ target_link_libraries(twinrun_plain PRIVATE twinrun::testing twinrun_search twin
 target_compile_options(twinrun_plain PRIVATE -fno-builtin -U_FORTIFY_SOURCE -mcx16 -Wno-ignored-attributes)
 target_link_options(twinrun_plain PRIVATE LINKER:-Bsymbolic-functions,-z,now,-z,defs
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# That file says why these are wrapped.
+set_source_files_properties(src/calls/own_tail_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_options(twinrun_plain PRIVATE LINKER:--wrap=pthread_mutex_unlock,--wrap=_ZdlPv,--wrap=_ZdlPvm)
 set_property(TARGET twinrun_plain PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,${whole}")
 set_target_properties(twinrun_plain PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/twinrun
                                                SOVERSION ${PROJECT_VERSION} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
