@@ -104,7 +104,7 @@ class Conformance(LitmusTest):
             if "seq_cst" not in text:
                 continue
             allowed = json.loads(reference("judge", text))["weak"]
-            for earlier in ("61", "64"):
+            for earlier in ("62", "64"):
                 with self.subTest(text, earlier=earlier):
                     result = self.json(3, "outcomes", "--runs", "1000", "--", interpreter(), text, earlier)
                     reached = in_oracles_terms(result)
