@@ -13,7 +13,9 @@ VERDICTS = {"Race": "race", "RaceInFixture": "race", "Panic": "panic", "Deadlock
 class Mixed(CommandTest):
     def by_hand(self, status: int, tests: str, **variables: str) -> str:
         words = [PROGRAM, f"--gtest_filter={tests}"]
-        done = subprocess.run(words, cwd=self.folder, env=os.environ | variables, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            words, cwd=self.folder, env=os.environ | variables, capture_output=True, text=True, check=False
+        )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stdout + done.stderr
 
