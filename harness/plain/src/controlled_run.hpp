@@ -15,6 +15,7 @@
 #include <twinrun/seeded/controller.hpp>
 
 #include "api_order.hpp"
+#include "local_descriptors.hpp"
 #include "objects.hpp"
 #include "process_state.hpp"
 #include "race_reporter.hpp"
@@ -73,6 +74,7 @@ class ControlledRun final : detail::SwitchListener {
   RaceReporter races{*this};
   ObjectTable<AtomicLocation> atomics;
   ObjectTable<SyncObject> sync_objects;
+  LocalDescriptors descriptors;
   std::optional<MemoryModel> memory;
   std::vector<AtomicValue> large_values;  ///< A trace shows each by its place here.
   StaleAccesses stale_accesses;
@@ -83,7 +85,6 @@ class ControlledRun final : detail::SwitchListener {
   // What synchronises in code that is not instrumented.
   VectorClock at_thread_exits;  ///< The C++ library makes a future ready there.
   VectorClock through_exceptions;
-  VectorClock through_descriptors;
   std::uint32_t steps_skipped = 0;
 
  private:

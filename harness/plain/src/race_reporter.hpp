@@ -31,6 +31,8 @@ class RaceReporter final : public ShadowListener {
     SiteId site;
   };
 
+  const char* unseen_library_in(PastAccess earlier, PastAccess later) const;
+  bool may_follow_unseen_count(PastAccess earlier, PastAccess later) const;
   bool is_suppressed(std::uintptr_t address, SiteId earlier, SiteId later);
   std::string describe_memory(std::uintptr_t address) const;
   std::string describe_access(const char* when, PastAccess access) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/modules.hpp"
+
 namespace twinrun::plain {
 
 SiteId Sites::find_or_add(SiteId parent, CodeAddress address) {
@@ -36,6 +38,17 @@ void Sites::look_up(SiteId site) {
   where.column = columns.try_emplace(nodes_[site].address, columns.size()).first->second;
   const auto waits = [](const auto& frame) { return frame.file.ends_with("/bits/atomic_wait.h"); };
   nodes_[site].description = {where, !frames.empty() && waits(frames.front())};
+
+  const auto destroys = [](const auto& frame) {
+    return frame.function.starts_with('~') || frame.function.contains("::~") || frame.function.contains("p_counted_");
+  };
+  nodes_[site].description.is_in_destruction = std::ranges::any_of(frames, destroys);
+  for (SiteId call = site; call != 0; call = nodes_[call].parent) {
+    if (role_at(nodes_[call].address) != Module::Role::other) continue;
+    const std::string path = detail::frames_of(std::span(&nodes_[call].address, 1)).back().module;
+    if (path.empty()) continue;
+    nodes_[site].description.unseen_library = files_.insert(path.substr(path.rfind('/') + 1)).first->c_str();
+  }
 }
 
 void CallPath::name_calls(Sites& sites) {

@@ -4,6 +4,7 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "descriptors.hpp"
 #include "mutexes.hpp"
 
 namespace twinrun::plain {
@@ -59,10 +60,7 @@ std::size_t fwrite(const void* data, std::size_t size, std::size_t count, FILE* 
 
 ssize_t write(int descriptor, const void* data, std::size_t size) {
   before_writing(descriptor == STDOUT_FILENO ? stdout : nullptr);
-  if (Interception from; from && descriptor > STDERR_FILENO) {
-    from.run().controller().touch_everything();
-    from.clock().release(from.run().through_descriptors);
-  }
+  if (Interception from; from && descriptor > STDERR_FILENO) before_transfer(from, "write", Op::write, descriptor);
   return REAL(write)(descriptor, data, size);
 }
 

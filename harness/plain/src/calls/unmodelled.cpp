@@ -1,13 +1,8 @@
 // Calls that twinrun cannot put under a schedule. A run that makes one is refused, with the call's name.
 #include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
 #include <spawn.h>
-#include <sys/epoll.h>
 #include <sys/random.h>
-#include <sys/select.h>
-#include <sys/socket.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,33 +12,13 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "../interception.hpp"
+#include "descriptors.hpp"
 
 namespace twinrun::plain {
 namespace {
 
-constexpr const char* would_block = "it would block there, which twinrun does not model";
 constexpr const char* another_process = "twinrun cannot follow it into another process";
 constexpr const char* not_modelled = "twinrun does not model that";
-
-/// A call on a descriptor goes through if it need not wait. It comes after every write to one.
-void before_reading(Interception& from, const char* call, int descriptor, int flags = 0) {
-  pollfd asked{.fd = descriptor, .events = POLLIN};
-  const bool may_wait = (flags & MSG_DONTWAIT) == 0 && (fcntl(descriptor, F_GETFL) & O_NONBLOCK) == 0;
-  if (may_wait && poll(&asked, 1, 0) == 0) from.refuse(call, would_block);
-  ++from.thread().progress;
-  from.run().controller().touch_everything();
-  from.clock().acquire(from.run().through_descriptors);
-}
-
-/// For a call that was made with no waiting, and found `ready` descriptors.
-int after_polling(Interception& from, const char* call, int ready, bool would_wait) {
-  if (ready == 0 && would_wait) from.refuse(call, would_block);
-  if (ready == 0) yield_step(from);
-  from.run().controller().touch_everything();
-  from.clock().acquire(from.run().through_descriptors);
-  return ready;
-}
 
 void before_opening(Interception& from, std::string_view path) {
   if (path == "/dev/urandom" || path == "/dev/random") from.refuse("open on " + std::string(path), real_randomness);
@@ -56,11 +31,6 @@ void before_opening(Interception& from, std::string_view path) {
   Result name parameters {                                \
     if (Interception from; from) from.refuse(#name, why); \
     return REAL(name) arguments;                          \
-  }
-#define READS(Result, name, flags, parameters, arguments)                        \
-  Result name parameters {                                                       \
-    if (Interception from; from) before_reading(from, #name, descriptor, flags); \
-    return REAL(name) arguments;                                                 \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -91,39 +61,12 @@ REFUSED(int, pthread_kill, not_modelled, (pthread_t thread, int signal) noexcept
 REFUSED(int, pthread_tryjoin_np, not_modelled, (pthread_t thread, void** result) noexcept, (thread, result))
 REFUSED(int, pthread_timedjoin_np, not_modelled, (pthread_t thread, void** result, const timespec* deadline),
         (thread, result, deadline))
-
-READS(ssize_t, read, 0, (int descriptor, void* bytes, std::size_t size), (descriptor, bytes, size))
-READS(ssize_t, recv, flags, (int descriptor, void* bytes, std::size_t size, int flags), (descriptor, bytes, size, flags))
-READS(ssize_t, recvmsg, flags, (int descriptor, msghdr* message, int flags), (descriptor, message, flags))
-READS(ssize_t, recvfrom, flags, (int descriptor, void* bytes, std::size_t size, int flags, sockaddr* sender,
-      socklen_t* length), (descriptor, bytes, size, flags, sender, length))
-READS(int, accept, 0, (int descriptor, sockaddr* peer, socklen_t* length), (descriptor, peer, length))
-READS(int, accept4, 0, (int descriptor, sockaddr* peer, socklen_t* length, int flags), (descriptor, peer, length, flags))
 // clang-format on
 
 // The system's own cannot be called through a function that returns.
 pid_t vfork() noexcept {
   if (Interception from; from) from.refuse("vfork", another_process);
   return REAL(fork)();
-}
-
-int poll(pollfd* asked, nfds_t count, int timeout) {
-  Interception from;
-  const int ready = REAL(poll)(asked, count, from ? 0 : timeout);
-  return from ? after_polling(from, "poll", ready, timeout != 0) : ready;
-}
-
-int epoll_wait(int descriptor, epoll_event* events, int most, int timeout) {
-  Interception from;
-  const int ready = REAL(epoll_wait)(descriptor, events, most, from ? 0 : timeout);
-  return from ? after_polling(from, "epoll_wait", ready, timeout != 0) : ready;
-}
-
-int select(int count, fd_set* in, fd_set* out, fd_set* errors, timeval* timeout) {
-  Interception from;
-  timeval none{};
-  const int ready = REAL_AS(decltype(::select), "select")(count, in, out, errors, from ? &none : timeout);
-  return from ? after_polling(from, "select", ready, !timeout || timerisset(timeout)) : ready;
 }
 
 int open(const char* path, int flags, ...) {

@@ -5,6 +5,12 @@
 // Every instrumented file that includes twinrun's API defines this.
 extern "C" [[gnu::weak]] const char twinrun_program_uses_api;
 
+namespace twinrun::detail {
+
+bool is_whole_program() noexcept { return &twinrun_program_uses_api == nullptr; }
+
+}  // namespace twinrun::detail
+
 namespace twinrun::plain {
 namespace {
 

@@ -19,6 +19,9 @@ namespace twinrun::detail {
 [[gnu::weak]] void destroy_failure_helper(void* self) asm("_ZN7testing8internal24HasNewFatalFailureHelperD1Ev");
 /// The key is that object's first member.
 [[gnu::weak]] extern const pthread_key_t implicit_sequence_key asm("_ZN7testing8internal25g_gmock_implicit_sequenceE");
+/// Defined by the library for instrumented programs. In a program that is run whole, GoogleTest is only more of that
+/// program's code, which must not be called before its constructors have run.
+[[gnu::weak]] bool is_whole_program() noexcept;
 
 namespace {
 
@@ -30,6 +33,7 @@ struct ThreadKeys {
 /// The other two keys are private, but they are the ones that get a value when their features are first used.
 ThreadKeys keys_of_first_use() {
   ThreadKeys found;
+  if (is_whole_program && is_whole_program()) return found;
   if (!push_scoped_trace || !destroy_scoped_trace || !make_failure_helper || !destroy_failure_helper) return found;
   // An allocator may have a key too, which this sets.
   std::vector<void*> before(PTHREAD_KEYS_MAX);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "../interception.hpp"
+
+namespace twinrun::plain {
+
+inline constexpr const char* would_block = "it would block there, which twinrun does not model";
+
+/// Returns when a read or a write need not block. `op` says which it is, and `flags` are those of `recv` or `send`.
+void before_transfer(Interception& from, const char* call, Op op, int descriptor, int flags = 0);
+
+}  // namespace twinrun::plain
