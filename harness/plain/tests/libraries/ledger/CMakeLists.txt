@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(ledger C CXX)
+set(CMAKE_CXX_STANDARD 20)
+find_package(Threads REQUIRED)
+find_package(GTest REQUIRED)
+
+add_library(ledger SHARED ledger.cpp)
+target_link_libraries(ledger PUBLIC Threads::Threads)
+add_executable(ledger_test ledger_test.cpp)
+target_link_libraries(ledger_test PRIVATE ledger GTest::gtest_main)

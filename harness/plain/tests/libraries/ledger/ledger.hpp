@@ -1,0 +1,6 @@
+#pragma once
+
+#include <string>
+
+void deposit(const std::string& account, int amount);
+int balance(const std::string& account);
