@@ -124,6 +124,7 @@ class CMakeProject(LibraryTest):
         self.finish(self.start("--gtest_filter=Sound.*", program=self.program), 0)
         self.assert_pass("--gtest_filter=Sound.*")
         self.assert_found("--gtest_filter=*ChecksAndThenActs", "panic: ", "exited with status 1", "ledger.cpp:")
+        self.assert_found("--gtest_filter=*CountsWithNoLock", "race: ", "count_accounts", "ledger.cpp:")
 
     def test_unoptimised(self) -> None:
         self.check("-O0")

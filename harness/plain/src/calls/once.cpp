@@ -13,15 +13,19 @@ namespace {
 constexpr pthread_once_t once_done = 2;
 
 /// Where the process keeps its state, only the first run does the work. So it must take no steps, or the runs would
-/// differ.
+/// differ. The same holds for the C++ library's own, since twinrun may be the first to use that.
+bool takes_no_steps(const Interception& from) {
+  return !from.run().is_whole_program() || role_at(from.caller.returns_to) == Module::Role::standard;
+}
+
 void begin_once(Interception& from, SyncObject& lock) {
-  if (!from.run().is_whole_program()) ++from.thread().unsteered;
+  if (takes_no_steps(from)) ++from.thread().unsteered;
   lock_mutex(from, lock);
 }
 
 void end_once(Interception& from, SyncObject& lock) {
   unlock_mutex(from, lock);
-  if (!from.run().is_whole_program()) --from.thread().unsteered;
+  if (takes_no_steps(from)) --from.thread().unsteered;
 }
 
 /// The compiler's own check reads the guard's first byte.

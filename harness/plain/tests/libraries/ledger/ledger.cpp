@@ -19,3 +19,9 @@ int balance(const std::string& account) {
   const std::lock_guard held(mutex);
   return balances[account];
 }
+
+int count_accounts() {
+  int count = 0;
+  for (const auto& [account, amount] : balances) count += amount != 0;
+  return count;
+}

@@ -27,4 +27,9 @@ TEST(Faulty, ChecksAndThenActs) {
   EXPECT_EQ(balance("bank"), 0);
 }
 
+TEST(Faulty, CountsWithNoLock) {
+  const std::jthread other(deposit, "bank", 1);
+  EXPECT_EQ(count_accounts(), 1);
+}
+
 }  // namespace
