@@ -6,7 +6,9 @@ set(twinrun_instrument_GNU -Wp,-fsanitize=thread -Wno-tsan)
 set(twinrun_instrument_Clang -fsanitize=thread -fno-sanitize-link-runtime)
 
 # An inlined or fortified memcpy has no hook, and code that is generated at link time has none at all.
-set(twinrun_instrument_any -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -U_FORTIFY_SOURCE -fno-lto
+set(twinrun_instrument_any -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset
+    -fno-builtin-memcmp -fno-builtin-strcmp -fno-builtin-strncmp -fno-builtin-strcpy -fno-builtin-strncpy
+    -fno-builtin-strcat -fno-builtin-sprintf -fno-builtin-snprintf -U_FORTIFY_SOURCE -fno-lto
     -DTWINRUN_INSTRUMENTED)
 
 # A function that is bound at its first call would be bound again in each execution.

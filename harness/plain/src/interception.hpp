@@ -28,7 +28,7 @@ class Interception {
  public:
   [[gnu::always_inline]] Interception() : Interception(Caller::here()) {}
   [[gnu::always_inline]] explicit Interception(Caller from)
-      : caller(from), thread_(own_code.contains(from.returns_to) ? nullptr : running) {
+      : caller(true_caller(from)), thread_(own_code.contains(caller.returns_to) ? nullptr : running) {
     if (thread_) running = nullptr;
   }
   [[gnu::always_inline]] ~Interception() {
@@ -68,6 +68,10 @@ class Interception {
   const Caller caller;
 
  private:
+  [[gnu::always_inline]] static Caller true_caller(Caller from) {
+    if (!own_code.contains(from.returns_to) || !running) return from;
+    return std::exchange(running->passed_on, std::nullopt).value_or(from);
+  }
   template <class T>
   T& object_in(ObjectTable<T>& table, const volatile void* address, const char* kind) {
     if (T* known = table.find(address)) return *known;
@@ -87,6 +91,13 @@ class Interception {
   Thread* const thread_;
   SiteId site_ = 0;
 };
+
+/// Makes the program's call of one function a call of `intercepted`, for which the first is another name.
+template <class Function, class... Arguments>
+[[gnu::always_inline]] inline auto pass_to(Function* intercepted, Arguments... arguments) {
+  if (running) running->passed_on = Caller::here();
+  return intercepted(arguments...);
+}
 
 /// One step of the program's. Where no other thread could tell, it is left out.
 class Operation {

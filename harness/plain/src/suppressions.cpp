@@ -35,7 +35,8 @@ std::vector<std::string> read_suppressions(const std::string& path) {
     const std::string text = colon == std::string::npos ? "" : boost::trim_copy(line.substr(colon + 1));
     const std::string kind = boost::trim_copy(line.substr(0, colon));
     constexpr std::string_view other_kinds[] = {"race_top", "thread", "mutex", "signal", "deadlock", "called_from_lib"};
-    if (std::ranges::count(other_kinds, kind) > 0) continue;  // The file may serve ThreadSanitizer too.
+    if (!text.empty() && std::ranges::count(other_kinds, kind) > 0)
+      continue;  // The file may serve ThreadSanitizer too.
     if (kind != "race" || text.empty()) {
       throw std::invalid_argument(path + ':' + std::to_string(number) + ": a suppression has the form race:PATTERN");
     }

@@ -13,6 +13,7 @@
 
 #include "order/shadow.hpp"
 #include "order/thread_clock.hpp"
+#include "platform/frames.hpp"
 #include "platform/thread_slots.hpp"
 #include "sites.hpp"
 
@@ -59,8 +60,9 @@ struct Thread {
 
   ControlledRun& run;
   detail::TaskRecord& task;
-  std::uint32_t unwatched = 0;  ///< While this is not 0, its accesses are made for twinrun, which orders them.
-  std::uint32_t unsteered = 0;  ///< While this is not 0, it takes a step only to wait.
+  std::uint32_t unwatched = 0;      ///< While this is not 0, its accesses are made for twinrun, which orders them.
+  std::uint32_t unsteered = 0;      ///< While this is not 0, it takes a step only to wait.
+  std::optional<Caller> passed_on;  ///< Whose call the next interception is. See `pass_to`.
   bool must_step = false;
   bool is_in_operation = false;  ///< Of the program's own, as opposed to twinrun's API.
   bool was_spurious = false;     ///< Its latest wait or weak compare-and-swap ended for no reason. Never two in a row.
@@ -81,6 +83,7 @@ struct Thread {
   bool is_detached = false;
   bool has_finished = false;
   std::vector<ExitHandler> local_destructors;
+  std::vector<void*> cleanups;  ///< Where pthread_exit jumps to, for each pthread_cleanup_push in C.
 
   Thread* running_when_left = nullptr;
 };

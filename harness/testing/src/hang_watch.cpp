@@ -37,10 +37,16 @@ constinit Alarm the_alarm;
   while (true) std::this_thread::sleep_for(1h);
 }
 
+/// The run of an instrumented program has a copy of the settings.
+bool is_watched(const Settings& settings) {
+  const Settings* watched = the_alarm.settings;
+  return &settings == watched || (settings.seeded.strategy && settings.seeded.strategy == watched->seeded.strategy);
+}
+
 /// On P1 every thread has a task, but only the one with the turn is not blocked in an operation.
 bool claim_if_stuck() {
   const TaskRecord* task = current_task();
-  if (task == nullptr || &task->run->settings() != the_alarm.settings || task->own.blocked != nullptr) return false;
+  if (task == nullptr || !is_watched(task->run->settings()) || task->own.blocked != nullptr) return false;
   the_alarm.stack = capture_stack(the_alarm.room);
   the_alarm.stuck = task;
   return true;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "../hooks/accesses.hpp"
 #include "../interception.hpp"
 #include "../restart/program_heap.hpp"
 
@@ -56,6 +57,7 @@ void check_free(Interception& from, void* block, std::size_t size) {
 void deallocate(Interception& from, void* block) {
   if (Heap::contains(block)) {
     if (!from && !is_loading()) return;  // It goes when the heap is put back.
+    if (from && program_heap().is_live(block) && from.is_watched()) step_if_racing(from, block, AccessKind::free);
     if (from && !program_heap().is_live(block)) from.panic("a block was freed twice, or was never allocated");
     if (from) check_free(from, block, Heap::size_of(block));
     return program_heap().free(block);

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "../interception.hpp"
@@ -23,7 +24,10 @@ constinit bool has_drawn = false;
 }  // namespace
 
 void reset_hidden_state() {
-  if (std::exchange(has_drawn, false)) std::srand(1);
+  if (std::exchange(has_drawn, false)) {
+    std::srand(1);
+    seed48(std::array<unsigned short, 3>().data());
+  }
   optind = 0;  // which makes getopt start again
 }
 
@@ -32,6 +36,10 @@ extern "C" {
 int rand() noexcept { return before_drawing(), REAL(rand)(); }
 void srand(unsigned seed) noexcept { before_drawing(), REAL(srand)(seed); }
 void srandom(unsigned seed) noexcept { before_drawing(), REAL(srandom)(seed); }
+void srand48(long seed) noexcept { before_drawing(), REAL(srand48)(seed); }
+double drand48() noexcept { return before_drawing(), REAL(drand48)(); }
+long lrand48() noexcept { return before_drawing(), REAL(lrand48)(); }
+long mrand48() noexcept { return before_drawing(), REAL(mrand48)(); }
 long random() noexcept { return before_drawing(), REAL_AS(long(), "random")(); }
 
 }  // extern "C"

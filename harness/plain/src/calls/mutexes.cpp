@@ -81,6 +81,10 @@ void lock_mutex(Interception& from, SyncObject& mutex, Op op) {
   locking.record();
 }
 
+int try_lock_mutex(Interception& from, SyncObject& mutex) {
+  return take_lock(from, mutex, Op::try_lock, {.waits = false});
+}
+
 void free_mutex(Interception& from, SyncObject& mutex) {
   mutex.owner = nullptr;
   mutex.count = 0;
@@ -149,8 +153,7 @@ int pthread_spin_lock(pthread_spinlock_t* address) noexcept {
 
 int pthread_spin_trylock(pthread_spinlock_t* address) noexcept {
   Interception from;
-  if (!from) return REAL(pthread_spin_trylock)(address);
-  return take_lock(from, from.object_at(address, "mutex"), Op::try_lock, {.waits = false});
+  return from ? try_lock_mutex(from, from.object_at(address, "mutex")) : REAL(pthread_spin_trylock)(address);
 }
 
 int pthread_spin_unlock(pthread_spinlock_t* address) noexcept {

@@ -52,6 +52,7 @@ int fprintf(FILE* stream, const char* format, ...) { PRINT_FORMATTED(stream) }
 int puts(const char* text) { return before_writing(stdout), REAL(puts)(text); }
 int fputs(const char* text, FILE* stream) { return before_writing(stream), REAL(fputs)(text, stream); }
 int fputc(int letter, FILE* stream) { return before_writing(stream), REAL(fputc)(letter, stream); }
+int putchar(int letter) { return before_writing(stdout), REAL(fputc)(letter, stdout); }
 int putc(int letter, FILE* stream) { return before_writing(stream), REAL(fputc)(letter, stream); }
 
 std::size_t fwrite(const void* data, std::size_t size, std::size_t count, FILE* stream) {
@@ -70,6 +71,13 @@ void flockfile(FILE* stream) noexcept {
   if (!from) return REAL(flockfile)(stream);
   SyncObject& lock = from.object_at(stream, "mutex");
   lock.owner == &from.thread() ? static_cast<void>(++lock.count) : lock_mutex(from, lock);
+}
+
+int ftrylockfile(FILE* stream) noexcept {
+  Interception from;
+  if (!from) return REAL(ftrylockfile)(stream);
+  SyncObject& lock = from.object_at(stream, "mutex");
+  return lock.owner == &from.thread() ? (++lock.count, 0) : try_lock_mutex(from, lock);
 }
 
 void funlockfile(FILE* stream) noexcept {

@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <csetjmp>
 
 #include "../interception.hpp"
 #include "../restart/program_heap.hpp"
@@ -38,6 +39,14 @@ int join(Interception& from, pthread_t handle, void** result) {
   yield_step(from);
   from.run().controller().touch_everything();
   from.clock().release(from.run().at_thread_exits);
+}
+
+/// C has no destructors. Each cleanup handler is reached by a jump, and then calls __pthread_unwind_next.
+[[noreturn]] void unwind_thread(Thread& self) {
+  if (self.cleanups.empty()) throw ThreadExit();
+  auto* handler = static_cast<__jmp_buf_tag*>(self.cleanups.back());
+  self.cleanups.pop_back();
+  siglongjmp(handler, 1);
 }
 
 }  // namespace
@@ -112,7 +121,22 @@ void pthread_exit(void* result) {
   } else {
     REAL(pthread_exit)(result);
   }
-  throw ThreadExit();
+  unwind_thread(*running);
+}
+
+void __pthread_register_cancel(__pthread_unwind_buf_t* handler) {
+  const Interception from;
+  from ? from.thread().cleanups.push_back(handler) : REAL(__pthread_register_cancel)(handler);
+}
+
+void __pthread_unregister_cancel(__pthread_unwind_buf_t* handler) {
+  const Interception from;
+  from ? from.thread().cleanups.pop_back() : REAL(__pthread_unregister_cancel)(handler);
+}
+
+void __pthread_unwind_next(__pthread_unwind_buf_t* handler) {
+  if (!running) REAL(__pthread_unwind_next)(handler);
+  unwind_thread(*running);
 }
 
 int pthread_key_create(pthread_key_t* key, void (*destroy)(void*)) noexcept {

@@ -62,6 +62,10 @@ int clock_gettime(clockid_t clock, timespec* time) noexcept {
   return 0;
 }
 
+int timespec_get(timespec* time, int base) noexcept {
+  return base == TIME_UTC && pass_to(clock_gettime, CLOCK_REALTIME, time) == 0 ? base : 0;
+}
+
 int gettimeofday(timeval* time, void* zone) noexcept {
   Interception from;
   if (!from) return REAL(gettimeofday)(time, zone);

@@ -18,13 +18,6 @@ void yield_if_spinning(Interception& from) {
   if (++self.checks_since_step == most_checks_between_steps || is_idle) yield_step(from);
 }
 
-void step_if_racing(Interception& from, const void* address, AccessKind kind) {
-  if (!from.run().process.racing.contains(from.caller.returns_to) || from.thread().unwatched != 0) return;
-  Operation racing(from, kind == AccessKind::read ? Op::load : Op::store, &from.object_at(address, "variable"));
-  racing.step();
-  racing.record();
-}
-
 [[gnu::noinline]] void check_and_keep(Caller caller, const void* address, std::size_t size, AccessKind kind) {
   Interception from(caller);
   if (!from) return;
@@ -63,6 +56,19 @@ void step_if_racing(Interception& from, const void* address, AccessKind kind) {
 }  // namespace
 
 constinit bool has_instrumented_code = false;
+
+void step_if_racing(Interception& from, const void* address, AccessKind kind) {
+  ControlledRun& run = from.run();
+  if (run.process.racing.empty() || from.thread().unwatched != 0) return;
+  // The detector does not keep an access that repeats an earlier one, so it is known only by its variable.
+  constexpr const char* racing_kind = "variable";
+  const SyncObject* known = run.sync_objects.find(address);
+  const bool has_raced = known && std::string_view(run.controller().objects()[known->index].kind) == racing_kind;
+  if (!has_raced && !run.process.racing.contains(from.caller.outside_standard_library().returns_to)) return;
+  Operation racing(from, kind == AccessKind::read ? Op::load : Op::store, &from.object_at(address, racing_kind));
+  racing.step();
+  racing.record();
+}
 
 extern "C" {
 

@@ -72,11 +72,18 @@ detail::Ending WholeProgram::execute_once(const detail::RuntimeEntry& runtime, c
   for (std::string& word : own_words_) arguments_.push_back(word.data());
   arguments_.push_back(nullptr);
   reset_hidden_state();
+  // What the program sets goes into a copy.
+  char** const environment = environ;
+  char** last = environment;
+  while (*last) ++last;
+  variables_.assign(environment, last + 1);
+  environ = variables_.data();
 
   detail::Ending ending =
       ControlledRun::execute(ControlledRun::Extent::whole_program, runtime, settings, [this] { run_main_thread(); });
   std::fflush(nullptr);
   snapshot_.restore();
+  environ = environment;
   close_range(first_free_descriptor_, ~0U, 0);
 
   if (output_) add_output(ending.execution, settings.seeded.traced);

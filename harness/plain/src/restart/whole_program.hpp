@@ -32,6 +32,7 @@ class WholeProgram {
   MainFunction* main_;
   std::vector<std::string> words_;
   std::vector<std::string> own_words_;  ///< The program may change these.
+  std::vector<char*> variables_;        ///< Of the environment.
   std::vector<char*> arguments_;
   std::optional<CapturedOutput> output_;
   std::optional<CapturedOutput> errors_;
