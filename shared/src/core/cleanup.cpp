@@ -24,7 +24,8 @@ constexpr std::uint32_t cost_of_unwinding = 1 << 10;
 std::atomic<std::terminate_handler> earlier_terminate_handler = nullptr;
 
 void add_cleanup_cost(TaskRecord& task, std::uint32_t cost) {
-  if ((task.own.extra().cleanup_cost += cost) > greatest_cleanup_cost && task.own.exit) drop_frames(task);
+  task.own.extra().cleanup_cost += cost;
+  if (task.own.extra().cleanup_cost > greatest_cleanup_cost && task.own.exit) drop_frames(task);
 }
 
 [[noreturn]] void on_terminate() {
