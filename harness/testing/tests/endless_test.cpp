@@ -47,8 +47,8 @@ TEST(Endless, ACycleOfLocksBesideATickerIsADeadlockAndReplaysAsOne) {
     const Finding again = replay(found.replay, body);
     for (const Finding& finding : {found, again}) {
       EXPECT_EQ(finding.verdict, Verdict::deadlock);
-      EXPECT_THAT(finding.report,
-                  ::testing::AllOf(::testing::HasSubstr("(accounts), held by"), ::testing::HasSubstr("(ledger), held by")));
+      EXPECT_THAT(finding.report, ::testing::AllOf(::testing::HasSubstr("(accounts), held by"),
+                                                   ::testing::HasSubstr("(ledger), held by")));
     }
     EXPECT_LT(found.replay.size(), 100U);
   }
