@@ -1,6 +1,7 @@
 // Tells what an executable is without running it.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -42,6 +43,13 @@ std::optional<std::string> release_after(std::string_view mark, char terminator,
   return std::nullopt;
 }
 
+/// g++ links it as a shared library, and clang into the program.
+bool has_real_race_detector(const std::filesystem::path& path) {
+  const auto is_summary = [](const std::string& sequel) { return sequel.starts_with("reported"); };
+  return release_after("libtsan.so.", '\0', path) ||
+         std::ranges::any_of(sequels_of("ThreadSanitizer: ", path), is_summary);
+}
+
 }  // namespace
 
 bool is_executable(const std::filesystem::path& path) {
@@ -60,7 +68,7 @@ void require_test_program(const std::filesystem::path& path) {
   const std::optional<std::string> library = release_after(TWINRUN_PLAIN_LIBRARY, '\0', path);
   const std::optional<std::string> release = library ? library : release_after(TWINRUN_TEST_PROGRAM_MARK, '\n', path);
   // A TWINRUN_TEST that is not instrumented works under the real one.
-  if ((library || !release) && (has("libtsan.so.") || has("ThreadSanitizer: CHECK") || has("libclang_rt.tsan"))) {
+  if ((library || !release) && has_real_race_detector(path)) {
     throw InputError(name +
                      " is linked with the real ThreadSanitizer, so it was not run\nBuild it with `twinrun c++` and no "
                      "-fsanitize=thread.");

@@ -7,7 +7,8 @@ namespace {
 
 using Kind = detail::Choice::Kind;
 
-const TokenHeader sample_header{77, Verdict::deadlock, detail::Timers::racing, 5000, 1 << 16, 3, {.reports_races = false}};
+const TokenHeader sample_header{77, Verdict::deadlock,       detail::Timers::racing, 5000, 1 << 16,
+                                3,  {.reports_races = false}};
 const Schedule sample_schedule{
     {{0},
      {0},

@@ -103,3 +103,6 @@ TEST(RandomNumbers, DifferFromRunToRunAndAreReplayed) {
 
 }  // namespace
 }  // namespace twinrun
+
+// A task that spins in a destructor has its frames dropped, and they leak its exception by design.
+extern "C" const char* __lsan_default_suppressions() { return "leak:~Spinner\n"; }
