@@ -23,7 +23,8 @@ target_compile_options(twinrun_backend INTERFACE -fstack-clash-protection)
 target_link_libraries(twinrun_backend INTERFACE $<LINK_ONLY:twinrun_shared> ${twinrun_context})
 
 # A link-time optimiser does not see the symbols of top-level assembly.
-set_source_files_properties(src/platform/saved_stack.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-lto)
+set_source_files_properties(src/platform/saved_stack.cpp src/platform/throw_site.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-lto)
 
 include(${PROJECT_SOURCE_DIR}/harness/development/cmake/libbacktrace.cmake)
 twinrun_add_libbacktrace(twinrun_shared)

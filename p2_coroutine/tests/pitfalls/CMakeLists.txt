@@ -8,7 +8,7 @@ if(NOT TWINRUN_SANITIZE)
   add_executable(pitfalls_lto_tests errno_test.cpp shipped_faults_test.cpp)
   foreach(library IN ITEMS twinrun_shared twinrun_p1 twinrun_p2 twinrun_launch)
     get_target_property(sources ${library} SOURCES)
-    list(FILTER sources EXCLUDE REGEX "/saved_stack.cpp$") # It is never optimised at link time.
+    list(FILTER sources EXCLUDE REGEX "/(saved_stack|throw_site).cpp$") # They are never optimised at link time.
     add_library(${library}_lto OBJECT ${sources})
     target_link_libraries(${library}_lto PRIVATE twinrun::twinrun twinrun_p1 twinrun_p2)
     set_target_properties(${library}_lto PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON EXPORT_COMPILE_COMMANDS OFF)
