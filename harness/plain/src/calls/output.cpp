@@ -52,7 +52,9 @@ int fprintf(FILE* stream, const char* format, ...) { PRINT_FORMATTED(stream) }
 int puts(const char* text) { return before_writing(stdout), REAL(puts)(text); }
 int fputs(const char* text, FILE* stream) { return before_writing(stream), REAL(fputs)(text, stream); }
 int fputc(int letter, FILE* stream) { return before_writing(stream), REAL(fputc)(letter, stream); }
-int putchar(int letter) { return before_writing(stdout), REAL(fputc)(letter, stdout); }
+// The header defines this one inline.
+int write_letter(int letter) __asm__("putchar");
+int write_letter(int letter) { return before_writing(stdout), REAL(fputc)(letter, stdout); }
 int putc(int letter, FILE* stream) { return before_writing(stream), REAL(fputc)(letter, stream); }
 
 std::size_t fwrite(const void* data, std::size_t size, std::size_t count, FILE* stream) {
