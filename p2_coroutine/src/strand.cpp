@@ -59,6 +59,13 @@ Ticket Strand::bind(std::uint32_t owner, Body body, void* argument) {
   argument_ = argument;
   context_ = context::make(this, reinterpret_cast<std::byte*>(this) - stack_.memory.data(), Entry::run);
 #if TWINRUN_TSAN
+  // Until a second thread has started, shared_ptr counts with plain accesses, which TSan takes for races between tasks.
+  [[maybe_unused]] static const bool has_started_thread = [] {
+    sync::Thread thread;
+    thread.start([](void*) {}, nullptr);
+    thread.join();
+    return true;
+  }();
   fiber_ = __tsan_create_fiber(0);
 #endif
   return {this, ++version_};

@@ -77,7 +77,11 @@ bool WaitGraph::may_wait_for_another_run(const Run& run) const {
   };
   return std::ranges::any_of(tasks_, [&](const SeenTask& task) {
     if (!task.wait || task.wait->op == Op::end_scope) return false;
-    if (task.wait->op == Op::join || task.wait->exclusive_holder) return awaited_by(*task.wait).empty();
+    if (task.wait->op == Op::join || task.wait->exclusive_holder) {
+      // A waiter that holds its lock has been handed it by another run, whose wake-up is on its way.
+      const Tasks awaited = awaited_by(*task.wait);
+      return awaited.empty() || awaited.front() == &task;
+    }
     const Call& call = *task.record->own.blocked;
     return run.used_statics() || (call.object && may_be_shared(call.object)) ||
            std::ranges::any_of(call.more, may_be_shared);
