@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace twinrun::reports {
@@ -116,9 +117,9 @@ class CauseFinder {
 
   Causes find() && {
     for (std::size_t at = 0; at < events_.size(); ++at) link(at);
-    for (auto link = links_.rbegin(); link != links_.rend(); ++link) {
-      const unsigned distance = causes_.distances[link->later];
-      if (distance != Causes::unrelated) lower(link->earlier, std::min(distance + link->length, Causes::far));
+    for (const auto& each : std::views::reverse(links_)) {
+      const unsigned distance = causes_.distances[each.later];
+      if (distance != Causes::unrelated) lower(each.earlier, std::min(distance + each.length, Causes::far));
     }
     for (std::size_t at = 0; at < events_.size(); ++at) {
       const trace::Event& event = events_[at];
