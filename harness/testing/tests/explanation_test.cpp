@@ -8,6 +8,7 @@
 #include <string>
 
 #include <twinrun/net.hpp>
+#include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/testing.hpp>
 
 namespace twinrun {
@@ -62,7 +63,8 @@ void audit(Mutex<Shop>& shop) {
 }
 
 TEST(Explanation, ShowsBothBuyersAmidOthersWhoShareTheirLock) {
-  for (const int browsers : {2, 8, 50}) {
+  // TSan takes about a millisecond to make each task, and shrinking makes them thousands of times.
+  for (const int browsers : {2, 8, detail::under_tsan ? 10 : 50}) {
     const auto screens = screens_of(Verdict::panic, [browsers] {
       Mutex<Shop> shop;
       shop.set_name("shop");
