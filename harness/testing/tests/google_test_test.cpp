@@ -165,6 +165,7 @@ TEST(GoogleTest, AnAssertionUnderExploreIsAFindingAndFailsTheTestOnce) {
 }
 
 TEST(GoogleTest, AStuckTaskIsNamedAndLaterTestsStillRun) {
+  if (twinrun::detail::under_tsan) GTEST_SKIP() << "TSan holds signals back from a thread that only computes";
   for (const std::string runtime : {"p1", "p2"}) {
     const std::string variables = "TWINRUN_HANG_AFTER=0.5 TWINRUN_RUNTIME=" + runtime;
     const Ran ran = run_tests("Stuck.Spinning:Stuck.InCheck:Stuck.NotAtAll", variables);
