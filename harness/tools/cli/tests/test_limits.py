@@ -45,7 +45,8 @@ class Limits(CommandTest):
         )
 
     def test_fuzzing_that_is_short_of_stacks_is_inconclusive(self) -> None:
-        script = 'ulimit -v 200000; exec "$0" fuzz --cases 20 --runs 0 --jobs 1 --json'
+        # The command starts in 15 MB, and its stacks take over 100. Near either figure, the layout of memory decides.
+        script = 'ulimit -v 50000; exec "$0" fuzz --cases 20 --runs 0 --jobs 1 --json'
         result = json.loads(self.finish(self.start("-c", script, TWINRUN, program=Path("/bin/sh")), 3)[0])
         self.assertEqual((result["ok"], result["cases"]), (False, 20))
         self.assertGreater(result["short_of_resources"], 0)
