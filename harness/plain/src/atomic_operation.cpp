@@ -90,6 +90,7 @@ AtomicValue perform_atomic(Interception& from, Op op, const volatile void* addre
   if (access.reads) wait_if_spinning(from, operation);
   operation.step();
   const AtomicValue found = access_atomic(from, location, address, size, access);
+  from.run().controller().leave_value(static_cast<std::int64_t>(location.history.back().value));
   operation.record([&] {
     if (op == Op::cas) return std::string(access.result(found) ? "1" : "0");
     return text_of(from.run(), op == Op::store ? *access.result(found) : found, size);

@@ -59,7 +59,7 @@ class ControlledRun final : detail::SwitchListener {
   }
 
   /// What the system may do one way or another. 0 is the plainest.
-  std::size_t choose(std::size_t options) { return controller_->choose({detail::Choice::Kind::network, options}); }
+  std::size_t choose(std::size_t options) { return controller_->choose({detail::Choice::Kind::mishap, options}); }
   /// What happens before the present point of any thread.
   VectorClock everything_so_far();
   std::string name_of(TaskIndex thread) const;

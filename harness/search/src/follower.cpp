@@ -53,7 +53,7 @@ std::size_t Follower::choose(const detail::World& world, const detail::Choice& c
   if (taken_ > schedule_.moves.size()) return afterwards_.choose(world, choice);
   // The network asks more than it did when an older schedule was saved, and what it did then is always option 0.
   const bool is_saved = std::ranges::find(answers_, choice.kind, &Answer::kind) != answers_.end();
-  if (!is_saved && choice.kind == detail::Choice::Kind::network) return 0;
+  if (!is_saved && choice.kind == detail::Choice::Kind::mishap) return 0;
   const std::optional<std::size_t> option = take_option(answers_, choice);
   if (!option) misfit_ = {taken_, "it has a choice to make, and the saved one is not among the options"};
   return option.value_or(0);

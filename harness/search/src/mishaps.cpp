@@ -8,7 +8,7 @@ namespace twinrun::search {
 
 bool has_mishap(const Move& move) {
   return std::ranges::any_of(move.answers, [](const Answer& answer) {
-    return answer.kind == detail::Choice::Kind::network && answer.value != 0;
+    return answer.kind == detail::Choice::Kind::mishap && answer.value != 0;
   });
 }
 
@@ -31,7 +31,7 @@ std::size_t MishapWatch::pick(const detail::World& world) {
 }
 
 std::size_t MishapWatch::choose(const detail::World& world, const detail::Choice& choice) {
-  if (!imposes_ || choice.kind != detail::Choice::Kind::network) return source_.choose(world, choice);
+  if (!imposes_ || choice.kind != detail::Choice::Kind::mishap) return source_.choose(world, choice);
   return take_option(answers_, choice).value_or(0);
 }
 
@@ -47,7 +47,7 @@ RareMishaps::RareMishaps(detail::Strategy& source, std::uint64_t seed)
     : source_(source), random_(seed), one_in_(std::uint64_t{3} << random_.below(3)) {}
 
 std::size_t RareMishaps::choose(const detail::World& /*world*/, const detail::Choice& choice) {
-  if (choice.kind != detail::Choice::Kind::network) return random_.below(choice.options);
+  if (choice.kind != detail::Choice::Kind::mishap) return random_.below(choice.options);
   if (std::exchange(is_under_way_, false)) return random_.below(choice.options);
   is_under_way_ = random_.below(one_in_) == 0;
   return is_under_way_ ? 1 : 0;

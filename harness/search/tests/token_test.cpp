@@ -18,7 +18,7 @@ const Schedule sample_schedule{
      {26},
      {20'000, 2},
      {1, Move::no_timer, {{Kind::arm, 3}}},
-     {1, Move::no_timer, {{Kind::entered, 1}, {Kind::network, 9}, {Kind::value, UINT64_MAX}}}}};
+     {1, Move::no_timer, {{Kind::entered, 1}, {Kind::mishap, 9}, {Kind::value, UINT64_MAX}}}}};
 
 std::string refusal_of(std::string_view token) {
   try {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <type_traits>
 
 #include <twinrun/detail/object.hpp>
 #include <twinrun/detail/unwatched.hpp>
@@ -11,8 +13,10 @@ namespace twinrun {
 
 namespace detail {
 enum class AtomicOp : unsigned char { load, store, exchange, add, cas, sub, bit_and, bit_or };
-/// Returns whether the run is traced, and so wants `trace_atomic` after the access.
+/// Returns whether the run is seeded, and so wants `end_atomic` after the access.
 bool begin_atomic(AtomicOp op, const Object& atomic, Location where);
+/// Tells the strategy what the atomic holds now. Returns whether the run is traced, and so wants `trace_atomic`.
+bool end_atomic(std::int64_t held);
 void trace_atomic(AtomicOp op, const Object& atomic, std::string value, Location where);
 }  // namespace detail
 
@@ -58,12 +62,19 @@ class Atomic : detail::Object {
  private:
   template <class F>
   auto access(Op op, Location where, F perform_access) const {
-    const bool traced = detail::begin_atomic(op, *this, where);
+    const bool seeded = detail::begin_atomic(op, *this, where);
     const detail::Unwatched already_a_step;
     const auto shown = perform_access();
-    if (traced) [[unlikely]]
+    if (seeded && detail::end_atomic(as_number())) [[unlikely]]
       detail::trace_atomic(op, *this, detail::value_text(shown), where);
     return shown;
+  }
+
+  /// An address differs from run to run, so of a pointer it says only whether it is null.
+  std::int64_t as_number() const {
+    if constexpr (std::is_pointer_v<T>) return value_.load() != nullptr ? 1 : 0;
+    if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) return static_cast<std::int64_t>(value_.load());
+    return 0;
   }
 
   detail::sync::Atomic<T> value_;

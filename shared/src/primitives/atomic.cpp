@@ -2,6 +2,7 @@
 
 #include <twinrun/atomic.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 namespace twinrun::detail {
 namespace {
@@ -16,7 +17,13 @@ Op op_for(AtomicOp op) {
 bool begin_atomic(AtomicOp op, const Object& atomic, Location where) {
   Call call(op_for(op), &atomic, where, CallKind::immediate);
   call.step();
-  return call.task.traced;
+  return call.task.controller != nullptr;
+}
+
+bool end_atomic(std::int64_t held) {
+  const TaskRecord& task = this_record();
+  task.controller->leave_value(held);
+  return task.traced;
 }
 
 void trace_atomic(AtomicOp op, const Object& atomic, std::string value, Location where) {

@@ -235,6 +235,7 @@ TaskRecord* Controller::take_step(std::size_t position) {
   footprint_.started.clear();
   ran_on_ = 0;
   footprint_.global = false;
+  footprint_.value = 0;
   touch_objects_of(step);
   clock_.tick(step.op);
   // Which steps come before a timer that falls due decides what they see.

@@ -25,7 +25,7 @@ std::size_t Fair::pick(const detail::World& world) {
 }
 
 std::size_t Fair::choose(const detail::World& /*world*/, const detail::Choice& choice) {
-  if (choice.kind == detail::Choice::Kind::network && rule_ != PickRule::uniform) return 0;
+  if (choice.kind == detail::Choice::Kind::mishap && rule_ != PickRule::uniform) return 0;
   return random_.below(choice.options);
 }
 

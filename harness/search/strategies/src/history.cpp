@@ -3,153 +3,149 @@
 #include <algorithm>
 #include <utility>
 
-namespace twinrun::strategies {
+#include <twinrun/backend/random.hpp>
 
-void History::begin() {
-  entries_.clear();
-  objects_.clear();
-  // The tasks' vectors keep their memory.
-  for (TaskHistory& task : tasks_) {
-    task.past = {};
-    task.interruptions = 0;
-    task.visits.clear();
-    task.timers.clear();
-  }
-  if (tasks_.empty()) tasks_.emplace_back();
-  tasks_.front().past.sightings.add(no_sighting);
-  interruption_ = {};
-  interruptions_ = steps_ = 0;
-  made_ = marks_ = {};
-  has_entry_ = false;
+namespace twinrun::strategies {
+namespace {
+
+using detail::combine;
+using trace::Op;
+
+/// Otherwise each new value of a counter would seem to be worth a visit.
+constexpr std::int64_t values_told_apart = 16;
+
+bool is_atomic(Op op) { return op >= Op::load && op <= Op::bit_or; }
+
+}  // namespace
+
+Cue cue_of(const detail::World& world, const detail::Step& step, SiteId site) {
+  return {world.tasks()[step.task].key, site, step.op == Op::timer, step.timer};
 }
 
-History::ObjectHistory& History::history_of(detail::ObjectIndex object) {
-  if (objects_.size() <= object) objects_.resize(object + 1);
-  return objects_[object];
+void History::TaskState::find(std::uint64_t key) { found = combine(std::exchange(found_last, key), key); }
+
+Action Action::answered(std::size_t answer) const {
+  const std::uint64_t key = answer % values_told_apart;
+  return {combine(place, key), combine(finding, key), combine(sequence, key), task, object, past};
+}
+
+void History::begin() {
+  if (cues_.use_count() > 1) cues_ = std::make_shared<std::vector<Cue>>();
+  cues_->clear();
+  for (TaskState& task : tasks_) {
+    task.touches.clear();
+    task = {.touches = std::move(task.touches)};
+  }
+  objects_.clear();
+  written_.clear();
+  large_values_.clear();
+  cancellations_ = {};
+  site_ = no_site;
+}
+
+/// A large value may be an address, which differs from one process to the next. So it is known by its turn.
+std::uint64_t History::key_of(std::int64_t value) {
+  constexpr std::int64_t large = 1 << 16;
+  if (value > -large && value < large) return combine(1, std::clamp(value, -values_told_apart, values_told_apart));
+  const auto turn = std::ranges::find(large_values_, value) - large_values_.begin();
+  if (turn == std::ssize(large_values_) && turn < values_told_apart) large_values_.push_back(value);
+  return combine(2, turn);
+}
+
+void History::catch_up(const detail::World& world) {
+  if (tasks_.size() < world.tasks().size()) tasks_.resize(world.tasks().size());
+  if (objects_.size() < world.objects().size()) objects_.resize(world.objects().size());
+  if (site_ == no_site) return;
+  TaskState& task = tasks_[step_.task];
+  if (step_.op == Op::end) task.place = 0;
+  if (!is_loud_ || step_.object == detail::no_index) {
+    if (is_loud_) task.find(answers_);
+    return spread_past(world.footprint(), true);
+  }
+
+  ObjectState& object = objects_[step_.object];
+  const std::uint64_t left = is_atomic(step_.op) ? key_of(world.footprint().value) : combine(3, survey_[site_].place);
+  const bool has_written = step_.writes && (step_.op != Op::cas || left != object.holds);
+  spread_past(world.footprint(), has_written || !step_.writes);
+  if (step_.op != Op::store) task.find(combine(object.holds, answers_));
+  if (has_written) {
+    if (std::exchange(object.holds, left) == 0) written_.push_back(step_.object);
+    object.written_at = cues_->size();
+  }
+  auto touch = std::ranges::find(task.touches, step_.object, &Touch::object);
+  if (touch == task.touches.end()) touch = task.touches.emplace(touch, step_.object);
+  touch->position = cues_->size();
+}
+
+void History::spread_past(const detail::Footprint& footprint, bool has_written) {
+  Past& past = tasks_[step_.task].past;
+  past |= cancellations_;
+  if (is_loud_) past.set(cues_->size() - 1);
+  // A store learns nothing from what it overwrites, and leaves nothing of it.
+  const bool overwrites = step_.op == Op::store;
+  for (const auto& touch : footprint.touches) {
+    if (!overwrites) past |= objects_[touch.object].past;
+  }
+  for (const auto& [object, writes] : footprint.touches) {
+    // The end of a task only reads the owner of its scope, but the end of that scope has to wait for it.
+    if ((writes && has_written) || step_.op == Op::end)
+      objects_[object].past = overwrites ? past : objects_[object].past | past;
+  }
+  for (const detail::TaskIndex started : footprint.started) tasks_[started].past |= past;
+  if (footprint.global && (step_.op == Op::cancel || step_.op == Op::timer)) cancellations_ = past;
+}
+
+Action History::offer(const detail::Step& step, SiteId site) {
+  static constexpr ObjectState no_object{};
+  TaskState& task = tasks_[step.task];
+  const ObjectState& object = step.object == detail::no_index ? no_object : objects_[step.object];
+  const auto touch = std::ranges::find(task.touches, step.object, &Touch::object);
+  const bool has_changed = touch != task.touches.end() && object.written_at > touch->position;
+  const std::uint64_t place = combine(survey_[site].place, has_changed ? 1 : 2);
+  const std::uint64_t finding = combine(place, object.holds);
+  const bool is_timer = step.op == Op::timer;
+  if (!is_timer) {
+    task.place = place;
+    task.changed = has_changed ? step.object : detail::no_index;
+  }
+  return {.place = place,
+          .finding = finding,
+          .sequence = combine(finding, task.found),
+          .task = is_timer ? detail::no_index : step.task,
+          .object = step.object,
+          .past = task.past | object.past};
 }
 
 void History::take(const detail::World& world, const detail::Step& step, SiteId site) {
-  if (!is_full()) {
-    if (tasks_.size() < world.tasks().size()) tasks_.resize(world.tasks().size());
-    if (steps_ > 0) finish_step(world);
-    note_timers(world);
-  }
-  has_entry_ = false;
-  if (is_full()) return;
-
-  ++steps_;
-  task_ = step.task;
-  op_ = step.op;
-  const TaskHistory& task = tasks_[task_];
-  past_ = op_ == trace::Op::timer
-              ? entries_[std::ranges::find(task.timers, step.timer, &ArmedTimer::timer)->entry].before
-              : task.past;
-  has_entry_ = !survey_[site].quiet;
-  if (has_entry_) {
-    add_entry(world, step, site);
-  } else if (step.object != detail::no_index) {
-    past_ |= history_of(step.object).past;
-  }
+  step_ = step;
+  site_ = site;
+  answers_ = 0;
+  is_loud_ = !survey_[site].quiet;
+  if (!is_loud_) return;
+  cues_->push_back(cue_of(world, step, site));
+  // Until its next step is offered, which is not while it waits.
+  if (step.op != Op::timer) tasks_[step.task].place = combine(survey_[site].place, 3);
 }
 
-History::Entry& History::new_entry(const detail::World& world, const detail::Step& step, const SiteVisit& visit,
-                                   const Past& before) {
-  const Cue cue{world.tasks()[step.task].key, visit.site, step.op == trace::Op::timer};
-  Entry& entry = entries_.emplace_back(Entry{
-      .cue = cue, .visit = visit, .objects = {}, .writes = step.writes, .before = before, .causes = before.steps});
-  entry.objects.fill(detail::no_index);
-  return entry;
-}
-
-void History::add_entry(const detail::World& world, const detail::Step& step, SiteId site) {
-  TaskHistory& task = tasks_[task_];
-  const auto earlier = std::ranges::find(task.visits, site, &SiteVisit::site);
-  if (earlier != task.visits.end()) ++earlier->round;
-  const SiteVisit visit = earlier != task.visits.end() ? *earlier : task.visits.emplace_back(task_, site);
-  const bool is_timer = op_ == trace::Op::timer;
-  Entry& entry = new_entry(world, step, visit, past_);
-  marks_.add(mark_of(visit));
-
-  std::size_t touched = 0;
-  const auto touch = [&](detail::ObjectIndex index) {
-    ObjectHistory& object = history_of(index);
-    sight(visit, object);
-    if (step.writes) object.writer = visit;
-    if (touched < entry.objects.size()) entry.objects[touched++] = index;
-  };
-  if (!is_timer && std::exchange(task.interruptions, interruptions_) != interruptions_) {
-    sight(visit, {interruption_.past, as_interruption(interruption_.writer, visit)});
-  }
-  if (step.object != detail::no_index) touch(step.object);
-  for (const detail::ObjectIndex other : step.more) {
-    if (other != step.object) touch(other);
-  }
-  if (touched == 0) sight(visit, {});
-  // A store learns nothing from what it overwrites.
-  if (op_ == trace::Op::store) past_ = entry.before;
-  past_.steps.add(entries_.size() - 1);
-  entry.causes = past_.steps;
-}
-
-void History::sight(const SiteVisit& reader, const ObjectHistory& object) {
-  past_ |= object.past;
-  add(coverage_.sighting_of(survey_, reader, object.writer));
-}
-
-void History::add(const Sighting& sighting) {
-  coverage_.cover_after(sighting, past_.sightings);
-  for (const SightingId id : sighting.ids()) {
-    made_.add(id);
-    past_.sightings.add(id);
-  }
-}
-
-void History::answer(const detail::Choice& choice, std::size_t option) {
-  if (!has_entry_) return;
-  Cue& cue = entries_.back().cue;
-  if (cue.answer_count == 0) {
-    entries_.back().options = choice.options;
-    add(coverage_.sighting_of(survey_, cue.site, option));
-  }
+void History::answer(std::size_t option) {
+  if (!is_loud_) return;
+  Cue& cue = cues_->back();
   if (cue.answer_count < cue.answers.size()) cue.answers[cue.answer_count++] = option;
+  answers_ = combine(answers_, option % values_told_apart);
 }
 
-void History::finish_step(const detail::World& world) {
-  const detail::Footprint& footprint = world.footprint();
-  for (const detail::Footprint::Touch& touch : footprint.touches) {
-    // The end of a task only reads the owner of its scope, but the end of that scope has to wait for it.
-    if (!touch.writes && op_ != trace::Op::end) continue;
-    Past& past = history_of(touch.object).past;
-    if (op_ == trace::Op::store) past = {};
-    past |= past_;
+void History::list_facts(const detail::World& world, std::vector<Fact>& facts) const {
+  facts.clear();
+  for (detail::TaskIndex index = 0; index < world.tasks().size(); ++index) {
+    const TaskState& task = tasks_[index];
+    if (task.place == 0) continue;
+    const Past past = task.changed == detail::no_index ? task.past : task.past | objects_[task.changed].past;
+    facts.push_back({.key = ~task.place, .task = index, .past = past});
+    facts.push_back({.key = combine(~task.place, task.found), .task = index, .past = past});
   }
-  if (op_ != trace::Op::timer) tasks_[task_].past = past_;
-  for (const detail::TaskIndex task : footprint.started) tasks_[task].past |= past_;
-
-  const bool interrupts = op_ == trace::Op::cancel || (op_ == trace::Op::timer && footprint.started.empty());
-  if (!interrupts || !has_entry_) return;
-  entries_.back().interrupts = true;
-  interruption_.past |= past_;
-  interruption_.writer = entries_.back().visit;
-  ++interruptions_;
-}
-
-void History::note_timers(const detail::World& world) {
-  for (const detail::Step& step : world.enabled()) {
-    if (step.op != trace::Op::timer || is_full()) continue;
-    TaskHistory& task = tasks_[step.task];
-    auto timer = std::ranges::find(task.timers, step.timer, &ArmedTimer::timer);
-    const bool is_new = timer == task.timers.end() || timer->last_offered + 1 < steps_;
-    if (timer == task.timers.end()) timer = task.timers.emplace(timer, step.timer);
-    if (is_new) {
-      timer->entry = entries_.size();
-      new_entry(world, step, {step.task, survey_.site_of(world, step)}, task.past).cue.was_taken = false;
-    }
-    timer->last_offered = steps_;
-    Entry& armed = entries_[timer->entry];
-    armed.until = entries_.size() + 1;
-    // A task that goes on while its timer is armed is inside a timeout.
-    armed.interrupts |= !is_new && task_ == step.task;
+  for (const detail::ObjectIndex index : written_) {
+    const std::uint64_t key = combine(world.objects()[index].key, objects_[index].holds);
+    facts.push_back({.key = key, .object = index, .past = objects_[index].past});
   }
 }
 

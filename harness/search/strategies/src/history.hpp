@@ -1,115 +1,113 @@
-// The first loud steps of one run, with what each of them depended on.
+// The first loud steps of one run, the state that they have led to, and which of them each part of that state needs.
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "coverage.hpp"
+#include "survey.hpp"
 
 namespace twinrun::strategies {
 
-/// All that led up to some point of a run.
-struct Past {
-  Bits steps;  ///< Positions in the history.
-  Bits sightings;
-
-  Past& operator|=(const Past& other) {
-    steps |= other.steps;
-    sightings |= other.sightings;
-    return *this;
-  }
-};
+/// Positions in a history: the steps without which something would not be as it is.
+using Past = std::bitset<256>;
 
 /// Enough to take a step again in another run.
 struct Cue {
   std::uint64_t task;  ///< Its key.
   SiteId site;
   bool is_timer;
-  bool was_taken = true;  ///< If not, it marks where a timer was armed, so that a lead can fire it.
+  std::uint32_t timer;
   std::uint8_t answer_count = 0;
   std::array<std::uint32_t, 4> answers{};  ///< To its first choices.
 };
 
-/// What matters of an interruption is not which one it was, but which of the reader's rounds it came before.
-inline SiteVisit as_interruption(const SiteVisit& writer, const SiteVisit& reader) {
-  return {writer.task, writer.site, reader.round};
-}
+/// One thing that is true at some point of a run: where a task stands, or what an object holds.
+struct Fact {
+  std::uint64_t key;  ///< The same in any run, and for any task that stands there.
+  detail::TaskIndex task = detail::no_index;
+  detail::ObjectIndex object = detail::no_index;
+  Past past;
+};
+
+/// A step as it would be if it were taken now. Each key tells more than the one before it.
+struct Action {
+  std::uint64_t place;     ///< Where it is, and whether its object was written since its task last touched that.
+  std::uint64_t finding;   ///< That, and what the object holds.
+  std::uint64_t sequence;  ///< That, and what its task found in the two steps before.
+  detail::TaskIndex task;  ///< `no_index` for a timer.
+  detail::ObjectIndex object;
+  Past past;
+
+  /// The facts of its own task and object are part of it already.
+  bool meets(const Fact& fact) const {
+    return fact.task != detail::no_index ? fact.task != task : fact.object != object;
+  }
+  /// The same step, with that answer to its next choice.
+  Action answered(std::size_t answer) const;
+};
 
 class History {
  public:
-  /// Quiet ones included, though they get no entry.
-  static constexpr std::size_t most_steps = 4 * Bits::capacity;
-
-  struct Entry {
-    Cue cue;
-    SiteVisit visit;
-    std::array<detail::ObjectIndex, 4> objects;  ///< The first of them, and then `no_index`.
-    bool writes;
-    Past before;                   ///< What it took for the task to stand here, or for the timer to be armed.
-    Bits causes{};                 ///< Those steps, the ones that led to what it found, and itself.
-    std::size_t options = 0;       ///< Of its first choice.
-    bool interrupts = false;       ///< It is a cancellation, or the timer of a timeout.
-    std::size_t until = SIZE_MAX;  ///< Of an armed timer: the first position at which it could no longer fire.
-  };
-
-  History(Survey& survey, Coverage& coverage) : survey_(survey), coverage_(coverage) {}
+  explicit History(const Survey& survey) : survey_(survey) {}
 
   void begin();
-  /// At each pick, before the survey hears of it.
+  /// At each pick: takes in what the latest step did.
+  void catch_up(const detail::World& world);
+  /// Notes that its task stands before this step.
+  Action offer(const detail::Step& step, SiteId site);
   void take(const detail::World& world, const detail::Step& step, SiteId site);
-  void answer(const detail::Choice& choice, std::size_t option);
+  void answer(std::size_t option);
 
-  std::span<const Entry> entries() const { return entries_; }
-  const Bits& sightings() const { return made_; }
-  const Bits& marks() const { return marks_; }
-  /// It holds no more steps, though the run may go on.
-  bool is_full() const { return entries_.size() >= Bits::capacity || steps_ > most_steps; }
+  void list_facts(const detail::World& world, std::vector<Fact>& facts) const;
+  /// It grows while the run goes on.
+  std::shared_ptr<const std::vector<Cue>> cues() const { return cues_; }
+  bool is_full() const { return cues_->size() >= Past().size(); }
 
  private:
-  struct ArmedTimer {
-    std::uint32_t timer;
-    std::size_t last_offered;
-    std::size_t entry;
+  struct Touch {
+    detail::ObjectIndex object;
+    std::size_t position;
   };
-  struct TaskHistory {
+  struct TaskState {
     Past past;
-    std::size_t interruptions = 0;    ///< How many there had been at its latest step.
-    std::vector<SiteVisit> visits{};  ///< Its latest at each site.
-    std::vector<ArmedTimer> timers{};
+    std::uint64_t place = 0;  ///< 0 before its first loud step and after its end.
+    std::uint64_t found = 0;  ///< In its last two steps.
+    std::uint64_t found_last = 0;
+    detail::ObjectIndex changed = detail::no_index;  ///< The object of its next step, if that was written meanwhile.
+    std::vector<Touch> touches{};                    ///< Its latest of each object.
+
+    void find(std::uint64_t key);
   };
-  struct ObjectHistory {
+  struct ObjectState {
     Past past;
-    SiteVisit writer;
+    std::uint64_t holds = 0;  ///< An atomic's value, or else the place that last wrote it. 0 if it is as it was made.
+    std::size_t written_at = 0;
   };
 
-  void finish_step(const detail::World& world);
-  void note_timers(const detail::World& world);
-  void add_entry(const detail::World& world, const detail::Step& step, SiteId site);
-  Entry& new_entry(const detail::World& world, const detail::Step& step, const SiteVisit& visit, const Past& before);
-  void sight(const SiteVisit& reader, const ObjectHistory& object);
-  void add(const Sighting& sighting);
-  ObjectHistory& history_of(detail::ObjectIndex object);
+  void spread_past(const detail::Footprint& footprint, bool has_written);
+  std::uint64_t key_of(std::int64_t value);
 
-  Survey& survey_;
-  Coverage& coverage_;
-  std::vector<Entry> entries_;
-  std::vector<TaskHistory> tasks_;
-  std::vector<ObjectHistory> objects_;
-  /// Which tasks a cancellation reaches is not known, so it counts as a write that every task then reads.
-  ObjectHistory interruption_;
-  std::size_t interruptions_ = 0;
-  Bits made_;
-  Bits marks_;
-  std::size_t steps_ = 0;
+  const Survey& survey_;
+  std::shared_ptr<std::vector<Cue>> cues_ = std::make_shared<std::vector<Cue>>();
+  std::vector<TaskState> tasks_;
+  std::vector<ObjectState> objects_;
+  std::vector<detail::ObjectIndex> written_;
+  std::vector<std::int64_t> large_values_;
+  /// Which tasks a cancellation reaches is not known, so all later steps count as needing it.
+  Past cancellations_;
 
   // Of the step under way.
-  detail::TaskIndex task_ = 0;
-  trace::Op op_ = trace::Op::yield;
-  Past past_;
-  bool has_entry_ = false;
+  detail::Step step_{};
+  SiteId site_ = no_site;
+  bool is_loud_ = false;
+  std::uint64_t answers_ = 0;
 };
+
+Cue cue_of(const detail::World& world, const detail::Step& step, SiteId site);
 
 }  // namespace twinrun::strategies

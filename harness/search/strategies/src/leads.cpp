@@ -1,170 +1,114 @@
 #include "leads.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace twinrun::strategies {
 namespace {
 
-/// In one run. Beyond this, each reader is paired with a sample of the writes.
-constexpr std::size_t most_pairs = 512;
-constexpr std::size_t most_answers = 4;
-constexpr std::uint32_t runs_of_a_common_course = 48;
+/// In one run, counted in steps and in pairs of an action and a fact.
+constexpr std::size_t most_work = 30'000;
+constexpr std::size_t most_leads = 8'192;
+constexpr std::size_t most_answers = 8;
 
 }  // namespace
 
-void Leads::gather(detail::Random& random) {
-  course_ = coverage_.count_run(history_.sightings(), history_.marks());
-  // A common course has given most of its leads.
-  if (coverage_.runs_on(course_) > runs_of_a_common_course && random.below(3) != 0) return;
-  cues_.reset();
-  list_writes();
-  const auto entries = history_.entries();
-  for (std::size_t reader = 0; reader < entries.size(); ++reader) {
-    const History::Entry& entry = entries[reader];
-    if (survey_[entry.cue.site].quiet) continue;
-    consider_answers(reader, random);
-    if (entry.cue.is_timer) {
-      consider_writer(reader, RunChange::no_writer, {});
-    } else {
-      consider_writers(reader, interruptions_, random);
-    }
-    for (const detail::ObjectIndex object : entry.objects) {
-      if (object == detail::no_index) break;
-      consider_writer(reader, RunChange::no_writer, writes_[object]);
-      consider_writers(reader, writes_[object], random);
-    }
-  }
+void Leads::begin() {
+  history_.begin();
+  work_ = 0;
+  taken_.reset();
 }
 
-void Leads::list_writes() {
-  interruptions_.clear();
-  for (auto& writes : writes_) writes.clear();
-  const auto entries = history_.entries();
-  for (std::size_t at = 0; at < entries.size(); ++at) {
-    if (entries[at].interrupts) interruptions_.push_back(at);
-    for (const detail::ObjectIndex object : entries[at].objects) {
-      if (object == detail::no_index) break;
-      if (writes_.size() <= object) writes_.resize(object + 1);
-      if (entries[at].writes) writes_[object].push_back(at);
+bool Leads::is_full() const { return history_.is_full() || work_ > most_work; }
+
+void Leads::take(const detail::World& world, const detail::Step& step, SiteId site, bool repeats) {
+  taken_.reset();
+  if (is_full()) return;
+  ++work_;
+  history_.catch_up(world);
+  if (!repeats && !survey_[site].quiet) weigh_offers(world, step);
+  history_.take(world, step, site);
+}
+
+void Leads::weigh_offers(const detail::World& world, const detail::Step& taken) {
+  offers_.clear();
+  for (const detail::Step& step : world.enabled()) {
+    const SiteId site = survey_.site_of(world, step);
+    const Offer offer{history_.offer(step, site), cue_of(world, step, site)};
+    const auto is_alike = [&](const Offer& other) { return other.action.sequence == offer.action.sequence; };
+    if (&step == &taken) {
+      taken_ = offer;
+    } else if (!survey_[site].quiet && std::ranges::none_of(offers_, is_alike)) {
+      offers_.push_back(offer);
     }
   }
+  history_.list_facts(world, facts_);
+  kept_facts_.reset();
+  work_ += world.tasks().size() + (offers_.size() + 1) * facts_.size();
+  coverage_.cover(taken_->action, facts_);
+  for (const Offer& offer : offers_) consider(offer);
 }
 
-void Leads::consider_writers(std::size_t reader, std::span<const std::size_t> writes, detail::Random& random) {
-  const std::size_t most = 1 + most_pairs / history_.entries().size();
-  for (std::size_t drawn = 0; drawn < std::min(most, writes.size()); ++drawn) {
-    consider_writer(reader, writes[writes.size() <= most ? drawn : random.below(writes.size())], writes);
+void Leads::answer(const detail::Choice& choice, std::size_t option) {
+  if (is_full()) return;
+  history_.answer(option);
+  if (!taken_ || taken_->cue.answer_count == taken_->cue.answers.size()) return;
+  const auto with_answer = [before = *taken_](std::size_t answer) {
+    Offer offer{before.action.answered(answer), before.cue};
+    offer.cue.answers[offer.cue.answer_count++] = answer;
+    return offer;
+  };
+  taken_ = with_answer(option);
+  coverage_.cover(taken_->action, facts_);
+  const std::size_t others = std::min(choice.options, most_answers) - 1;
+  for (std::size_t ahead = 1; ahead <= others; ++ahead) consider(with_answer((option + ahead) % choice.options));
+  work_ += others * facts_.size();
+}
+
+void Leads::consider(const Offer& offer) {
+  const std::uint64_t novelty = coverage_.novelty(offer.action, facts_);
+  if (novelty == 0) return;
+  if (!kept_facts_) kept_facts_ = std::make_shared<const std::vector<Fact>>(facts_);
+  if (leads_.size() == most_leads) {
+    std::sort_heap(leads_.begin(), leads_.end());
+    leads_.erase(leads_.begin(), leads_.begin() + most_leads / 2);
+    std::make_heap(leads_.begin(), leads_.end());
   }
+  push({novelty, ++leads_made_, history_.cues(), kept_facts_, offer.action, offer.cue});
 }
 
-void Leads::consider_writer(std::size_t reader, std::size_t writer, std::span<const std::size_t> writes) {
-  const auto entries = history_.entries();
-  const bool has_writer = writer != RunChange::no_writer;
-  if (writer == reader || (has_writer && entries[writer].before.steps.has(reader))) return;
-  // A write that the reader's task depends on anyway cannot be moved up to the reader, so later writes have to wait.
-  const Bits& needed = entries[reader].before.steps;
-  const bool moves_writer = has_writer && !needed.has(writer);
-  const std::span overtaken(moves_writer ? writes.end()
-                            : has_writer ? std::ranges::upper_bound(writes, writer)
-                                         : writes.begin(),
-                            writes.end());
-  if (std::ranges::any_of(overtaken, [&](std::size_t write) { return needed.has(write); })) return;
-  const SiteVisit& visit = entries[reader].visit;
-  SiteVisit source = has_writer ? entries[writer].visit : SiteVisit();
-  if (has_writer && entries[writer].interrupts) {
-    if (reader >= entries[writer].until) return;
-    source = as_interruption(source, visit);
-  }
-  const Sighting sighting = coverage_.sighting_of(survey_, visit, source);
-  consider({.reader = reader, .writer = moves_writer ? writer : RunChange::no_writer, .sighting = sighting}, overtaken);
+void Leads::push(Lead lead) {
+  leads_.push_back(std::move(lead));
+  std::push_heap(leads_.begin(), leads_.end());
 }
 
-void Leads::consider_answers(std::size_t reader, detail::Random& random) {
-  const History::Entry& entry = history_.entries()[reader];
-  for (std::size_t drawn = 0; drawn < std::min(most_answers, entry.options); ++drawn) {
-    const std::size_t answer = entry.options <= most_answers ? drawn : random.below(entry.options);
-    consider({.reader = reader, .answer = answer, .sighting = coverage_.sighting_of(survey_, entry.cue.site, answer)},
-             {});
-  }
-}
-
-void Leads::consider(const RunChange& change, std::span<const std::size_t> overtaken) {
-  const auto entries = history_.entries();
-  const Past& before = entries[change.reader].before;
-  const Past& before_writer = change.writer == RunChange::no_writer ? before : entries[change.writer].before;
-  const Bits past = before.sightings | before_writer.sightings;
-  for (const bool keeps_course : {false, true}) {
-    const std::uint64_t novelty =
-        keeps_course ? coverage_.novelty_on(change.sighting, course_) : coverage_.novelty_after(change.sighting, past);
-    Lead* lead = novelty == 0 ? nullptr : claim_place(change.sighting, keeps_course, novelty);
-    if (lead == nullptr) continue;
-    // Which options a step has depends on what it finds.
-    const Bits& needed = change.answer ? entries[change.reader].causes : before.steps;
-    *lead = {.run = cues(),
-             .first = needed | before_writer.steps,
-             .change = change,
-             .course = keeps_course ? std::optional(course_) : std::nullopt,
-             .past = past,
-             .novelty = novelty};
-    if (keeps_course) lead->first |= steps_unaffected(change, overtaken);
-  }
-}
-
-Lead* Leads::claim_place(const Sighting& sighting, bool keeps_course, std::uint64_t novelty) {
-  const SightingId id = sighting.of_round != no_sighting ? sighting.of_round : sighting.of_site;
-  const std::size_t place = 2 * id + (keeps_course ? 1 : 0);
-  if (leads_.size() <= place) leads_.resize(place + 1);
-  Lead& holder = leads_[place];
-  if (holder.novelty > novelty) holder.novelty = novelty_of(holder);
-  return holder.novelty <= novelty ? &holder : nullptr;
-}
-
-/// Those before the reader or the writer that need not wait for either of them, nor for an overtaken step.
-Bits Leads::steps_unaffected(const RunChange& change, std::span<const std::size_t> overtaken) const {
-  const bool has_writer = change.writer != RunChange::no_writer;
-  Bits postponed;
-  postponed.add(change.reader);
-  if (has_writer) postponed.add(change.writer);
-  for (const std::size_t step : overtaken) postponed.add(step);
-  Bits unaffected;
-  for (std::size_t at = 0; at < std::max(change.reader, has_writer ? change.writer : 0); ++at) {
-    if (!history_.entries()[at].causes.overlaps(postponed)) unaffected.add(at);
-  }
-  return unaffected;
-}
-
-const std::shared_ptr<const std::vector<Cue>>& Leads::cues() {
-  if (cues_) return cues_;
-  std::vector<Cue> cues;
-  cues.reserve(history_.entries().size());
-  for (const History::Entry& entry : history_.entries()) cues.push_back(entry.cue);
-  return cues_ = std::make_shared<const std::vector<Cue>>(std::move(cues));
-}
-
-std::uint64_t Leads::novelty_of(const Lead& lead) const {
-  return lead.course ? coverage_.novelty_on(lead.change.sighting, *lead.course)
-                     : coverage_.novelty_after(lead.change.sighting, lead.past);
-}
-
+// Novelty only falls, so a lead that is about as good as the next one was is about the best.
 bool Leads::advance() {
-  std::uint64_t top = 0;
-  for (std::size_t at = 0; at < leads_.size(); ++at) {
-    Lead& lead = leads_[at];
-    if (lead.novelty > top) lead.novelty = novelty_of(lead);
-    if (lead.novelty <= top) continue;
-    top = lead.novelty;
-    current_ = at;
+  while (!leads_.empty()) {
+    std::pop_heap(leads_.begin(), leads_.end());
+    Lead lead = std::move(leads_.back());
+    leads_.pop_back();
+    lead.novelty = coverage_.novelty(lead.action, *lead.facts);
+    if (lead.novelty == 0) continue;
+    if (leads_.empty() || 5 * lead.novelty >= 4 * leads_.front().novelty) {
+      follow(lead);
+      return true;
+    }
+    push(std::move(lead));
   }
-  if (top == 0) {
-    coverage_.start_over();
-    return false;
+  coverage_.start_over();
+  return false;
+}
+
+void Leads::follow(const Lead& lead) {
+  const Past way = coverage_.way_to_news(lead.action, *lead.facts);
+  plan_.clear();
+  for (std::size_t at = 0; at < lead.run->size(); ++at) {
+    const Cue& cue = (*lead.run)[at];
+    if (way[at] && !survey_[cue.site].quiet) plan_.push_back(cue);
   }
-  Lead& lead = leads_[current_];
-  lead.novelty = 0;
-  lead.course ? coverage_.cover_on(lead.change.sighting, *lead.course)
-              : coverage_.cover_after(lead.change.sighting, lead.past);
-  coverage_.count_try(lead.change.sighting);
-  return true;
+  plan_.push_back(lead.cue);
+  coverage_.cover(lead.action, *lead.facts);
 }
 
 }  // namespace twinrun::strategies

@@ -12,7 +12,7 @@ constexpr std::uint64_t opening_runs = 20;
 /// Leads cost time and pay most at first. Later they get one spell in two, and then one in four.
 bool is_time_for_leads(std::uint64_t run) {
   const std::uint64_t spell = run / 64;
-  return spell % (spell < 6 ? 1 : spell < 16 ? 2 : 4) == 0;
+  return spell % (spell < 16 ? 1 : spell < 64 ? 2 : 4) == 0;
 }
 
 }  // namespace
@@ -38,12 +38,12 @@ Sampler::Timing Sampler::draw_timing() {
 
 Tactic* Sampler::next_tactic() {
   const std::uint64_t run = runs_++;
-  history_ = leads_ && is_time_for_leads(run) ? &leads_->history() : nullptr;
-  if (history_ == nullptr) return turns_[turns_taken_++ % turns_.size()];
+  gives_leads_ = leads_ && is_time_for_leads(run);
+  if (!gives_leads_) return turns_[turns_taken_++ % turns_.size()];
   // The other tactics find shallow faults sooner, and only they steer the part of a run that no history holds.
-  const bool is_secondary = run < opening_runs || history_->is_full();
-  const bool mutates = is_secondary ? run % 3 == 2 : run % 6 != 0;
-  history_->begin();
+  const bool is_secondary = run < opening_runs || leads_->is_full();
+  const bool mutates = is_secondary ? run % 3 == 2 : run % 8 != 0;
+  leads_->begin();
   return mutates && leads_->advance() ? mutate_.get() : turns_[turns_taken_++ % turns_.size()];
 }
 
@@ -54,7 +54,7 @@ void Sampler::begin(const detail::World& world) {
   cancellations_ = draw_timing();
   const std::uint64_t lean = random_.below(12);
   leaning_ = lean == 0 ? Leaning::first : lean == 1 ? Leaning::last : Leaning::none;
-  network_calm_ = std::uint64_t{1} << 2 * random_.below(3);
+  calm_ = std::uint64_t{1} << 2 * random_.below(3);
   progress_.begin(random_);
   options_weighed_ = 0;
   fair_to_the_end_ = false;
@@ -74,7 +74,7 @@ std::size_t Sampler::pick(const detail::World& world) {
   const Option picked = is_stalled() ? option_at(pick_fairly(world)) : pick_by_tactic(input);
   tactic_->taking(input, picked);
   progress_.note(input, picked);
-  if (history_ != nullptr) history_->take(world, *picked.step, picked.site);
+  if (gives_leads_) leads_->take(world, *picked.step, picked.site, tactic_->is_following());
   survey_.take(*picked.step, picked.site);
   return picked.step - enabled.data();
 }
@@ -110,13 +110,13 @@ std::size_t Sampler::choose(const detail::World& world, const detail::Choice& ch
   if (fair_to_the_end_) return fair_.choose(world, choice);
   const std::optional<std::size_t> wanted = tactic_->choose(choice);
   const std::size_t option = wanted ? *wanted : is_stalled() ? fair_.choose(world, choice) : draw_option(choice);
-  if (history_ != nullptr) history_->answer(choice, option);
+  if (gives_leads_) leads_->answer(choice, option);
   return option;
 }
 
 std::size_t Sampler::draw_option(const detail::Choice& choice) {
-  if (choice.kind == detail::Choice::Kind::network) {
-    return random_.below(network_calm_) == 0 ? random_.below(choice.options) : 0;
+  if (choice.kind == detail::Choice::Kind::mishap) {
+    return random_.below(calm_) == 0 ? random_.below(choice.options) : 0;
   }
   // An operation that slips past a cancellation nearly always does what it would have done just before it.
   if (choice.kind == detail::Choice::Kind::entered) return random_.below(8) == 0 ? 1 : 0;
@@ -128,7 +128,6 @@ void Sampler::end(const detail::World& world) {
   progress_.end(world);
   survey_.end(world);
   tactic_->end({world, survey_, random_});
-  if (history_ != nullptr) leads_->gather(random_);
 }
 
 }  // namespace twinrun::strategies

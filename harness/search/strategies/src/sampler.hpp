@@ -55,12 +55,12 @@ class Sampler final : public Explorer {
   std::uint64_t turns_taken_ = 0;
 
   Tactic* tactic_ = nullptr;
-  History* history_ = nullptr;  ///< Null unless this run is to give leads.
+  bool gives_leads_ = false;
   bool skips_quiet_steps_ = false;
   Timing timers_ = Timing::any;
   Timing cancellations_ = Timing::any;
   Leaning leaning_ = Leaning::none;
-  std::uint64_t network_calm_ = 1;  ///< One network decision in this many is drawn; the others are the plainest.
+  std::uint64_t calm_ = 1;  ///< One choice of a mishap in this many is drawn; the others are the plainest.
   std::vector<Option> options_;
 
   Progress progress_;

@@ -47,6 +47,7 @@ class Controller final : public Backend, public World {
   /// These add to the footprint of the present step.
   void touch(const Object& object, bool writes = true) { touch(index_of(object), writes); }
   void touch_everything() { footprint_.global = true; }
+  void leave_value(std::int64_t value) { footprint_.value = value; }
   void touch_scope(std::uint32_t depth) { footprint_.scope_depth = depth; }
   /// There is a verdict: from now on the strategy is not asked, nothing is traced, and every condition counts as met.
   void conclude();

@@ -58,6 +58,7 @@ struct Footprint {
   std::vector<TaskIndex> started;  ///< The tasks that it spawned or woke: their next steps come after it.
   bool global = false;             ///< It cancelled something, reported a failure, or moved a clock that orders timers.
   std::uint32_t scope_depth = 0;   ///< Of an `end` or an `end_scope`: which of its owner's open scopes it concerns.
+  std::int64_t value = 0;          ///< Of a step on an atomic: what that holds afterwards.
 };
 
 class World {
@@ -86,7 +87,7 @@ struct Choice {
     value,    ///< The result of `choose`.
     arm,      ///< An index into `arms`.
     entered,  ///< 1 if the operation had passed its entry check when the cancellation landed.
-    network,  ///< What the simulated network does. 0 is always the plainest.
+    mishap,   ///< What the simulated network, weak memory or a wait does. 0 is always the plainest.
     seed,     ///< The seed of `twinrun::random`, asked for once in a run. Draw it uniformly, and never steer it.
   };
   Kind kind;
