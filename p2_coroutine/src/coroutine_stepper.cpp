@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include <twinrun/platform/google_test_state.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun::p2 {
@@ -31,6 +32,7 @@ void CoroutineStepper::create(Schedulable& task) {
 }
 
 [[gnu::flatten]] void CoroutineStepper::pass(Schedulable& self, Schedulable& next) {
+  const detail::KeptGoogleTestState kept;
   Strand& own = *tickets_[self.id].strand;
   Ticket& ticket = tickets_[next.id];
   if (under_asan || under_tsan || !sole_host_ || !ticket.strand->has_begun()) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <twinrun/backend/task_life.hpp>
+#include <twinrun/platform/google_test_state.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 
 #include "coroutine.hpp"
@@ -55,6 +56,7 @@ class TaskSide {
     } else {
       budget_.worked(used);
     }
+    const detail::KeptGoogleTestState kept;
     strand_.suspend(encode({why, budget_.level(task_.priority), task_.domain}));
     task_.begin_turn(budget_.allowance());
   }

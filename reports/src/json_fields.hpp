@@ -26,7 +26,7 @@ TWINRUN_FIELDS(trace::Outcome, FIELD(verdict), FIELD(output));
 TWINRUN_FIELDS(trace::Waiting, FIELD(task), FIELD(op), FIELD(objects), FIELD(holders), FIELD(place));
 TWINRUN_FIELDS(trace::Execution, field("verdict", value.outcome.verdict), field("output", value.outcome.output),
                FIELD(message), FIELD(place), FIELD(other_failures), FIELD(waiting), FIELD(labels), FIELD(steps),
-               FIELD(events), FIELD(notes), FIELD(orderings), FIELD(endless), FIELD(loop_start), FIELD(place_remark));
+               FIELD(events), FIELD(notes), FIELD(orderings), FIELD(endless), FIELD(loop_start), FIELD(remark));
 
 TWINRUN_FIELDS(Difference, FIELD(left_name), FIELD(right_name), FIELD(line), FIELD(before), FIELD(left), FIELD(right));
 TWINRUN_FIELDS(Searched, FIELD(runs), FIELD(strategy), FIELD(steps_before_shrinking),

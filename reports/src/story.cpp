@@ -138,8 +138,7 @@ void add_title(Story& story, const Failure& failure) {
     story.details.erase(story.details.begin());
   }
   story.title = fmt::format("{}{}{}", name_of(failure), headline.empty() ? "" : ": ", headline);
-  if (const std::string& remark = failure.execution.place_remark; !remark.empty())
-    story.details.push_back(printable(remark));
+  for (const std::string_view line : split_lines(failure.execution.remark)) story.details.push_back(printable(line));
   for (const std::string& other : failure.execution.other_failures)
     story.details.push_back("also: " + printable(other));
 }

@@ -38,6 +38,21 @@ TEST_P(Cleanup, SurvivesADestructorThatSpins) {
   });
 }
 
+TEST_P(Cleanup, SurvivesADestructorThatKeepsSpawning) {
+  expect_deadlock_despite(GetParam(), [] {
+    scope([](Scope& tasks) {
+      while (true) tasks.spawn([] {}).wait();
+    });
+  });
+}
+
+TEST_P(Cleanup, SurvivesADestructorThatWatchesTheClock) {
+  expect_deadlock_despite(GetParam(), [] {
+    for (const auto end = now() + 1ms; now() < end;) {
+    }
+  });
+}
+
 TEST_P(Cleanup, SurvivesADestructorThatWaits) {
   expect_deadlock_despite(GetParam(), [] { suspend(); });
   expect_deadlock_despite(GetParam(), [] { this_task().wait(); });

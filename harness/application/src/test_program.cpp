@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <ranges>
 #include <span>
 #include <utility>
@@ -65,6 +66,9 @@ std::filesystem::path where_now(const std::filesystem::path& file, const storage
 TestProgram::TestProgram(const std::filesystem::path& path, std::vector<std::string> arguments, const Context& context)
     : path_(std::filesystem::absolute(path).lexically_normal()), arguments_(std::move(arguments)) {
   require_test_program(path);
+  if (const char* replay = std::getenv("TWINRUN_REPLAY"); replay != nullptr && *replay != '\0') {
+    throw InputError("TWINRUN_REPLAY is set, but only a test program that you start yourself takes it; unset it");
+  }
   if (const std::filesystem::path& file = context.programs.suppressions; !file.empty()) {
     suppressions_ = std::filesystem::absolute(file).lexically_normal();
   }

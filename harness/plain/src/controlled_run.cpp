@@ -32,10 +32,7 @@ constinit thread_local Thread* running = nullptr;
 constinit thread_local Thread* volatile faulting_for = nullptr;
 
 ControlledRun::ControlledRun(Extent extent, const detail::Settings& settings)
-    : checks(settings.memory_checks),
-      traced(settings.seeded.traced),
-      extent_(extent),
-      other_listener_(settings.seeded.listener) {
+    : checks(settings.memory_checks), traced(settings.seeded.traced), extent_(extent) {
   process.shadow.begin_run(races);
   memory.emplace(checks.weak_memory, chooser_);
   if (is_whole_program()) return;
@@ -208,7 +205,6 @@ void ControlledRun::leaving(TaskIndex task) noexcept {
   Thread& self = *threads_[task];
   if (self.lender) return set_thread_pointer(self.lender);
   self.running_when_left = std::exchange(running, nullptr);
-  if (other_listener_ && !self.slot) other_listener_->leaving(task);
 }
 
 void ControlledRun::returned(TaskIndex task) noexcept {
@@ -218,7 +214,6 @@ void ControlledRun::returned(TaskIndex task) noexcept {
     self.lender = thread_pointer();
     return set_thread_pointer(self.slot->pointer());
   }
-  if (other_listener_ && !self.slot) other_listener_->returned(task);
   running = self.running_when_left;
 }
 

@@ -108,7 +108,6 @@ class ControlledRun final : detail::SwitchListener {
   };
 
   const Extent extent_;
-  detail::SwitchListener* const other_listener_;
   const Chooser chooser_{*this};
   detail::Controller* controller_ = nullptr;
   Scope* scope_ = nullptr;

@@ -87,7 +87,8 @@ int serve(MainFunction* main, int count, char** words) try {
     WholeProgram program(main, count, words, !is_by_hand);
     whole_program = &program;
     const auto nothing = [] {};
-    detail::run_test({}, {.run = nothing, .name = reports::whole_program_case, .is_named = true});
+    detail::run_test({},
+                     {.run = nothing, .name = reports::whole_program_case, .is_named = true, .is_whole_program = true});
   }
   detail::end_if_replay_is_untaken();
   detail::write_error(test.failure);

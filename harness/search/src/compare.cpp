@@ -109,7 +109,7 @@ Program on_both_runtimes(Program program, std::optional<Divergence>& divergence,
     p2.outcome.verdict = verdict;
     p2.message.clear();
     p2.place = {};
-    p2.place_remark.clear();
+    p2.remark.clear();
     p2.waiting.clear();
     return p2;
   };

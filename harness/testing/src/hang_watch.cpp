@@ -11,8 +11,10 @@
 
 #include <twinrun/core/run.hpp>
 #include <twinrun/core/task_record.hpp>
+#include <twinrun/launch/execute.hpp>
 #include <twinrun/platform/call_stack.hpp>
 #include <twinrun/platform/process.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "platform/last_acts.hpp"
 #include "serving.hpp"
@@ -45,11 +47,21 @@ bool is_watched(const Settings& settings) {
 
 /// On P1 every thread has a task, but only the one with the turn is not blocked in an operation.
 bool claim_if_stuck() {
-  const TaskRecord* task = current_task();
+  const TaskRecord* task = current_task() ? current_task() : task_in_blocking_work;
   if (task == nullptr || !is_watched(task->run->settings()) || task->own.blocked != nullptr) return false;
   the_alarm.stack = capture_stack(the_alarm.room);
   the_alarm.stuck = task;
   return true;
+}
+
+/// The run's own verdict is the finding, even if the cleaning up after it never ends.
+std::string earlier_verdict(const Run& run) {
+  if (!run.over()) return "";
+  const trace::Execution& execution = run.controller()->execution();
+  const std::string finding = execution.outcome.verdict == Verdict::deadlock
+                                  ? describe_deadlock(execution)
+                                  : std::string(to_string(execution.outcome.verdict));
+  return "the run ended in " + finding + "\nWhile that was cleaned up, ";
 }
 
 Hang describe_hang(std::chrono::duration<double> patience) {
@@ -61,9 +73,12 @@ Hang describe_hang(std::chrono::duration<double> patience) {
          << "They may all wait for something outside the run. " << setting << " sets how many seconds to wait.";
     return {text.str(), {}};
   }
-  text << (task->is_first ? std::string(trace::first_task) : label_of(*task)) << " has been stuck outside twinrun for "
-       << patience.count() << " s\n"
-       << "It blocks or spins, as on a std::mutex or a std::atomic, and no other task can run meanwhile.\n"
+  text << earlier_verdict(*task->run) << (task->is_first ? std::string(trace::first_task) : label_of(*task))
+       << " has been stuck outside twinrun for " << patience.count() << " s\n"
+       << (launch::instrumentation
+               ? "It blocks in a call that twinrun does not control, or loops with no atomic or lock,"
+               : "It blocks or spins, as on a std::mutex or a std::atomic,")
+       << " and no other task can run meanwhile.\n"
        << "If it is merely slow, " << setting << " sets how many seconds to wait.";
   trace::Place place;
   std::vector<StackFrame> frames = frames_of(the_alarm.stack);

@@ -25,6 +25,7 @@ namespace twinrun::detail {
 namespace {
 
 constexpr std::size_t first_runs_compared = 16;
+constexpr std::uint64_t most_skipped_runs = 64;
 constexpr unsigned repeats_of_a_failure = 8;
 /// A listing of outcomes has a budget of steps too, since one endless run costs as much as thousands of others.
 constexpr std::uint64_t steps_for_each_listing_run = 100;
@@ -75,17 +76,14 @@ trace::Execution Trial::run_body(Runtime runtime) {
   };
   RunWatch watch(*recorder_, hangs_, at_verdict);
   settings_.seeded.strategy = &watch;
-  if (GoogleTestState::is_needed()) settings_.seeded.listener = &google_test_state_;
 
   const auto last_words = [this] { announce_crash(); };
   const CrashNotice notice(last_words);
   const auto end_run = [](Trial* trial) {
     trial->hangs_.end_run();
-    trial->google_test_state_.end_run();
     trial->subject_.assertions.end_run();
   };
   subject_.assertions.begin_run(*recorder_, stop_is_due_);
-  google_test_state_.begin_run();
   hangs_.begin_run();
   const std::unique_ptr<Trial, decltype(end_run)> at_exit(this);
   return launch::execute(runtime, settings_, body).execution;
@@ -102,9 +100,7 @@ trace::Execution Trial::execute(Runtime runtime, const Seeded& seeded) {
   settings_.workers = std::max(settings_.domains, seeded.migration_seed ? 2U : 1U);
   running_on_ = runtime;
   ++executions_;
-  trace::Execution execution = judge(run_body(runtime));
-  has_failed_ = has_failed_ || search::is_failure(execution.outcome.verdict);
-  return execution;
+  return judge(run_body(runtime));
 }
 
 /// Adds what the framework knows of a run.
@@ -113,9 +109,10 @@ trace::Execution Trial::judge(trace::Execution execution) {
     throw CutShort{{.verdict = Verdict::inconclusive, .note = execution.message}};
   }
   const std::optional<Assertions::Failed>& failed = subject_.assertions.first_failed();
-  if (!failed && subject_.assertions.wants_skip() && !has_failed_) {
-    subject_.assertions.grant_skip();
-    throw CutShort{{.skipped = true, .note = "the test was skipped."}};
+  // A test that skips under some schedules can still fail under others.
+  const bool always_skips = !failed && subject_.assertions.wants_skip() && ++skips_ == executions_;
+  if (always_skips && (execution.steps <= 1 || skips_ == most_skipped_runs)) {
+    throw CutShort{skip()};
   }
   if (!failed) return execution;
 
@@ -128,6 +125,11 @@ trace::Execution Trial::judge(trace::Execution execution) {
           .notes = std::move(execution.notes),
           .labels = std::move(execution.labels),
           .steps = execution.steps};
+}
+
+reports::CaseResult Trial::skip() {
+  subject_.assertions.grant_skip();
+  return {.skipped = true, .note = "the test was skipped."};
 }
 
 search::Program Trial::program(Compare compare) {
@@ -157,12 +159,12 @@ reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vect
   const bool exhausted = hunt.exhausted;
   const bool out_of_time = hunt.stopped;
   // A plain program cannot tell the runtimes apart, so comparing them, at two runs each, must not outweigh its search.
-  const bool is_plain = subject_.body.name == reports::whole_program_case;
-  options.runs = std::min(is_plain ? search.runs / 4 : search.runs, first_runs_compared);
+  options.runs = std::min(subject_.body.is_whole_program ? search.runs / 4 : search.runs, first_runs_compared);
   if (!hunt.found && compare == Compare::first_runs && options.runs > 0) {
     hunt = search::hunt(program(compare), options);
     hunt.runs += runs;
   }
+  if (!hunt.found && executions_ > 0 && skips_ == executions_) return skip();
   if (!hunt.found) {
     const char* ending = exhausted     ? ", which cover every schedule."
                          : out_of_time ? ", when the time limit was reached."

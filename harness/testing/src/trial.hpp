@@ -13,7 +13,6 @@
 
 #include "assertions.hpp"
 #include "hang_watch.hpp"
-#include "platform/google_test_state.hpp"
 
 namespace twinrun::detail {
 
@@ -52,6 +51,7 @@ class Trial {
   trace::Execution execute(Runtime runtime, const Seeded& seeded);
   trace::Execution run_body(Runtime runtime);
   trace::Execution judge(trace::Execution execution);
+  reports::CaseResult skip();
   search::Program program(Compare compare);
   reports::Failure confirm(search::Witness& witness, Compare compare);
   reports::Failure failure_of(trace::Execution execution) const;
@@ -71,14 +71,13 @@ class Trial {
   std::string command_line_;  ///< What runs this program again.
   std::optional<search::Divergence> divergence_;
   bool stop_is_due_ = false;  ///< A replay stops a debugger once, at its failure.
-  bool has_failed_ = false;
   std::uint64_t executions_ = 0;
+  std::uint64_t skips_ = 0;
 
   // Of the run under way.
   search::Recorder* recorder_ = nullptr;
   Runtime running_on_ = Runtime::p2;
 
-  GoogleTestState google_test_state_;
   HangWatch hangs_{settings_, [this](Hang hang) { give_up(std::move(hang)); }};
 };
 

@@ -54,6 +54,52 @@ TEST(Endless, ACycleOfLocksBesideATickerIsADeadlockAndReplaysAsOne) {
   }
 }
 
+TEST(Endless, ACycleOfLocksIsShownBesideATickerThatSpawns) {
+  const auto body = [] {
+    scope([](Scope& outer) {
+      outer.spawn([] {
+        while (sleep(1s)) scope([](Scope& tasks) { tasks.spawn([] {}); });
+      });
+      lock_in_both_orders<Mutex<int>>();
+      outer.cancel();
+    });
+  };
+  const Finding found = explore({.task_limit = 200}, body);
+  EXPECT_EQ(found.verdict, Verdict::deadlock);
+  EXPECT_THAT(found.report, ::testing::HasSubstr("(ledger), held by"));
+  EXPECT_EQ(replay(found.replay, body).verdict, Verdict::deadlock);
+}
+
+TEST(Endless, ACycleThroughTheEndOfATimedWaitIsADeadlock) {
+  const auto work = [] {
+    Mutex<int> outer;
+    Mutex<int> inner;
+    Condvar never;
+    scope([&](Scope& tasks) {
+      auto held = outer.lock();
+      const auto kept = inner.lock();
+      tasks.spawn([&] {
+        const auto taken = outer.lock();
+        std::ignore = inner.lock();
+      });
+      std::ignore = timeout(1ms, [&] { return never.wait(*held); });
+    });
+  };
+  EXPECT_THAT(explore({.step_limit = 2'000}, [&] { tick_beside(work); }).report,
+              ::testing::AllOf(::testing::StartsWith("deadlock"), ::testing::HasSubstr("waits in relock")));
+}
+
+TEST(Endless, ALivelockNamesTheTasksThatHaveWaitedAllAlong) {
+  const auto work = [] {
+    Semaphore permits(0);
+    permits.set_name("permits");
+    std::ignore = permits.acquire();
+  };
+  EXPECT_THAT(
+      explore({.step_limit = 2'000}, [&] { tick_beside(work); }).report,
+      ::testing::AllOf(::testing::StartsWith("livelock"), ::testing::HasSubstr("waits in acquire for permits")));
+}
+
 TEST(Endless, AWaitForATaskThatSpinsIsALivelock) {
   const auto body = [] {
     Mutex<int> lock;

@@ -62,7 +62,7 @@ TEST(GoogleTest, TheReadmeShowsTheExampleAndItsOutput) {
 TEST(GoogleTest, AnAssertionInAnyTaskIsReportedOnceAndNotAsTheDeadlockThatItCauses) {
   for (const std::string runtime : {"p1", "p2"}) {
     const Ran ran = run_tests("Failing.AssertionInAChild", "TWINRUN_RUNTIME=" + runtime);
-    EXPECT_THAT(ran.output, AllOf(says("saw the middle"), says("failing_tests.cpp:17"), Not(says("deadlock"))));
+    EXPECT_THAT(ran.output, AllOf(says("saw the middle"), says("failing_tests.cpp:19"), Not(says("deadlock"))));
     EXPECT_EQ(ran.output.find(": Failure"), ran.output.rfind(": Failure"));
   }
 }
@@ -112,6 +112,7 @@ TEST(GoogleTest, PassesAndSkips) {
   const Ran ran = run_tests("Passing.*");
   EXPECT_TRUE(ran.succeeded) << ran.output;
   EXPECT_THAT(ran.output, says("SKIPPED ] Passing.Skipped"));
+  EXPECT_THAT(run_tests("Failing.WhereItDoesNotSkip").output, says("1 FAILED TEST"));
 }
 
 TEST(GoogleTest, AReplayGoesOnlyToItsOwnTest) {
@@ -173,6 +174,9 @@ TEST(GoogleTest, AStuckTaskIsNamedAndLaterTestsStillRun) {
     EXPECT_THAT(ran.output, AllOf(says("hang: spinner has been stuck"), says("hang: main has been stuck"),
                                   says("spin_on"), says("OK ] Stuck.NotAtAll"), says("2 FAILED TESTS")));
   }
+  EXPECT_THAT(
+      run_tests("Stuck.InBlockingWork:Stuck.AfterADeadlock", "TWINRUN_HANG_AFTER=0.5").output,
+      AllOf(says("hang: main has been stuck"), says("hang: the run ended in deadlock"), says("waits in acquire")));
 }
 
 TEST(GoogleTest, ATaskThatBlocksOutsideTwinrunIsReportedWithACommandThatRepeatsIt) {

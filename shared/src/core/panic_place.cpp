@@ -39,7 +39,7 @@ void locate_panic(const std::exception_ptr& failure, trace::Execution& execution
     return;
   }
 
-  std::string& remark = execution.place_remark;
+  std::string& remark = execution.remark;
   if (frame && !frame->function.empty()) remark = "It was thrown in " + frame->function + ". ";
   if (step.line != 0 && follows_an_operation(failure)) {
     execution.place = {step.file, step.line};

@@ -24,7 +24,7 @@ template <class F>
   body();
 }
 
-/// Fills in `place` and `place_remark`.
+/// Fills in `place` and `remark`.
 void locate_panic(const std::exception_ptr& failure, trace::Execution& execution);
 
 }  // namespace twinrun::detail

@@ -6,6 +6,7 @@
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/cleanup.hpp>
 #include <twinrun/core/run.hpp>
+#include <twinrun/platform/google_test_state.hpp>
 #include <twinrun/seeded/controller.hpp>
 
 #include "panic_place.hpp"
@@ -38,6 +39,7 @@ Run::Run(const Settings& settings, FunctionRef<void()> body)
     : settings_(settings), body_(body), number_(new_run_number()) {}
 
 Ending Run::execute_on(const RuntimeEntry& runtime) {
+  const KeptGoogleTestState callers;
   (settings_.seeded.strategy ? runtime.run_seeded : runtime.run_free)(*this);
   return {std::move(execution_), std::move(failure_)};
 }
@@ -105,8 +107,20 @@ bool Run::declare(Verdict verdict) {
 
 [[gnu::noinline]] void Run::stop_at_step_limit() {
   execution_.endless = true;
-  WaitGraph(*this).record_cycles(execution_);
-  stop(execution_.waiting.empty() || settings_.for_oracle ? Verdict::livelock : Verdict::deadlock);
+  WaitGraph waits(*this);
+  waits.record_cycles(execution_);
+  if (settings_.for_oracle) return stop(Verdict::livelock);
+  if (!execution_.waiting.empty()) return stop(Verdict::deadlock);
+  execution_.remark = waits.describe_long_waits();
+  stop(Verdict::livelock);
+}
+
+[[gnu::noinline]] void Run::stop_at_task_limit() {
+  if (!settings_.for_oracle) WaitGraph(*this).record_cycles(execution_);
+  if (execution_.waiting.empty()) return stop(Verdict::inconclusive);
+  execution_.endless = true;
+  execution_.message.clear();
+  stop(Verdict::deadlock);
 }
 
 void Run::stuck() {

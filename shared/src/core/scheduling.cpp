@@ -2,6 +2,7 @@
 
 #include <twinrun/cancellation.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/core/task_timer.hpp>
 #include <twinrun/scheduling.hpp>
 #include <twinrun/seeded/controller.hpp>
@@ -72,9 +73,12 @@ void grant_budget(unsigned units) {
 }
 
 std::chrono::steady_clock::time_point now() {
-  const TaskRecord& task = detail::this_record();
-  // Every step moves the virtual clock.
-  if (task.controller) task.controller->touch_everything();
+  TaskRecord& task = detail::this_record();
+  if (task.controller) {
+    // Every step moves the virtual clock, and nothing else does. So a destructor that only watches it would never end.
+    task.controller->touch_everything();
+    if (task.run->over()) detail::count_step_after_verdict(task);
+  }
   return task.backend->now();
 }
 

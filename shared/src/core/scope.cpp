@@ -1,6 +1,7 @@
 #include <mutex>
 
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/cleanup.hpp>
 #include <twinrun/scope.hpp>
 #include <twinrun/seeded/controller.hpp>
 
@@ -110,6 +111,9 @@ TaskRecord& spawn_job(ScopeState& scope, const TaskOptions* options, const JobLa
   if (scope.node.owner->run != &run) throw Panic("spawn in a scope of another run");
   if (options) check_options(*options, run.settings());
   call.step();
+  // A loop that spawns and joins gets a new budget at each wait, so it would never be told to unwind.
+  if (!spawner.controller && spawner.context->state.load() != CancelNode::State::clear && run.over()) [[unlikely]]
+    count_turn_after_verdict(spawner);
 
   TaskRecord& task = make_task(run, layout);
   task.origin.scope = &scope;

@@ -6,6 +6,8 @@
 #include <twinrun/platform/memory.hpp>
 #include <twinrun/seeded/controller.hpp>
 
+#include "deadlock_text.hpp"
+
 namespace twinrun::detail {
 namespace {
 
@@ -102,8 +104,9 @@ void WaitGraph::record_cycles(trace::Execution& execution) {
   std::unordered_map<const SeenTask*, Tasks> waiters_for;
   Tasks leaving;
   for (const SeenTask& task : tasks_) {
-    // A timeout would break the cycle.
-    const bool is_stuck = controller_->is_held_up(*task.record) && task.record->own.open_timeouts == 0;
+    // A timeout would break the cycle, but nothing ends the wait to get a condition's mutex back.
+    const bool is_stuck =
+        controller_->is_held_up(*task.record) && (task.record->own.open_timeouts == 0 || task.wait->op == Op::relock);
     for (const SeenTask* awaited : is_stuck ? awaited_by(*task.wait) : Tasks()) {
       waiters_for[awaited].push_back(&task);
       ++awaited_left[&task];
@@ -122,6 +125,22 @@ void WaitGraph::record_cycles(trace::Execution& execution) {
     if (awaited_left[&task] > 0) left.push_back(&task);
   }
   if (!left.empty()) record(left, execution);
+}
+
+std::string WaitGraph::describe_long_waits() {
+  constexpr std::size_t most_described = 4;
+  trace::Labels labels;
+  name_tasks(labels);
+  std::string text;
+  std::size_t count = 0;
+  for (const SeenTask& task : tasks_) {
+    const bool is_long = 2 * controller_->steps_without(*task.record) > controller_->steps_taken();
+    if (!is_long || !controller_->is_held_up(*task.record)) continue;
+    if (task.wait->op == Op::end_scope || task.wait->op == Op::join || task.wait->op == Op::sleep) continue;
+    if (++count <= most_described) text += "\n  " + describe_wait(wait_of(task, labels), labels);
+  }
+  if (count > most_described) text += "\n  and " + std::to_string(count - most_described) + " more";
+  return count == 0 ? "" : "These tasks have waited for most of the run, and may be waiting for each other:" + text;
 }
 
 void WaitGraph::record(const Tasks& waiters, trace::Execution& execution) {

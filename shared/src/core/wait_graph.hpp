@@ -28,6 +28,8 @@ class WaitGraph {
   void record_all(trace::Execution& execution);
   /// The same for seeded mode: only the tasks that wait for each other in a cycle, and those that wait for them.
   void record_cycles(trace::Execution& execution);
+  /// Nobody holds a semaphore or a channel, so a cycle through one cannot be proved. Empty if no task has waited long.
+  std::string describe_long_waits();
 
   const std::vector<SeenTask>& tasks() const { return tasks_; }
   /// Call this once, before those below.

@@ -1,9 +1,13 @@
+#include <utility>
+
 #include <twinrun/net/blocking.hpp>
 #include <twinrun/seeded/controller.hpp>
 
 #include "blocking_pool.hpp"
 
 namespace twinrun::detail {
+
+constinit thread_local TaskRecord* task_in_blocking_work = nullptr;
 
 bool run_blocking(std::function<void()> work, bool abandonable, Location where) {
   io::IoCall call(Op::blocking, nullptr, where, abandonable ? CallKind::cancellable : CallKind::blocking);
@@ -19,9 +23,9 @@ bool run_blocking(std::function<void()> work, bool abandonable, Location where) 
   call.task.controller->touch_everything();
   call.record(Status::ok);
   struct Restore {
-    TaskRecord& task;
-    ~Restore() { set_current_task(&task); }
-  } const restore{call.task};
+    ~Restore() { set_current_task(std::exchange(task_in_blocking_work, nullptr)); }
+  } const restore{};
+  task_in_blocking_work = &call.task;
   set_current_task(nullptr);
   work();
   return true;

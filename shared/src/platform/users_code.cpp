@@ -26,6 +26,11 @@ bool is_system_module(std::string_view path) {
 }
 
 bool is_users_file(std::string_view path, std::string_view twinrun_root) {
+  // A compiler cache makes some paths relative, so such a path has only the end of the root.
+  if (const std::size_t own = path.find("shared/src/"); own != std::string_view::npos && path.starts_with("../")) {
+    const std::size_t start = std::min(path.find_first_not_of("./"), own);
+    if (!twinrun_root.empty() && twinrun_root.ends_with(path.substr(start, own - start))) return false;
+  }
   if (!twinrun_root.empty() && path.starts_with(twinrun_root)) {
     const std::string_view inside = path.substr(twinrun_root.size());
     if (contains_any(inside, {"/src/", "/seam/twinrun/"})) return false;

@@ -218,7 +218,7 @@ TaskRecord* Controller::next_task() {
     if (count == 0) {
       wait_or_give_up();
     } else if (execution_.steps >= last_step_ && !concluded_) {
-      last_step_ == seeded_.step_limit ? run_.stop_at_step_limit() : run_.stop(Verdict::inconclusive);
+      last_step_ == seeded_.step_limit ? run_.stop_at_step_limit() : run_.stop_at_task_limit();
     } else if (const std::size_t position = concluded_ ? cleanup_order_.below(count) : seeded_.strategy->pick(*this);
                position >= count) {
       position == Strategy::at_limit ? run_.stop_at_step_limit() : run_.stop(Verdict::inconclusive);
@@ -247,6 +247,7 @@ TaskRecord* Controller::take_step(std::size_t position) {
   }
   Actor& actor = actors_[step.task];
   actor.latest_step = step.where;
+  actor.latest_step_number = execution_.steps;
   sit_down(actor);
   return actor.task;
 }

@@ -140,7 +140,8 @@ class Imitator final : public detail::Strategy {
 
   /// The likeliest is last.
   std::vector<std::size_t> candidates(std::size_t options) const {
-    if (options == 2) return expects_overflow() ? std::vector<std::size_t>{0, 1} : std::vector<std::size_t>{1, 0};
+    if (options == 2 || protocol_ != Protocol::tcp)
+      return expects_overflow() ? std::vector<std::size_t>{0, 1} : std::vector<std::size_t>{1, 0};
     // This is how much a reset discards. That shows only if the rest was read, and is then what stayed unread.
     std::set<std::size_t> losses(wanted_.unread.begin(), wanted_.unread.end());
     losses.insert(0);

@@ -44,6 +44,17 @@ TEST(SimulatedLimits, AByteAfterTheCloseCanCutTheReply) {
   EXPECT_THAT(results, ElementsAre("a...reset", "ab..reset", "abc.closed", "abc.reset"));
 }
 
+TEST(SimulatedLimits, AFloodOfDatagramsCanLoseAsManyAsOnLinux) {
+  const auto flood = [] {
+    const auto sender = must(net::UdpSocket::bind("127.0.0.1", 0));
+    const auto receiver = must(net::UdpSocket::bind("127.0.0.1", 0));
+    std::string datagram = "x";
+    for (int sent = 0; sent < 400; ++sent) must(sender.send_to(datagram, receiver.local_address()));
+    for (int kept = 0; kept <= 256; ++kept) must(timeout(1s, [&] { return receiver.recv_from(datagram); }));
+  };
+  EXPECT_EQ(verdict_of(flood), Verdict::panic);
+}
+
 TEST(SimulatedLimits, SmallWritesFillAUnixSocket) {
   const auto write_unread = [](int writes, std::size_t buffer_size = net::Conditions().buffer_size) {
     return verdict_of([=] {

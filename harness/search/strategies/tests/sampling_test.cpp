@@ -78,7 +78,7 @@ TEST(Strategies, ASeedMeansTheSameEverywhere) {
   for (const std::string_view name : strategies::names()) {
     runs += std::to_string(search::hunt(program_of(scenario), {.strategy = std::string(name), .seed = 5}).runs) + " ";
   }
-  EXPECT_EQ(runs, "3 47 5 1 1 12 14 9 28 2 ");
+  EXPECT_EQ(runs, "8 47 5 1 1 12 14 9 28 2 ");
 }
 
 TEST(Strategies, AnUnknownNameListsTheKnownOnes) {

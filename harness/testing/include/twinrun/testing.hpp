@@ -52,6 +52,7 @@ struct TestBody {
   /// The argument that makes the program run this test alone, if it needs one.
   std::string_view filter{};
   bool is_named = !filter.empty();  ///< `name` is one to show.
+  bool is_whole_program = false;
 };
 
 enum class Compare : std::uint8_t {

@@ -48,12 +48,16 @@ class TestReport {
     if (!folder_) return;
     report_.incomplete = std::move(why_incomplete);
     report_.seconds = seconds_since(began_);
-    attempt([&] { folder_->write(report_); });
+    is_written_ = false;
+    attempt([&] {
+      folder_->write(report_);
+      is_written_ = true;
+    });
   }
 
   void finish() {
     write(is_replay_untaken() ? "no test took TWINRUN_REPLAY" : "");
-    if (folder_) write_error("Report: " + (path_ / "index.html").string() + "\n");
+    if (is_written_) write_error("Report: " + (path_ / "index.html").string() + "\n");
   }
 
  private:
@@ -70,6 +74,7 @@ class TestReport {
   const std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::chrono::steady_clock::time_point test_began_;
   std::optional<storage::ReportFolder> folder_;
+  bool is_written_ = false;
   reports::Report report_{.release = std::string(storage::release()), .wave = "by hand", .started = storage::utc_now()};
 };
 

@@ -1,11 +1,13 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <tuple>
 
 #include <twinrun/gtest.hpp>
+#include <twinrun/net/blocking.hpp>
 
 namespace {
 
@@ -35,6 +37,11 @@ TWINRUN_TEST(Passing, WithOptions, .runs = 20, .racing_timers = true) {
 }
 
 TWINRUN_TEST(Passing, Skipped) { GTEST_SKIP() << "not today"; }
+
+TWINRUN_TEST(Failing, WhereItDoesNotSkip) {
+  if (twinrun::choose(4) != 3) GTEST_SKIP();
+  EXPECT_NE(twinrun::choose(9), 8U);
+}
 
 TWINRUN_TEST(Crashing, UnderOneChoice) {
   if (twinrun::choose(7) == 5) std::raise(SIGSEGV);
@@ -107,6 +114,15 @@ void spin_on(const std::atomic<bool>& flag) {
 TWINRUN_TEST(Stuck, Spinning) {
   const std::atomic<bool> never = false;
   twinrun::scope([&](twinrun::Scope& scope) { scope.spawn({.name = "spinner"}, [&] { spin_on(never); }); });
+}
+
+TWINRUN_TEST(Stuck, InBlockingWork) {
+  twinrun::blocking([] { spin_on(false); });
+}
+
+TWINRUN_TEST(Stuck, AfterADeadlock) {
+  const std::shared_ptr<void> at_exit(nullptr, [](void*) { spin_on(false); });
+  std::ignore = twinrun::Semaphore(0).acquire();
 }
 
 TEST(Stuck, InCheck) {

@@ -285,6 +285,16 @@ void withdraw_reports(const std::string& command, std::span<const std::string_vi
   return;  // The folder is another gate's, and the mistake in the words is the one to report.
 }
 
+/// With an empty shell variable, `--baseline $FILE --out DIR` would take `--out` for the baseline.
+void refuse_flags_as_values(const CLI::App& command) {
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& value : option->results()) {
+      if (option->nonpositional() && value.starts_with("--") && command.get_option_no_throw(value) != nullptr)
+        throw CLI::ArgumentMismatch(fmt::format("{} needs a value before {}", option->get_name(), value));
+    }
+  }
+}
+
 }  // namespace
 
 Arguments parse_command_line(int argc, const char* const* argv, Console& console) {
@@ -315,6 +325,7 @@ Arguments parse_command_line(int argc, const char* const* argv, Console& console
   }
   try {
     app.parse(argc, argv);
+    for (const CLI::App* command : app.get_subcommands()) refuse_flags_as_values(*command);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return {};

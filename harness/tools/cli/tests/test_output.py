@@ -41,6 +41,7 @@ class EarlierReports(CommandTest):
             "gate in --baseline /dev/zero --out out",
             "gate bad.twin --baseline out/report.json --out out",
             "gate absent --out out",
+            "gate in --baseline --out out",
             "gate in --seeds none --out out",
             "gate in --out=out --no-such-flag",
             "gate in --out out --seeds",

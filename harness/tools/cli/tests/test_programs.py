@@ -111,6 +111,11 @@ class Programs(CommandTest):
         self.assertIn("skipped", self.err(3, "explore", "failing_tests", "--test", "Passing.Skipped"))
         self.assertIn("no test called 'No.Such'", self.err(2, "explore", "failing_tests", "--test", "No.Such"))
 
+    def test_a_replay_in_the_environment_is_not_passed_over(self) -> None:
+        script = 'TWINRUN_REPLAY=tr1.x exec "$0" explore failing_tests --test Passing.WithOptions'
+        started = self.start("-c", script, self.command, program=Path("/bin/sh"))
+        self.assertIn("TWINRUN_REPLAY is set", self.finish(started, 2)[1])
+
     def test_a_run_by_hand_writes_the_same_files(self) -> None:
         self.assertIn("Reproduced", self.paste(1, self.out(1, "gate", "bank_test", "--out", "gate")))
         self.assertIn("-20 vs 0", self.paste(1, self.by_hand(1, "bank_test", TWINRUN_OUT="twinrun-out")))

@@ -103,7 +103,7 @@ class Execution:
     orderings: list[Ordering] = field(default_factory=list, compare=False, repr=False)
     endless: bool = field(default=False, repr=False)
     loop_start: int | None = field(default=None, compare=False, repr=False)
-    place_remark: str = field(default="", compare=False, repr=False)
+    remark: str = field(default="", compare=False, repr=False)
     """What is known of `place` if the program has no debug information."""
 
     @property

@@ -50,6 +50,8 @@ class Run final : public RunHandle {
   void stop(Verdict verdict);
   /// `stop` with `livelock`, or with `deadlock` if some tasks wait for each other in a cycle.
   void stop_at_step_limit();
+  /// The same, with `inconclusive` in place of `livelock`.
+  void stop_at_task_limit();
   /// Whether there is a verdict. What happens from then on is only cleaning up.
   bool over() const { return over_.load(); }
 

@@ -20,12 +20,11 @@ enum class Timers {
   any,      ///< Any timer may fire at any step, as in the oracle.
 };
 
-/// For state that a library keeps for each thread, and that should follow each task. The calls run on the task's
-/// stack.
+/// For what instrumented code keeps for each thread, which must follow each task. The calls run on the task's stack.
 class SwitchListener {
  public:
-  virtual void began(TaskIndex /*task*/) noexcept {}
-  virtual void ended(TaskIndex /*task*/) noexcept {}
+  virtual void began(TaskIndex task) noexcept = 0;
+  virtual void ended(TaskIndex task) noexcept = 0;
   /// The task is about to give its turn to another.
   virtual void leaving(TaskIndex task) noexcept = 0;
   /// It has the turn again, perhaps on another thread.

@@ -18,9 +18,9 @@ inline int* errno_address() noexcept {
 #undef errno
 #define errno (*::twinrun::detail::errno_address())
 
-#ifndef __clang__
 // For inline code that was read before the macro above, such as std::stoi. This definition is only ever inlined.
-extern "C" [[gnu::gnu_inline, gnu::always_inline]] inline int* __errno_location() noexcept {
+extern "C" {
+[[gnu::gnu_inline, gnu::always_inline]] extern inline int* __errno_location() noexcept {
   return twinrun::detail::errno_address();
 }
-#endif
+}

@@ -38,6 +38,9 @@ class Controller final : public Backend, public World {
   /// Whether the task stands before a step that cannot be taken, or is parked.
   bool is_held_up(const TaskRecord& task) const;
   Location latest_step_of(const TaskRecord& task) const { return actors_[task.id].latest_step; }
+  std::uint64_t steps_without(const TaskRecord& task) const {
+    return execution_.steps - actors_[task.id].latest_step_number;
+  }
   /// A cancellation has reached the task's innermost block.
   void interrupt(TaskRecord& task);
   bool remembers_resume(const TaskRecord& task) const { return actors_[task.id].remembers(Signal::resume); }
@@ -97,6 +100,7 @@ class Controller final : public Backend, public World {
     std::uint8_t signals = 0;         ///< Those that came before their park.
     std::vector<ObjectIndex> more{};  ///< What its step's `more` views.
     Location latest_step{"", 0};
+    std::uint64_t latest_step_number = 0;
 
     bool remembers(Signal signal) const { return (signals & bit_of(signal)) != 0; }
   };
@@ -148,6 +152,9 @@ class Controller final : public Backend, public World {
   sync::Atomic<std::size_t> holds_ = 0;
   ThreadEvent wake_up_;
 };
+
+/// The seeded task whose `blocking` work this thread is doing. Meanwhile the thread counts as no task.
+extern constinit thread_local TaskRecord* task_in_blocking_work;
 
 /// That of the calling task. Null in free mode, and on a thread that is no task.
 inline Controller* current_controller() noexcept {

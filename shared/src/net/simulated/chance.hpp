@@ -47,8 +47,13 @@ class Chance {
   }
 
   // A healthy network does these too, so no condition turns them off.
-  /// Whether a socket that is past one of the system's limits has no room.
-  bool overflows() const { return noted(happens(true), "the socket has no room"); }
+  /// Whether a socket that is past one of the system's limits has no room. Linux is that strict each time, which a coin
+  /// for each would all but never be, so one option is to be strict from now on.
+  bool overflows() {
+    const std::size_t option = is_strict_ ? 2 : pick(3);
+    is_strict_ = option == 2;
+    return noted(option != 0, "the socket has no room");
+  }
   /// Whether a packet that was on its way has come by now.
   bool has_arrived() const { return happens(true); }
   /// Whether data that may not have been sent is still on its way.
@@ -82,6 +87,7 @@ class Chance {
   bool resets_;
   bool refusals_;
   bool datagram_faults_;
+  bool is_strict_ = false;
   std::size_t transfers_ = 0;
   std::size_t breaks_at_ = SIZE_MAX;
 };

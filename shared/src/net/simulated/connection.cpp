@@ -154,7 +154,7 @@ class SimulatedStream final : public SimulatedSocket<StreamSocket> {
       return fail(std::errc::broken_pipe);
     }
 
-    const Chance& chance = connection_->chance;
+    Chance& chance = connection_->chance;
     const std::size_t possible = std::min(data.size(), chance.buffer_size - other_.unread.size());
     if (other_.closed) {
       connection_->answer_with_reset(own_, true);

@@ -23,7 +23,7 @@ class UnixMemory {
   bool is_congested() const { return congested_; }
 
   /// Takes up to `count` bytes, and says how many. `resumed` bytes are the rest of a write that was cut short.
-  std::size_t take(std::size_t count, bool resumed, const Chance& chance) {
+  std::size_t take(std::size_t count, bool resumed, Chance& chance) {
     std::size_t taken = resumed && !packets_.empty() ? extend_last(count) : 0;
     while (taken < count) {
       if ((congested_ || used_ >= limit_) && chance.overflows()) {
@@ -66,7 +66,7 @@ class UnixMemory {
 class DatagramMemory {
  public:
   /// False if the datagram is dropped.
-  bool take(std::size_t bytes, const Chance& chance) {
+  bool take(std::size_t bytes, Chance& chance) {
     const std::size_t limit = memory_limit(chance);
     // What was read is freed in batches of up to a quarter, or when nothing is left.
     const std::size_t used = unread_ + std::min(read_, limit / 4);

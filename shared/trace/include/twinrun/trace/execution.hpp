@@ -50,10 +50,10 @@ using Labels = std::map<std::string, std::string, std::less<>>;
 /// All that is kept of one execution.
 struct Execution {
   Outcome outcome;
-  Trace events;              ///< Empty unless it was seeded and traced.
-  std::string message;       ///< Of a panic: the earliest failure.
-  Place place;               ///< Where that was raised, if known.
-  std::string place_remark;  ///< What is known besides, if the program has no debug information.
+  Trace events;         ///< Empty unless it was seeded and traced.
+  std::string message;  ///< Of a panic: the earliest failure.
+  Place place;          ///< Where that was raised, if known.
+  std::string remark;   ///< What else a reader should know. Runs are not compared by it.
   std::vector<std::string> other_failures;
   /// Of a deadlock. If the run reached its step limit: only the tasks that wait in a cycle, or for one.
   std::vector<Waiting> waiting;

@@ -1,13 +1,13 @@
 // Each of GoogleTest's per-thread variables is a pthread key, whose value is made at first use. So a task's state can
 // be moved by moving those values, and a thread with none starts afresh.
-#include "google_test_state.hpp"
-
 #include <pthread.h>
 
 #include <climits>
 #include <cstddef>
 #include <string>
-#include <utility>
+#include <vector>
+
+#include <twinrun/platform/google_test_state.hpp>
 
 namespace twinrun::detail {
 
@@ -50,7 +50,7 @@ ThreadKeys keys_of_first_use() {
 }
 
 /// Before `main`, when nothing has used them yet.
-ThreadKeys google_test_keys = keys_of_first_use();
+const ThreadKeys google_test_keys = keys_of_first_use();
 
 /// A value's type is private too. Its only virtual function is its destructor, whose second entry also frees it.
 void delete_value(void* value) {
@@ -58,52 +58,36 @@ void delete_value(void* value) {
   (*static_cast<Function**>(value))[1](value);
 }
 
-bool thread_has_values() {
-  for (std::size_t at = 0; at < google_test_keys.count; ++at) {
-    if (pthread_getspecific(google_test_keys.keys[at]) != nullptr) return true;
-  }
-  return false;
+/// gMock's key is made by a constructor that may run after ours.
+const ThreadKeys& all_keys() {
+  static const ThreadKeys all = [] {
+    ThreadKeys found = google_test_keys;
+    if (&implicit_sequence_key != nullptr) found.keys[found.count++] = implicit_sequence_key;
+    return found;
+  }();
+  return all;
 }
 
 }  // namespace
 
-bool GoogleTestState::is_needed() {
-  // Not before `main`, when gMock's key may not have been made yet.
-  static const bool has_keys = [] {
-    if (google_test_keys.count == 0) return false;
-    if (&implicit_sequence_key != nullptr) google_test_keys.keys[google_test_keys.count++] = implicit_sequence_key;
-    return true;
-  }();
-  return has_keys;
-}
+const bool KeptGoogleTestState::is_needed = google_test_keys.count != 0;
 
-void GoogleTestState::take_from_thread(Values& values) noexcept {
-  for (std::size_t at = 0; at < google_test_keys.count; ++at) {
-    values[at] = pthread_getspecific(google_test_keys.keys[at]);
-    if (values[at] != nullptr) pthread_setspecific(google_test_keys.keys[at], nullptr);
+[[gnu::noinline]] void KeptGoogleTestState::take_from_thread() noexcept {
+  const auto& [keys, count] = all_keys();
+  for (std::size_t at = 0; at < count; ++at) {
+    values_[at] = pthread_getspecific(keys[at]);
+    if (values_[at] != nullptr) pthread_setspecific(keys[at], nullptr);
   }
 }
 
 /// What the thread has now was left by a task that ended there.
-void GoogleTestState::give_to_thread(const Values& values) noexcept {
-  for (std::size_t at = 0; at < google_test_keys.count; ++at) {
-    void* left = pthread_getspecific(google_test_keys.keys[at]);
-    if (left != values[at]) pthread_setspecific(google_test_keys.keys[at], values[at]);
+[[gnu::noinline]] void KeptGoogleTestState::give_to_thread() const noexcept {
+  const auto& [keys, count] = all_keys();
+  for (std::size_t at = 0; at < count; ++at) {
+    void* left = pthread_getspecific(keys[at]);
+    if (left != values_[at]) pthread_setspecific(keys[at], values_[at]);
     if (left != nullptr) delete_value(left);
   }
-}
-
-void GoogleTestState::begin_run() noexcept { take_from_thread(callers_); }
-void GoogleTestState::end_run() noexcept { give_to_thread(callers_); }
-
-void GoogleTestState::leaving(TaskIndex task) noexcept {
-  if (tasks_.empty() && !thread_has_values()) return;
-  if (task >= tasks_.size()) tasks_.resize(task + 1);
-  take_from_thread(tasks_[task]);
-}
-
-void GoogleTestState::returned(TaskIndex task) noexcept {
-  if (!tasks_.empty()) give_to_thread(task < tasks_.size() ? std::exchange(tasks_[task], {}) : Values{});
 }
 
 }  // namespace twinrun::detail
