@@ -1,5 +1,5 @@
 // twinrun-internals, which the twinrun command calls as twinrun/application/helper.hpp says.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -39,11 +39,9 @@ std::size_t Follower::pick(const detail::World& world) {
   if (misfit_) return abandon;
   if (++taken_ > schedule_.moves.size()) return afterwards_.pick(world);
   const Move& move = schedule_.moves[taken_ - 1];
-  const auto enabled = world.enabled();
-  for (std::size_t at = 0; at < enabled.size(); ++at) {
-    if (numbers_.of(world, enabled[at].task) != move.task || timer_of(enabled[at]) != move.timer) continue;
+  if (const std::optional<std::size_t> at = numbers_.find(world, move)) {
     if (taken_ > 1) answers_ = move.answers;
-    return at;
+    return *at;
   }
   misfit_ = {taken_, why_not_enabled(world, schedule_, move)};
   return abandon;

@@ -8,9 +8,7 @@ namespace twinrun::search {
 
 Guide::Guide(const Schedule& names, std::span<const Move> moves, Afterwards afterwards)
     : moves_(moves), afterwards_(afterwards), numbers_(names), queues_(2 * names.tasks.size()) {
-  for (std::size_t at = moves.size(); at-- > 0;) {
-    queues_[2 * moves[at].task + (moves[at].timer == Move::no_timer ? 0 : 1)].push_back(at);
-  }
+  for (std::size_t at = moves.size(); at-- > 0;) queue_of(moves[at]).push_back(at);
   if (!moves.empty()) answers_ = moves.front().answers;  // For a choice that comes before the first step.
   for (const Move& move : names.moves) {
     const auto seed = std::ranges::find(move.answers, detail::Choice::Kind::seed, &Answer::kind);
@@ -31,17 +29,28 @@ std::vector<std::size_t>* Guide::queue_of(const detail::World& world, const deta
   return !queue.empty() && moves_[queue.back()].timer == timer_of(step) ? &queue : nullptr;
 }
 
+Guide::Earliest Guide::find_earliest(const detail::World& world) {
+  // Mostly the first move that is left can be taken, and then the steps of thousands of tasks need not be looked at.
+  for (; first_left_ < moves_.size(); ++first_left_) {
+    std::vector<std::size_t>& queue = queue_of(moves_[first_left_]);
+    if (queue.empty() || queue.back() != first_left_) continue;
+    if (const auto position = numbers_.find(world, moves_[first_left_])) return {*position, &queue};
+    break;
+  }
+  Earliest earliest;
+  const auto enabled = world.enabled();
+  for (std::size_t at = 0; at < enabled.size(); ++at) {
+    auto* queue = queue_of(world, enabled[at]);
+    if (queue != nullptr && (earliest.queue == nullptr || queue->back() < earliest.queue->back()))
+      earliest = {at, queue};
+  }
+  return earliest;
+}
+
 std::size_t Guide::pick(const detail::World& world) {
   if (is_fair_) return fair_.pick(world);
   const auto enabled = world.enabled();
-  std::vector<std::size_t>* earliest = nullptr;
-  std::size_t picked = 0;
-  for (std::size_t at = 0; at < enabled.size(); ++at) {
-    auto* queue = queue_of(world, enabled[at]);
-    if (queue == nullptr || (earliest != nullptr && earliest->back() < queue->back())) continue;
-    earliest = queue;
-    picked = at;
-  }
+  auto [picked, earliest] = find_earliest(world);
   if (const std::optional<std::size_t> own = pick_to_finish(world)) {
     answers_.clear();
     picked = *own;
@@ -67,12 +76,10 @@ std::optional<std::size_t> Guide::pick_to_finish(const detail::World& world) {
   const std::uint32_t task = numbers_.of(world, last_task_);
   if (guided_steps_ == 0 || last_yielded_ || task >= steps_to_finish_.size()) return std::nullopt;
   if (!queues_[std::size_t{2} * task].empty() || steps_to_finish_[task] == 0) return std::nullopt;
-  const auto enabled = world.enabled();
-  const auto own = std::ranges::find_if(
-      enabled, [&](const detail::Step& step) { return step.task == last_task_ && step.op != trace::Op::timer; });
-  if (own == enabled.end()) return std::nullopt;
+  const std::uint32_t own = world.position_of(last_task_);
+  if (own == detail::no_index) return std::nullopt;
   --steps_to_finish_[task];
-  return own - enabled.begin();
+  return own;
 }
 
 std::size_t Guide::pick_unguided(const detail::World& world) {

@@ -29,6 +29,15 @@ class Guide final : public detail::Strategy {
   std::size_t guided_steps() const { return guided_steps_; }
 
  private:
+  struct Earliest {
+    std::size_t position = 0;                   ///< Among the enabled steps.
+    std::vector<std::size_t>* queue = nullptr;  ///< Null if no move that is left can be taken.
+  };
+
+  Earliest find_earliest(const detail::World& world);
+  std::vector<std::size_t>& queue_of(const Move& move) {
+    return queues_[2 * move.task + (move.timer == Move::no_timer ? 0 : 1)];
+  }
   std::vector<std::size_t>* queue_of(const detail::World& world, const detail::Step& step);
   std::optional<std::size_t> pick_to_finish(const detail::World& world);
   std::size_t pick_unguided(const detail::World& world);
@@ -40,6 +49,7 @@ class Guide final : public detail::Strategy {
   std::vector<std::vector<std::size_t>> queues_;
   /// For each task: how many more steps it may take straight after its last move.
   std::vector<std::size_t> steps_to_finish_;
+  std::size_t first_left_ = 0;  ///< All moves before it have been taken.
   std::vector<Answer> answers_;
   std::size_t seed_ = 0;  ///< Of `twinrun::random`, whichever step asks for it now.
   detail::TaskIndex last_task_ = 0;

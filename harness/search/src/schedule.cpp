@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include <twinrun/search/schedule.hpp>
@@ -66,15 +67,34 @@ void Recorder::end(const detail::World& world) {
 
 TaskNumbers::TaskNumbers(const Schedule& schedule) {
   for (const std::string& name : schedule.tasks) by_name_.emplace(name, by_name_.size());
+  begin();
+}
+
+void TaskNumbers::begin() {
+  numbers_.clear();
+  tasks_.assign(by_name_.size(), detail::no_index);
 }
 
 std::uint32_t TaskNumbers::of(const detail::World& world, detail::TaskIndex task) {
   if (by_name_.empty()) return task;
   while (numbers_.size() <= task) {
     const auto found = by_name_.find(world.task_name(numbers_.size()));
+    if (found != by_name_.end()) tasks_[found->second] = numbers_.size();
     numbers_.push_back(found == by_name_.end() ? detail::no_index : found->second);
   }
   return numbers_[task];
+}
+
+std::optional<std::size_t> TaskNumbers::find(const detail::World& world, const Move& move) {
+  of(world, world.tasks().size() - 1);
+  const detail::TaskIndex task = by_name_.empty()            ? move.task
+                                 : move.task < tasks_.size() ? tasks_[move.task]
+                                                             : detail::no_index;
+  const auto enabled = world.enabled();
+  const auto is_timer = [&](const detail::Step& step) { return step.task == task && timer_of(step) == move.timer; };
+  const std::size_t at = move.timer == Move::no_timer ? world.position_of(task)
+                                                      : std::ranges::find_if(enabled, is_timer) - enabled.begin();
+  return at < enabled.size() ? std::optional(at) : std::nullopt;
 }
 
 }  // namespace twinrun::search

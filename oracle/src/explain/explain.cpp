@@ -1,5 +1,5 @@
 // The search for a schedule that accounts for a free run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 #include "lexer.hpp"
 
 #include <boost/locale/utf.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 

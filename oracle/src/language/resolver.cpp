@@ -1,6 +1,6 @@
 #include "resolver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -309,6 +309,10 @@ void Controller::conclude() {
   }
 }
 
+std::uint32_t Controller::position_of(TaskIndex task) const {
+  return task < actors_.size() && actors_[task].standing ? actors_[task].standing->ticket : no_index;
+}
+
 std::vector<Step> Controller::held_back() const {
   std::vector<Step> steps;
   for (const Actor& actor : actors_) {

@@ -1,5 +1,5 @@
 // Exhaustive search on the runtime must reach the oracle's outcomes, and no others.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

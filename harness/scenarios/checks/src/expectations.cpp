@@ -1,5 +1,5 @@
 // The `expect` lines, against the oracle's list if that is complete, and otherwise against a hunt.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

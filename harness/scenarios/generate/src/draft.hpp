@@ -4,7 +4,7 @@
 // of one expression both draw, here or in the writers.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <initializer_list>

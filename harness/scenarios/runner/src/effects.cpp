@@ -1,5 +1,5 @@
 // `handle`, `serve` and `perform`, on the runtime's typed effects.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <twinrun/effects.hpp>
 

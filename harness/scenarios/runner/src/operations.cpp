@@ -1,5 +1,5 @@
 // The operations that are written as calls. Each looks at its arguments before it takes its step.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Calls and control flow.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 #include <system_error>

@@ -1,6 +1,6 @@
 #include "send_matchers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace twinrun::lint {
 namespace {

@@ -71,6 +71,7 @@ class Controller final : public Backend, public World {
   Poller& poller() override;
 
   std::span<const Step> enabled() const override { return offers_.steps(); }
+  std::uint32_t position_of(TaskIndex task) const override;
   std::vector<Step> held_back() const override;
   std::span<const TaskFacts> tasks() const override { return registry_.tasks(); }
   std::span<const ObjectFacts> objects() const override { return registry_.objects(); }

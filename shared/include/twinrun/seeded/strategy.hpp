@@ -65,6 +65,8 @@ class World {
  public:
   /// The steps that can be taken now. Never empty when a strategy is asked. The order depends on the schedule alone.
   virtual std::span<const Step> enabled() const = 0;
+  /// Where that task's own step is among them, or `no_index`.
+  virtual std::uint32_t position_of(TaskIndex task) const = 0;
   /// The `lock`, `relock`, `join` and `end_scope` steps that cannot be taken yet. Costs time for each task.
   virtual std::vector<Step> held_back() const = 0;
   virtual std::span<const TaskFacts> tasks() const = 0;

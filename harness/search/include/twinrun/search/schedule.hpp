@@ -73,13 +73,16 @@ class TaskNumbers {
  public:
   explicit TaskNumbers(const Schedule& schedule);
 
-  void begin() { numbers_.clear(); }
+  void begin();
   /// `detail::no_index` if the schedule has no such task.
   std::uint32_t of(const detail::World& world, detail::TaskIndex task);
+  /// Where the move is among the enabled steps, if it is. Only a timer's takes a search.
+  std::optional<std::size_t> find(const detail::World& world, const Move& move);
 
  private:
   std::unordered_map<std::string_view, std::uint32_t> by_name_;
   std::vector<std::uint32_t> numbers_;
+  std::vector<detail::TaskIndex> tasks_;  ///< By number.
 };
 
 /// Where a run left the schedule that it should follow.
