@@ -8,7 +8,7 @@
 #include <twinrun/checks/check.hpp>
 #include <twinrun/launch/runtimes.hpp>
 
-#include "auditor.hpp"
+#include "audit/auditor.hpp"
 #include "machine/bounded_search.hpp"
 #include "machine/sampler.hpp"
 
