@@ -4,6 +4,9 @@
 # driver does not link the real library too.
 set(twinrun_instrument_GNU -Wp,-fsanitize=thread -Wno-tsan)
 set(twinrun_instrument_Clang -fsanitize=thread -fno-sanitize-link-runtime)
+# clang would leave out the hook of a read that a write follows, and then no thread could come between the halves of n++.
+list(APPEND twinrun_instrument_Clang --start-no-unused-arguments -mllvm=-tsan-instrument-read-before-write
+     --end-no-unused-arguments)
 
 # An inlined or fortified memcpy has no hook, and code that is generated at link time has none at all.
 set(twinrun_instrument_any -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset

@@ -47,7 +47,7 @@ TWINRUN_FIELDS(OutcomesResult, FIELD(complete), FIELD(outcomes), FIELD(note));
 TWINRUN_FIELDS(ExploreResult, FIELD(verdict), FIELD(runs),
                field.derived("replay", value.failure && !value.failure->replay_file.empty()
                                            ? std::optional(value.failure->replay_file) : std::nullopt),
-               FIELD(exhausted), FIELD(failure), FIELD(save_error));
+               FIELD(exhausted), FIELD(failure), FIELD(save_error), FIELD(caveats));
 TWINRUN_FIELDS(ReplayResult, FIELD(verdict), FIELD(reproduced), FIELD(recorded), FIELD(note), FIELD(execution),
                FIELD(failure));
 TWINRUN_FIELDS(FuzzResult, field.derived("ok", value.failures.empty() && !value.is_inconclusive()), FIELD(cases),
@@ -67,7 +67,7 @@ TWINRUN_FIELDS(CaseRequest, FIELD(name), FIELD(runs), FIELD(depth), FIELD(strate
 TWINRUN_FIELDS(ProgramCase, FIELD(name), FIELD(selected), FIELD(arguments), FIELD(variables));
 TWINRUN_FIELDS(CaseList, FIELD(cases), FIELD(kept));
 TWINRUN_FIELDS(CaseResult, FIELD(verdict), FIELD(runs), FIELD(exhausted), FIELD(out_of_time), FIELD(skipped),
-               FIELD(note), FIELD(failure), FIELD(execution), FIELD(outcomes));
+               FIELD(note), FIELD(failure), FIELD(execution), FIELD(outcomes), FIELD(caveats));
 
 TWINRUN_FIELDS(Shard, FIELD(index), FIELD(count));
 TWINRUN_FIELDS(Changes, FIELD(baseline_wave), FIELD(new_failures), FIELD(fixed), FIELD(vanished), FIELD(lost_coverage),

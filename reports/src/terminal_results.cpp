@@ -78,7 +78,10 @@ std::string to_text(const OutcomesResult& result, Style style) {
   std::string text;
   for (const trace::Outcome& outcome : result.outcomes) text += to_string(outcome) + "\n";
   const std::string count = counted(result.outcomes.size(), "outcome");
-  if (result.complete) return text + paint.faint(count + ", and there are no others.") + "\n";
+  if (result.complete) {
+    return text + paint.faint(count + ", and there are no others.") + "\n" +
+           (result.note.empty() ? "" : printable(result.note) + "\n");
+  }
   return text + paint.as(CheckStatus::inconclusive, count + " so far; there may be more: " + printable(result.note)) +
          "\n";
 }
@@ -107,8 +110,11 @@ std::string to_text(const std::vector<InternalsResult>& results, Style style) {
 std::string to_text(const ExploreResult& result, Style style) {
   if (result.failure) return to_text(*result.failure, style);
   const CheckStatus status = result.verdict == Verdict::pass ? CheckStatus::passed : CheckStatus::inconclusive;
-  return fmt::format("{}: no failure in {}{}.\n", Paint{style}.as(status, to_string(result.verdict)),
-                     counted(result.runs, "run"), result.exhausted ? ", which are all the schedules there are" : "");
+  std::string text =
+      fmt::format("{}: no failure in {}{}.\n", Paint{style}.as(status, to_string(result.verdict)),
+                  counted(result.runs, "run"), result.exhausted ? ", which are all the schedules there are" : "");
+  for (const std::string& caveat : result.caveats) text += printable(caveat) + "\n";
+  return text;
 }
 
 std::string to_text(const ReplayResult& result, Style style) {

@@ -127,6 +127,9 @@ reports::ExploreResult explore_program(const ProgramHunt& hunt, const Context& c
     reports::CaseResult result = reports::unpack<reports::CaseResult>(*ended).value();
     if (result.failure) return {result.verdict, result.runs, false, std::move(result.failure), result.note};
     if (result.verdict != Verdict::pass) undecided = fmt::format("{}: {}", test.name, result.note);
+    for (const std::string& caveat : result.caveats) {
+      if (std::ranges::count(total.caveats, caveat) == 0) total.caveats.push_back(caveat);
+    }
     total.runs += result.runs;
     total.exhausted = total.exhausted && (result.exhausted || result.skipped);
   }

@@ -87,8 +87,7 @@ AtomicValue perform_atomic(Interception& from, Op op, const volatile void* addre
                            AtomicAccess access) {
   AtomicLocation& location = from.atomic_at(address);
   Operation operation(from, op, &location);
-  if (access.reads) wait_if_spinning(from, operation);
-  operation.step();
+  if (!access.reads || !wait_if_spinning(from, operation)) operation.step();
   const AtomicValue found = access_atomic(from, location, address, size, access);
   from.run().controller().leave_value(static_cast<std::int64_t>(location.history.back().value));
   operation.record([&] {

@@ -11,6 +11,8 @@
 #include <twinrun/platform/exceptions.hpp>
 #include <twinrun/seeded/order_hook.hpp>
 
+#include "interception.hpp"
+
 namespace twinrun::plain {
 namespace {
 
@@ -32,7 +34,10 @@ constinit thread_local Thread* running = nullptr;
 constinit thread_local Thread* volatile faulting_for = nullptr;
 
 ControlledRun::ControlledRun(Extent extent, const detail::Settings& settings)
-    : checks(settings.memory_checks), traced(settings.seeded.traced), extent_(extent) {
+    : checks(settings.memory_checks),
+      traced(settings.seeded.traced),
+      has_patient_timers(settings.seeded.timers == detail::Timers::patient),
+      extent_(extent) {
   process.shadow.begin_run(races);
   memory.emplace(checks.weak_memory, chooser_);
   if (is_whole_program()) return;
@@ -68,6 +73,7 @@ detail::Ending ControlledRun::execute(Extent extent, const detail::RuntimeEntry&
     execution.place = {self.where_.file, self.where_.line};
   }
   self.stale_accesses.explain(execution, self.process.sites);
+  self.remarks.add_to(execution, self.is_whole_program());
   return ending;
 }
 
@@ -128,9 +134,8 @@ Thread* ControlledRun::start_thread(void* (*entry)(void*), void* argument, Locat
       }
       destroy_thread_locals(self);
       destroy_key_values(&self);
+      finish(self);
     });
-    self.has_finished = true;
-    --living_threads_;
     if (self.is_detached) retire(self);
   };
   TaskHandle handle =
@@ -143,6 +148,18 @@ Thread* ControlledRun::start_thread(void* (*entry)(void*), void* argument, Locat
   return &thread;
 } catch (const std::system_error&) {
   return nullptr;
+}
+
+void ControlledRun::finish(Thread& self) {
+  Interception from(Caller{});
+  self.has_finished = true;
+  --living_threads_;
+  if (!self.joiners.empty()) wake_waiters(from, self.joiners);
+  if (!traced) return;
+  for (const SyncObject& lock : sync_objects.all()) {
+    if (lock.owner != &self) continue;
+    remarks.abandoned.push_back(name_of(self.clock.thread) + " ended while it held " + lock.name() + '.');
+  }
 }
 
 void ControlledRun::run_on_slot(Thread& self, detail::FunctionRef<void()> body) {

@@ -19,6 +19,7 @@
 #include "objects.hpp"
 #include "process_state.hpp"
 #include "race_reporter.hpp"
+#include "remarks.hpp"
 #include "stale_accesses.hpp"
 #include "thread.hpp"
 
@@ -71,9 +72,12 @@ class ControlledRun final : detail::SwitchListener {
   ProcessState& process = ProcessState::get();
   const detail::MemoryChecks checks;
   const bool traced;
+  const bool has_patient_timers;
+  Remarks remarks;
   RaceReporter races{*this};
   ObjectTable<AtomicLocation> atomics;
   ObjectTable<SyncObject> sync_objects;
+  ObjectTable<SyncObject> racing_variables;  ///< Where races are not reported, the accesses to these are steps.
   LocalDescriptors descriptors;
   std::optional<MemoryModel> memory;
   std::vector<AtomicValue> large_values;  ///< A trace shows each by its place here.
@@ -94,6 +98,7 @@ class ControlledRun final : detail::SwitchListener {
   void run_first_task(detail::FunctionRef<void()> body);
   void run_on_slot(Thread& self, detail::FunctionRef<void()> body);
   Thread& add_thread(detail::TaskRecord& task);
+  void finish(Thread& self);
   bool lend_slot(Thread& thread);
   [[noreturn]] void leave(Thread& self);
 

@@ -27,9 +27,12 @@ SyncObject& Interception::object_at(const volatile void* address, const char* ki
 }
 
 void Interception::name_after_variable(detail::Object& object, const volatile void* address) {
-  const std::string name = detail::static_variable_at(const_cast<const void*>(address));
+  std::string name = detail::static_variable_at(const_cast<const void*>(address));
+  if (name.empty()) return;
   // A function's static comes with that function's whole name.
-  if (!name.empty()) object.set_name(name.contains(')') ? name.substr(name.rfind(':') + 1) : name);
+  if (name.contains(')')) name.erase(0, name.rfind(':') + 1);
+  const std::size_t offset = detail::offset_in_static_variable(const_cast<const void*>(address));
+  object.set_name(offset == 0 ? name : name + '+' + std::to_string(offset));
 }
 
 Operation::Operation(Interception& from, Op op, const detail::Object* object)
@@ -67,14 +70,16 @@ detail::Decision Operation::park(Timeout timeout) {
 
 bool Operation::wait(detail::WaitQueue& queue, Timeout timeout) {
   if (!has_stepped_) return thread_.must_step = true;  // The caller tries again, and takes the step.
+  ControlledRun& run = thread_.run;
+  run.remarks.has_patient_timer |= timeout && run.has_patient_timers && !run.has_one_task();
   call.record(Status::blocked);
   detail::Waiter waiter(call.task);
   call.open();
   queue.push_back(waiter);
   const detail::Decision decision = park(timeout);
   if (queue.contains(waiter)) queue.remove(waiter);
-  thread_.run.leave_if_over(thread_);
-  if (decision == detail::Decision::timed_out) thread_.run.memory->note_timeout();
+  run.leave_if_over(thread_);
+  if (decision == detail::Decision::timed_out) run.memory->note_timeout();
   call.op = Op::wake;
   call.record(Status::ok,
               [&] { return timeout && decision == detail::Decision::timed_out && call.object ? "timed_out" : ""; });

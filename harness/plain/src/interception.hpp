@@ -60,6 +60,9 @@ class Interception {
   bool is_watched() const;
 
   AtomicLocation& atomic_at(const volatile void* address) { return object_in(run().atomics, address, "atomic"); }
+  SyncObject& variable_at(const volatile void* address) {
+    return object_in(run().racing_variables, address, "variable");
+  }
   SyncObject& object_at(const volatile void* address, const char* kind);
 
   [[noreturn]] void refuse(const std::string& call, const char* why) { run().refuse(thread(), call, why, where()); }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <string>
 
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
@@ -31,6 +32,8 @@ struct AtomicLocation : detail::Object {
 struct SyncObject : detail::Object {
   using Object::Object;
 
+  std::string name() const { return given_name ? *given_name : "a lock"; }
+
   Thread* owner = nullptr;
   std::size_t count = 0;  ///< How many times its owner holds it, or how many readers do.
   VectorClock released;
@@ -48,6 +51,7 @@ class ObjectTable {
   T& add(const volatile void* address, const char* kind, Location where) {
     return *(by_address_[reinterpret_cast<std::uintptr_t>(address)] = &objects_.emplace_back(kind, where));
   }
+  const std::deque<T>& all() const { return objects_; }
   /// The objects themselves last for the run, as a thread may still wait on one.
   void forget_word(std::uintptr_t word) {
     for (std::size_t byte = 0; byte < sizeof word && !by_address_.empty(); ++byte) by_address_.erase(word + byte);

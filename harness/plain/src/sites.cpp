@@ -38,6 +38,8 @@ void Sites::look_up(SiteId site) {
   where.column = columns.try_emplace(nodes_[site].address, columns.size()).first->second;
   const auto waits = [](const auto& frame) { return frame.file.ends_with("/bits/atomic_wait.h"); };
   nodes_[site].description = {where, !frames.empty() && waits(frames.front())};
+  nodes_[site].description.is_in_strong_swap =
+      !frames.empty() && frames.front().function.contains("compare_exchange_strong");
 
   const auto destroys = [](const auto& frame) {
     return frame.function.starts_with('~') || frame.function.contains("::~") || frame.function.contains("p_counted_");

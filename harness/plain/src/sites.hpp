@@ -43,6 +43,8 @@ class Sites {
     Location where{nullptr, 0};
     /// It lies in the standard library's own means of waiting, which count on more than the memory model promises.
     bool is_in_atomic_wait = false;
+    /// It lies in a function whose name says that its compare-and-swap is strong.
+    bool is_in_strong_swap = false;
     /// One of the calls that led to it is of a destructor, or lets go of a shared pointer's object.
     bool is_in_destruction = false;
     /// The name of a library that made one of those calls, and is not instrumented.

@@ -36,14 +36,17 @@ std::string advice_from(const std::vector<StrongerOrder>& changes, Location here
   std::vector<std::string> parts;
   std::set<std::pair<std::memory_order, std::string>> told;
   std::memory_order named = std::memory_order_relaxed;
-  for (const auto& [access, order] : changes) {
+  for (const auto& [access, order, is_fence] : changes) {
     std::string place = "at " + place_seen_from(here, sites.describe(access->site).where);
-    if (access->has_failure_order) place += " (as the order on failure)";
+    if (is_fence) place.insert(0, std::string("fence just before the ") + (access->written ? "write " : "read "));
+    if (access->has_failure_order && !is_fence) place += " (as the order on failure)";
     if (!told.emplace(order, place).second) continue;
     const std::string name = std::string("memory_order_") + names.at(std::to_underlying(order)) + ' ';
-    parts.push_back(std::exchange(named, order) == order ? place : name + place);
+    if (is_fence) place.insert(0, "a " + name);
+    const bool is_named = std::exchange(named, is_fence ? std::memory_order_relaxed : order) == order;
+    parts.push_back(is_fence || is_named ? place : name + place);
   }
-  return listed(parts) + " would have prevented that";
+  return listed(parts) + " would have prevented that; other schedules may need more";
 }
 
 }  // namespace
@@ -64,14 +67,19 @@ void StaleAccesses::note(Interception& from, const AtomicLocation& location, con
   if (position + 1 == history.size()) return;
 
   const std::string newest = tell_of_store(from, history.back(), location.size);
+  const char* missed =
+      history[position].value == history.back().value ? ", and missed a later store of " : ", and not ";
   const std::string text =
-      access.reads
-          ? "read the older value " + tell_of_store(from, history[position], location.size) + ", and not " + newest
-          : "wrote a value that was overwritten at once by the earlier " + newest;
+      access.reads ? "read the older value " + tell_of_store(from, history[position], location.size) + missed + newest
+                   : "wrote a value that was overwritten at once by the earlier " + newest;
   detail::Controller& controller = from.run().controller();
   stale_.push_back(
       {number, controller.execution().notes.size(), from.run().name_of(from.clock().thread), from.where()});
   controller.add_note(from.thread().task, text);
+}
+
+void StaleAccesses::note_fence(const Interception& from, std::memory_order order) {
+  log_.add_fence(from.clock().thread, order);
 }
 
 void StaleAccesses::explain(trace::Execution& execution, Sites& sites) const {

@@ -20,6 +20,7 @@ class StaleAccesses {
   /// For each atomic access, just before it takes effect at that position in the history.
   void note(Interception& from, const AtomicLocation& location, const AtomicAccess& access, std::size_t position,
             bool writes);
+  void note_fence(const Interception& from, std::memory_order order);
   /// Adds to a failure the latest that mattered, each with the orders that would have prevented it.
   void explain(trace::Execution& execution, Sites& sites) const;
 

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include <twinrun/core/task_record.hpp>
+#include <twinrun/detail/list.hpp>
+#include <twinrun/detail/object.hpp>
 #include <twinrun/task.hpp>
 
 #include "order/shadow.hpp"
@@ -38,6 +40,7 @@ struct SpinState {
   std::uint64_t progress = 0;
   boost::container::static_vector<Read, 16> reads;  ///< Since it was last at the anchor.
   std::uint32_t rounds = 0;
+  std::uint32_t rounds_without_steps = 0;  ///< How many more it goes round before another thread can act.
   std::uint64_t fingerprint = 0;
   std::chrono::nanoseconds pause{};  ///< Not zero once it is known to spin.
 };
@@ -82,6 +85,7 @@ struct Thread {
   void* result = nullptr;
   bool is_detached = false;
   bool has_finished = false;
+  detail::WaitQueue joiners;  ///< Those that wait for its end with a timeout.
   std::vector<ExitHandler> local_destructors;
   std::vector<void*> cleanups;  ///< Where pthread_exit jumps to, for each pthread_cleanup_push in C.
 

@@ -151,7 +151,9 @@ class Advice(CommandTest):
         assert advice, report
         changes = []
         order = ""
-        for named, line in re.findall(r"(?:memory_order_(\w+) )?at line (\d+)", advice[0]):
+        for named, line in re.findall(
+            r"(?:memory_order_(\w+) )?(?:fence just before the \w+ )?at line (\d+)", advice[0]
+        ):
             order = named or order
             changes.append(f"{line}={order}")
         return changes
@@ -172,6 +174,8 @@ class Advice(CommandTest):
             "lost_wake_up": ["seq_cst"] * 2,
             "independent_reads": ["seq_cst"] * 4,
             "crossed_writes": ["seq_cst"] * 2,
+            "half_fenced_message": ["acquire"],
+            "half_fenced_exclusion": ["seq_cst"],
         }.items():
             with self.subTest(shape):
                 changes = self.advice_for(shape)

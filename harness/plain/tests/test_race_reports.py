@@ -28,6 +28,11 @@ class Reports(FaultyTest):
         self.assertIn("a local variable of main", self.message("counter_on_the_stack"))
         self.assertIn("free by thread", self.message("relaxed_reference_count"))
 
+    def test_an_access_that_is_a_step_is_still_called_what_it_is(self) -> None:
+        text = self.out(1, "explore", "--no-races", "--", executable(SOURCE), "use_after_free")
+        self.assertIn(", freed)", text)
+        self.assertNotIn("atomic read", text)
+
     def test_the_text_has_the_report_and_a_command_that_repeats_it(self) -> None:
         text = self.out(1, "explore", "--", executable(SOURCE), "flag_before_data")
         self.assertIn(place_of(SOURCE, "writes the payload"), text)

@@ -30,7 +30,7 @@ Experiments::Experiments(const Program& program, const trace::Execution& failure
 std::optional<Taken> Experiments::run(const Schedule& names, std::span<const Move> moves,
                                       const std::vector<Mishap>* mishaps) {
   using enum Guide::Afterwards;
-  const Guide::Afterwards after_ending = failure_.waiting.empty() ? finish_tasks : few_switches;
+  const Guide::Afterwards after_ending = failure_.waiting.empty() && finishes_tasks_ ? finish_tasks : few_switches;
   Guide guide(names, moves, is_endless() ? fair : after_ending);
   const std::uint64_t limit = is_endless() ? moves.size() + quick_livelock_steps
                                            : 2 * std::min<std::uint64_t>(names.moves.size(), first_length_) + 100;

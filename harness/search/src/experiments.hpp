@@ -39,6 +39,8 @@ class Experiments {
   bool is_endless() const { return failure_.endless || failure_.outcome.verdict == Verdict::livelock; }
   /// In steps, not in time, so that a budget gives the same result on every machine.
   std::uint64_t spent() const { return spent_; }
+  /// From now on a task stops where its moves run out, and does not go on towards its end.
+  void leave_tasks_unfinished() { finishes_tasks_ = false; }
 
  private:
   const Program& program_;
@@ -46,6 +48,7 @@ class Experiments {
   std::uint64_t first_length_;
   bool has_mishaps_;
   std::uint64_t spent_ = 0;
+  bool finishes_tasks_ = true;
 };
 
 }  // namespace twinrun::search

@@ -50,6 +50,12 @@ class OrderingFinder {
   }
 
   std::vector<trace::Ordering> find() && {
+    // The failure may need a task to stay where it is, as a main thread does that would end the program. Unless the
+    // schedule as it stands fails, an experiment that passes says nothing.
+    if (!experiments_.run(schedule_, schedule_.moves)) {
+      experiments_.leave_tasks_unfinished();
+      if (!experiments_.run(schedule_, schedule_.moves)) return {};
+    }
     for (std::uint32_t task = 0; task < own_moves_.size(); ++task) {
       if (!own_moves_[task].empty()) suspects_.push_back(task);
     }

@@ -64,6 +64,20 @@ std::string earlier_verdict(const Run& run) {
   return "the run ended in " + finding + "\nWhile that was cleaned up, ";
 }
 
+/// The function of the C library that the user's code has called, if the task stands in one.
+std::string library_call_in(const std::vector<StackFrame>& frames) {
+  std::string name;
+  bool is_past_handler = false;  // The library's first frame is the one to which the signal's handler returns.
+  for (const StackFrame& frame : frames) {
+    if (frame.is_users) break;
+    if (frame.module.contains("/libc.so") && std::exchange(is_past_handler, true)) name = frame.function;
+  }
+  for (const std::string_view prefix : {"__GI_", "__libc_", "__"}) {
+    if (name.starts_with(prefix)) name.erase(0, prefix.size());
+  }
+  return name;
+}
+
 Hang describe_hang(std::chrono::duration<double> patience) {
   const char* setting = command_request() != nullptr ? "--hang-after" : "TWINRUN_HANG_AFTER";
   std::ostringstream text;
@@ -82,6 +96,9 @@ Hang describe_hang(std::chrono::duration<double> patience) {
        << "If it is merely slow, " << setting << " sets how many seconds to wait.";
   trace::Place place;
   std::vector<StackFrame> frames = frames_of(the_alarm.stack);
+  if (const std::string call = library_call_in(frames); launch::instrumentation && !call.empty()) {
+    text << "\nIt is in a call of `" << call << "`.";
+  }
   std::erase_if(frames, [](const StackFrame& frame) { return !frame.is_users; });
   frames.resize(std::min(frames.size(), most_stuck_frames));
   for (const StackFrame& frame : frames) {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <memory>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include <twinrun/launch/environment.hpp>
@@ -114,6 +115,10 @@ trace::Execution Trial::judge(trace::Execution execution) {
   if (always_skips && (execution.steps <= 1 || skips_ == most_skipped_runs)) {
     throw CutShort{skip()};
   }
+  if (execution.outcome.verdict == Verdict::pass && !execution.remark.empty()) {
+    std::istringstream lines(std::exchange(execution.remark, {}));
+    for (std::string line; std::getline(lines, line);) caveats_.insert(line);
+  }
   if (!failed) return execution;
 
   keep_first_steps(execution.events, failed->steps_before);
@@ -130,6 +135,15 @@ trace::Execution Trial::judge(trace::Execution execution) {
 reports::CaseResult Trial::skip() {
   subject_.assertions.grant_skip();
   return {.skipped = true, .note = "the test was skipped."};
+}
+
+reports::CaseResult Trial::with_caveats(reports::CaseResult result) const {
+  result.caveats.assign(caveats_.begin(), caveats_.end());
+  for (const std::string& caveat : caveats_) {
+    if (!result.note.empty()) result.note += result.note.ends_with('.') ? " " : ". ";
+    result.note += caveat;
+  }
+  return result;
 }
 
 search::Program Trial::program(Compare compare) {
@@ -169,10 +183,10 @@ reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vect
     const char* ending = exhausted     ? ", which cover every schedule."
                          : out_of_time ? ", when the time limit was reached."
                                        : ".";
-    return {.runs = runs,
-            .exhausted = exhausted,
-            .out_of_time = out_of_time,
-            .note = "nothing failed in " + runs_in_words(runs) + ending + warn_of_free_threads()};
+    return with_caveats({.runs = runs,
+                         .exhausted = exhausted,
+                         .out_of_time = out_of_time,
+                         .note = "nothing failed in " + runs_in_words(runs) + ending + warn_of_free_threads()});
   }
 
   if (hunt.divergence) divergence_ = std::move(hunt.divergence);
@@ -215,7 +229,7 @@ reports::CaseResult Trial::list_outcomes(const Search& search) try {
     result.note = "not every schedule was covered in " + runs_in_words(result.runs);
   }
   result.outcomes.assign(seen.begin(), seen.end());
-  return result;
+  return with_caveats(std::move(result));
 } catch (CutShort& cut) {
   return std::move(cut.result);
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,7 @@ class Trial {
   trace::Execution run_body(Runtime runtime);
   trace::Execution judge(trace::Execution execution);
   reports::CaseResult skip();
+  reports::CaseResult with_caveats(reports::CaseResult result) const;
   search::Program program(Compare compare);
   reports::Failure confirm(search::Witness& witness, Compare compare);
   reports::Failure failure_of(trace::Execution execution) const;
@@ -73,6 +75,7 @@ class Trial {
   bool stop_is_due_ = false;  ///< A replay stops a debugger once, at its failure.
   std::uint64_t executions_ = 0;
   std::uint64_t skips_ = 0;
+  std::set<std::string> caveats_;  ///< What the runs that passed have said that they left out.
 
   // Of the run under way.
   search::Recorder* recorder_ = nullptr;

@@ -69,6 +69,15 @@ class DebugInformation {
     return symbol;
   }
 
+  std::size_t offset_in_symbol(std::uintptr_t address) const {
+    std::size_t offset = 0;
+    const auto keep = [](void* out, std::uintptr_t asked, const char* name, std::uintptr_t start, std::uintptr_t) {
+      if (name) *static_cast<std::size_t*>(out) = asked - start;
+    };
+    if (state_) libbacktrace::syminfo(state_, address, keep, ignore_error, &offset);
+    return offset;
+  }
+
  private:
   /// What cannot be read is left empty.
   static void ignore_error(void*, const char*, int) {}
@@ -172,6 +181,12 @@ std::optional<StackFrame> innermost_users_frame(std::span<const CodeAddress> sta
 std::string static_variable_at(const void* address) {
   return demangled(with_debug_information(
       [&](DebugInformation& information) { return information.symbol_at(reinterpret_cast<std::uintptr_t>(address)); }));
+}
+
+std::size_t offset_in_static_variable(const void* address) {
+  return with_debug_information([&](DebugInformation& information) {
+    return information.offset_in_symbol(reinterpret_cast<std::uintptr_t>(address));
+  });
 }
 
 std::string to_string(const StackFrame& frame) {

@@ -1,4 +1,6 @@
 // The C library's functions on memory and strings, which make accesses that no compiler has instrumented.
+#include "bytes.hpp"
+
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -7,25 +9,9 @@
 #include <cstring>
 
 #include "../hooks/accesses.hpp"
-#include "../interception.hpp"
 
 namespace twinrun::plain {
 namespace {
-
-[[gnu::noinline]] void note_bytes(Caller caller, const void* read, const void* written, std::size_t size) {
-  Interception from(caller);
-  if (!from || !from.is_watched()) return;
-  if (size != 0 && read) step_if_racing(from, read, AccessKind::read);
-  if (size != 0 && written) step_if_racing(from, written, AccessKind::write);
-  if (read) from.access(read, size, AccessKind::read);
-  if (!written) return;
-  if (!from.thread().stack.contains(reinterpret_cast<std::uintptr_t>(written))) ++from.thread().progress;
-  from.access(written, size, AccessKind::write);
-}
-
-[[gnu::always_inline]] inline void note_use(const void* read, const void* written, std::size_t size) {
-  if (running) note_bytes(Caller::here(), read, written, size);
-}
 
 /// Two strings are read up to their first difference.
 [[gnu::always_inline]] inline void note_comparison(const char* left, const char* right, std::size_t most) {
@@ -42,6 +28,17 @@ namespace {
 }
 
 }  // namespace
+
+[[gnu::noinline]] void note_bytes(Caller caller, const void* read, const void* written, std::size_t size) {
+  Interception from(caller);
+  if (!from || !from.is_watched()) return;
+  if (size != 0 && read) step_if_racing(from, read, AccessKind::read);
+  if (size != 0 && written) step_if_racing(from, written, AccessKind::write);
+  if (read) from.access(read, size, AccessKind::read);
+  if (!written) return;
+  if (!from.thread().stack.contains(reinterpret_cast<std::uintptr_t>(written))) ++from.thread().progress;
+  from.access(written, size, AccessKind::write);
+}
 
 extern "C" {
 

@@ -8,7 +8,6 @@
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -157,37 +156,9 @@ void before_transfer(Interception& from, const char* call, Op op, int descriptor
   from.clock().acquire(all_descriptors(from).released);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): these are lists of parameters and of arguments
-#define TRANSFERS(Result, name, op, flags, parameters, arguments)                     \
-  Result name parameters {                                                            \
-    if (Interception from; from) before_transfer(from, #name, op, descriptor, flags); \
-    return REAL(name) arguments;                                                      \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-
 extern "C" {
 
 // clang-format off
-TRANSFERS(ssize_t, read, Op::read, 0, (int descriptor, void* bytes, std::size_t size), (descriptor, bytes, size))
-TRANSFERS(ssize_t, readv, Op::read, 0, (int descriptor, const iovec* parts, int count), (descriptor, parts, count))
-TRANSFERS(ssize_t, recv, Op::read, flags, (int descriptor, void* bytes, std::size_t size, int flags),
-          (descriptor, bytes, size, flags))
-TRANSFERS(ssize_t, recvmsg, Op::read, flags, (int descriptor, msghdr* message, int flags), (descriptor, message, flags))
-TRANSFERS(ssize_t, recvfrom, Op::read, flags, (int descriptor, void* bytes, std::size_t size, int flags,
-          sockaddr* sender, socklen_t* length), (descriptor, bytes, size, flags, sender, length))
-TRANSFERS(int, accept, Op::accept, 0, (int descriptor, sockaddr* peer, socklen_t* length), (descriptor, peer, length))
-TRANSFERS(int, accept4, Op::accept, 0, (int descriptor, sockaddr* peer, socklen_t* length, int flags),
-          (descriptor, peer, length, flags))
-TRANSFERS(int, eventfd_read, Op::read, 0, (int descriptor, eventfd_t* count), (descriptor, count))
-TRANSFERS(int, eventfd_write, Op::write, 0, (int descriptor, eventfd_t count), (descriptor, count))
-TRANSFERS(ssize_t, writev, Op::write, 0, (int descriptor, const iovec* parts, int count), (descriptor, parts, count))
-TRANSFERS(ssize_t, send, Op::write, flags, (int descriptor, const void* bytes, std::size_t size, int flags),
-          (descriptor, bytes, size, flags))
-TRANSFERS(ssize_t, sendmsg, Op::write, flags, (int descriptor, const msghdr* message, int flags),
-          (descriptor, message, flags))
-TRANSFERS(ssize_t, sendto, Op::write, flags, (int descriptor, const void* bytes, std::size_t size, int flags,
-          const sockaddr* peer, socklen_t length), (descriptor, bytes, size, flags, peer, length))
-
 int pipe(int ends[2]) noexcept { return note_local_pair(Interception(), REAL(pipe)(ends), ends); }
 int pipe2(int ends[2], int flags) noexcept { return note_local_pair(Interception(), REAL(pipe2)(ends, flags), ends); }
 int eventfd(unsigned count, int flags) noexcept { return note_local(Interception(), REAL(eventfd)(count, flags)); }

@@ -66,7 +66,7 @@ void on_crash(int signal, siginfo_t* info, void* /*context*/) {
   run.controller().touch_everything();
   exiting.record([&] { return std::to_string(status); });
   if (status % 256 == 0) run.end(from.thread(), Verdict::pass);
-  from.panic("the program exited with status " + std::to_string(status & 255));
+  from.panic(bad_exit + std::to_string(status & 255));
 }
 
 [[gnu::always_inline]] inline void order_through_exceptions() {
@@ -97,6 +97,8 @@ void outlast_threads(Thread& self) {
   Interception from(Caller{});
   self.run.for_each_thread([&](Thread& other) { await_end(from, other); });
 }
+
+void overflow_stack(Thread& self) { panic_here(self, "the program crashed, as its stack overflowed"); }
 
 bool is_crash(int signal) { return std::ranges::count(crash_signals, signal) > 0; }
 

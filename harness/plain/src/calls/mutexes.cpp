@@ -1,9 +1,11 @@
-// Mutexes, spin locks and read-write locks. The program's own bytes for them are never changed.
+// Mutexes, spin locks and read-write locks. Locking one never changes the program's own bytes for it.
 #include "mutexes.hpp"
 
 #include <pthread.h>
 
 #include <cerrno>
+
+#include "destruction.hpp"
 
 namespace twinrun::plain {
 namespace {
@@ -62,13 +64,17 @@ int take_lock(Interception& from, SyncObject& lock, Op op, LockWait wait) {
 int try_mutex(Interception& from, pthread_mutex_t* address, LockWait wait) {
   SyncObject& mutex = from.object_at(address, "mutex");
   if (const auto result = relock(from, address, mutex)) return *result == EDEADLK && !wait.waits ? EBUSY : *result;
-  return take_lock(from, mutex, Op::try_lock, wait);
+  const int result = take_lock(from, mutex, Op::try_lock, wait);
+  require_alive(from, address);
+  return result;
 }
 
 int take_rwlock(Interception& from, pthread_rwlock_t* address, Op op, LockWait wait) {
   SyncObject& lock = from.object_at(address, "rwlock");
   if (lock.owner == &from.thread()) return wait.waits ? EDEADLK : EBUSY;
-  return take_lock(from, lock, op, wait);
+  const int result = take_lock(from, lock, op, wait);
+  require_alive(from, address);
+  return result;
 }
 
 }  // namespace
@@ -107,6 +113,7 @@ int pthread_mutex_lock(pthread_mutex_t* address) noexcept {
   SyncObject& mutex = from.object_at(address, "mutex");
   if (const auto result = relock(from, address, mutex)) return *result;
   lock_mutex(from, mutex);
+  require_alive(from, address);
   return 0;
 }
 
@@ -131,6 +138,7 @@ int pthread_mutex_unlock(pthread_mutex_t* address) noexcept {
   if (!from) return REAL(pthread_mutex_unlock)(address);
   SyncObject& mutex = from.object_at(address, "mutex");
   if (mutex.owner != &from.thread()) {
+    require_alive(from, address);
     if (type_of(address) != PTHREAD_MUTEX_NORMAL) return EPERM;
     from.panic("a thread unlocked a mutex that it does not hold");
   }
@@ -138,22 +146,20 @@ int pthread_mutex_unlock(pthread_mutex_t* address) noexcept {
   return 0;
 }
 
-int pthread_mutex_destroy(pthread_mutex_t* address) noexcept {
-  if (Interception from; from) {
-    if (from.object_at(address, "mutex").owner) return EBUSY;
-    from.access(address, 1, AccessKind::write);
-  }
-  return REAL(pthread_mutex_destroy)(address);
-}
-
 int pthread_spin_lock(pthread_spinlock_t* address) noexcept {
   Interception from;
-  return from ? (lock_mutex(from, from.object_at(address, "mutex")), 0) : REAL(pthread_spin_lock)(address);
+  if (!from) return REAL(pthread_spin_lock)(address);
+  lock_mutex(from, from.object_at(address, "mutex"));
+  require_alive(from, address);
+  return 0;
 }
 
 int pthread_spin_trylock(pthread_spinlock_t* address) noexcept {
   Interception from;
-  return from ? try_lock_mutex(from, from.object_at(address, "mutex")) : REAL(pthread_spin_trylock)(address);
+  if (!from) return REAL(pthread_spin_trylock)(address);
+  const int result = try_lock_mutex(from, from.object_at(address, "mutex"));
+  require_alive(from, address);
+  return result;
 }
 
 int pthread_spin_unlock(pthread_spinlock_t* address) noexcept {

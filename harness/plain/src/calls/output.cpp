@@ -4,6 +4,7 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "bytes.hpp"
 #include "descriptors.hpp"
 #include "mutexes.hpp"
 
@@ -49,8 +50,10 @@ int vfprintf(FILE* stream, const char* format, std::va_list values) {
 int printf(const char* format, ...) { PRINT_FORMATTED(stdout) }
 int fprintf(FILE* stream, const char* format, ...) { PRINT_FORMATTED(stream) }
 
-int puts(const char* text) { return before_writing(stdout), REAL(puts)(text); }
-int fputs(const char* text, FILE* stream) { return before_writing(stream), REAL(fputs)(text, stream); }
+int puts(const char* text) { return before_writing(stdout), note_string_read(text), REAL(puts)(text); }
+int fputs(const char* text, FILE* stream) {
+  return before_writing(stream), note_string_read(text), REAL(fputs)(text, stream);
+}
 int fputc(int letter, FILE* stream) { return before_writing(stream), REAL(fputc)(letter, stream); }
 // The header defines this one inline.
 int write_letter(int letter) __asm__("putchar");
@@ -58,11 +61,14 @@ int write_letter(int letter) { return before_writing(stdout), REAL(fputc)(letter
 int putc(int letter, FILE* stream) { return before_writing(stream), REAL(fputc)(letter, stream); }
 
 std::size_t fwrite(const void* data, std::size_t size, std::size_t count, FILE* stream) {
-  return before_writing(stream), REAL(fwrite)(data, size, count, stream);
+  before_writing(stream);
+  note_use(data, nullptr, size * count);
+  return REAL(fwrite)(data, size, count, stream);
 }
 
 ssize_t write(int descriptor, const void* data, std::size_t size) {
   before_writing(descriptor == STDOUT_FILENO ? stdout : nullptr);
+  note_use(data, nullptr, size);
   if (Interception from; from && descriptor > STDERR_FILENO) before_transfer(from, "write", Op::write, descriptor);
   return REAL(write)(descriptor, data, size);
 }

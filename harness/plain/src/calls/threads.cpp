@@ -22,12 +22,34 @@ constexpr int pretended_cpus = 4;
 constinit std::array<std::atomic<void (*)(void*)>, PTHREAD_KEYS_MAX> key_destructors{};
 constinit std::atomic<pthread_key_t> keys_in_use = 0;
 
-int join(Interception& from, pthread_t handle, void** result) {
+bool has_ended(Interception& from, Thread& other) {
+  yield_step(from);  // The caller may be asking in a loop.
+  from.run().controller().touch_everything();
+  return other.task.shared.ended.load();
+}
+
+bool finishes_by(Interception& from, Thread& other, clockid_t clock, const timespec& deadline) {
+  Operation waiting(from, Op::wait, &other.task.identity);
+  waiting.step_always();
+  const std::chrono::nanoseconds timeout = time_until(from, clock, deadline);
+  return other.has_finished ? (waiting.record(), true) : waiting.wait(other.joiners, timeout);
+}
+
+/// How long a thread will wait for another.
+struct JoinWait {
+  bool waits = true;
+  clockid_t clock = CLOCK_REALTIME;
+  const timespec* deadline = nullptr;
+};
+
+int join(Interception& from, pthread_t handle, void** result, JoinWait wait = {}) {
   Thread* other = from.run().find_thread(handle);
   if (!other) return ESRCH;
   if (other == &from.thread()) return EDEADLK;
   if (other->is_detached) return EINVAL;
   if (other->task.is_first) from.refuse("pthread_join on the main thread", "twinrun does not model that");
+  if (!wait.waits && !has_ended(from, *other)) return EBUSY;
+  if (wait.deadline && !finishes_by(from, *other, wait.clock, *wait.deadline)) return ETIMEDOUT;
   await_end(from, *other);
   if (result) *result = other->result;
   if (from.run().find_thread(handle) == other) from.run().retire(*other);
@@ -102,6 +124,23 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
 int pthread_join(pthread_t handle, void** result) {
   Interception from;
   return from ? join(from, handle, result) : REAL(pthread_join)(handle, result);
+}
+
+int pthread_tryjoin_np(pthread_t handle, void** result) noexcept {
+  Interception from;
+  return from ? join(from, handle, result, {.waits = false}) : REAL(pthread_tryjoin_np)(handle, result);
+}
+
+int pthread_timedjoin_np(pthread_t handle, void** result, const timespec* deadline) {
+  Interception from;
+  return from ? join(from, handle, result, {.deadline = deadline})
+              : REAL(pthread_timedjoin_np)(handle, result, deadline);
+}
+
+int pthread_clockjoin_np(pthread_t handle, void** result, clockid_t clock, const timespec* deadline) {
+  Interception from;
+  if (!from) return REAL(pthread_clockjoin_np)(handle, result, clock, deadline);
+  return join(from, handle, result, {true, clock, deadline});
 }
 
 int pthread_detach(pthread_t handle) noexcept {

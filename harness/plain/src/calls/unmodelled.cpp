@@ -67,9 +67,6 @@ REFUSED(int, sigwait, would_block, (const sigset_t* signals, int* which), (signa
 REFUSED(int, sigsuspend, would_block, (const sigset_t* signals), (signals))
 REFUSED(int, pthread_cancel, not_modelled, (pthread_t thread), (thread))
 REFUSED(int, pthread_kill, not_modelled, (pthread_t thread, int signal) noexcept, (thread, signal))
-REFUSED(int, pthread_tryjoin_np, not_modelled, (pthread_t thread, void** result) noexcept, (thread, result))
-REFUSED(int, pthread_timedjoin_np, not_modelled, (pthread_t thread, void** result, const timespec* deadline),
-        (thread, result, deadline))
 // clang-format on
 
 // The system's own cannot be called through a function that returns.

@@ -5,6 +5,7 @@
 #include <array>
 #include <cerrno>
 
+#include "destruction.hpp"
 #include "mutexes.hpp"
 
 namespace twinrun::plain {
@@ -23,6 +24,7 @@ int wait_on_condition(Interception& from, pthread_cond_t* address, pthread_mutex
     waiting.call.more = also;
     waiting.step_always();
     waiting.call.more = {};
+    require_alive(from, address);
     free_mutex(from, mutex);
     if (is_spurious(from)) {
       waiting.record([] { return "spurious"; });
@@ -31,6 +33,7 @@ int wait_on_condition(Interception& from, pthread_cond_t* address, pthread_mutex
     }
   }
   lock_mutex(from, mutex, Op::relock);
+  require_alive(from, mutex_address);
   mutex.count = times_held;
   return in_time ? 0 : ETIMEDOUT;
 }
@@ -40,6 +43,7 @@ int notify(Interception& from, pthread_cond_t* address, Op op) {
   Operation notifying(from, op, &condition);
   notifying.step();
   notifying.record();
+  require_alive(from, address);
   wake_waiters(from, condition.waiters, op == Op::notify_one ? 1 : SIZE_MAX);
   return 0;
 }
@@ -50,6 +54,7 @@ int take_permit(Interception& from, sem_t* address, bool waits, clockid_t clock 
   for (SyncObject& semaphore = from.object_at(address, "semaphore");;) {
     Operation attempt(from, Op::acquire, &semaphore);
     attempt.step();
+    require_alive(from, address);
     if (sem_trywait(address) == 0) {
       from.clock().acquire(semaphore.released);
       return attempt.record(), 0;
@@ -60,13 +65,6 @@ int take_permit(Interception& from, sem_t* address, bool waits, clockid_t clock 
     }
   }
 }
-
-/// How glibc lays one out.
-struct BarrierBytes {
-  unsigned entered;
-  unsigned round;
-  unsigned count;
-};
 
 }  // namespace
 
@@ -100,19 +98,6 @@ int pthread_cond_broadcast(pthread_cond_t* address) noexcept {
   return from ? notify(from, address, Op::notify_all) : REAL(pthread_cond_broadcast)(address);
 }
 
-int pthread_cond_destroy(pthread_cond_t* address) noexcept {
-  if (Interception from; from) {
-    // The system's would wait for the waiters, which no notification can reach any more.
-    SyncObject& condition = from.object_at(address, "condvar");
-    for (const detail::Waiter* waiter = condition.waiters.front(); waiter; waiter = waiter->next) {
-      if (waiter->task->wait.load() < detail::open_wait) continue;
-      from.panic("a condition variable was destroyed while a thread waited on it");
-    }
-    from.access(address, 1, AccessKind::write);
-  }
-  return REAL(pthread_cond_destroy)(address);
-}
-
 int sem_wait(sem_t* address) {
   Interception from;
   return from ? take_permit(from, address, true) : REAL(sem_wait)(address);
@@ -139,6 +124,7 @@ int sem_post(sem_t* address) noexcept {
     Operation posting(from, Op::release, &semaphore);
     posting.step();
     posting.record();
+    require_alive(from, address);
     from.clock().release(semaphore.released);
     wake_waiters(from, semaphore.waiters);
   }
@@ -150,6 +136,7 @@ int sem_getvalue(sem_t* address, int* value) noexcept {
     Operation reading(from, Op::load, &from.object_at(address, "semaphore"));
     reading.step();
     reading.record();
+    require_alive(from, address);
   }
   return REAL(sem_getvalue)(address, value);
 }
@@ -160,6 +147,7 @@ int pthread_barrier_wait(pthread_barrier_t* address) noexcept {
   SyncObject& barrier = from.object_at(address, "barrier");
   Operation arriving(from, Op::acquire, &barrier);
   arriving.step_always();
+  require_alive(from, address);
   from.clock().release(barrier.released);
   const bool is_last = ++barrier.count == reinterpret_cast<const BarrierBytes*>(address)->count;
   if (is_last) {

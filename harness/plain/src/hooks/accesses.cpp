@@ -1,6 +1,7 @@
 // What the compiler calls for each function and for each plain access.
 #include "accesses.hpp"
 
+#include "../calls/exits.hpp"
 #include "../interception.hpp"
 
 namespace twinrun::plain {
@@ -8,6 +9,8 @@ namespace {
 
 constexpr std::uint32_t accesses_between_checks = 512;
 constexpr std::uint32_t most_checks_between_steps = 128;
+/// An overflow within a hook could not be laid to the program, so a stack counts as full while this much is left.
+constexpr std::size_t stack_kept_for_twinrun = 128 << 10;
 
 /// A loop over plain or volatile memory has no step in it, and may be waiting for another thread.
 void yield_if_spinning(Interception& from) {
@@ -15,7 +18,9 @@ void yield_if_spinning(Interception& from) {
   const std::uint64_t activity = self.progress + self.new_accesses;
   const bool is_idle = std::exchange(self.activity_at_check, activity) == activity && !from.run().has_one_task();
   if (self.unsteered != 0 || self.unwatched != 0) return;
-  if (++self.checks_since_step == most_checks_between_steps || is_idle) yield_step(from);
+  if (++self.checks_since_step != most_checks_between_steps && !is_idle) return;
+  from.run().remarks.has_paused_a_spin |= is_idle;
+  yield_step(from);
 }
 
 [[gnu::noinline]] void check_and_keep(Caller caller, const void* address, std::size_t size, AccessKind kind) {
@@ -61,13 +66,12 @@ void step_if_racing(Interception& from, const void* address, AccessKind kind) {
   ControlledRun& run = from.run();
   if (run.process.racing.empty() || from.thread().unwatched != 0) return;
   // The detector does not keep an access that repeats an earlier one, so it is known only by its variable.
-  constexpr const char* racing_kind = "variable";
-  const SyncObject* known = run.sync_objects.find(address);
-  const bool has_raced = known && std::string_view(run.controller().objects()[known->index].kind) == racing_kind;
+  const bool has_raced = run.racing_variables.find(address) != nullptr;
   if (!has_raced && !run.process.racing.contains(from.caller.outside_standard_library().returns_to)) return;
-  Operation racing(from, kind == AccessKind::read ? Op::load : Op::store, &from.object_at(address, racing_kind));
+  const Op op = kind == AccessKind::read ? Op::load : kind == AccessKind::free ? Op::release : Op::store;
+  Operation racing(from, op, &from.variable_at(address));
   racing.step();
-  racing.record();
+  racing.record([&] { return kind == AccessKind::free ? "freed" : ""; });
 }
 
 extern "C" {
@@ -77,6 +81,8 @@ void __tsan_init() { has_instrumented_code = true; }
 void __tsan_func_entry(void* returns_to) {
   if (Thread* self = running) {
     const RunningAs twinrun(nullptr);
+    if (Caller::here().stack_pointer - self->stack.start < stack_kept_for_twinrun) [[unlikely]]
+      overflow_stack(*self);
     self->calls.enter(reinterpret_cast<CodeAddress>(returns_to));
   }
 }

@@ -44,18 +44,30 @@ template <class T, class Change>
   return found;
 }
 
+/// clang has one hook for both kinds, and takes the expected value for success. So it cannot be made to fail
+/// spuriously.
+enum class Strength : std::uint8_t { strong, weak, unknown };
+
+void note_unknown_strength(Interception& from) {
+  ControlledRun& run = from.run();
+  if (run.has_one_task() || run.process.sites.describe(from.site()).is_in_strong_swap) return;
+  run.remarks.may_hide_weak_swap = true;
+  run.controller().note_sampling();
+}
+
 template <class T>
 [[gnu::always_inline]] inline bool compare_exchange(volatile T* address, T& expected, T desired, int bits,
-                                                    int failure_bits, bool is_weak) {
+                                                    int failure_bits, Strength strength) {
   Interception from;
   if (!from || from.thread().unwatched != 0) return swap_if_equal(address, expected, desired);
   std::optional<bool> fails_anyway;
   const auto result = [&, wanted = expected](AtomicValue found) {
     if (found != wanted) return Written();
-    if (!fails_anyway) fails_anyway = is_weak && is_spurious(from);
+    if (!fails_anyway) fails_anyway = strength == Strength::weak && is_spurious(from);
     return *fails_anyway ? Written() : Written(desired);
   };
   expected = perform_atomic(from, Op::cas, address, sizeof(T), {true, order_of(bits), order_of(failure_bits), result});
+  if (strength == Strength::unknown) note_unknown_strength(from);
   if (fails_anyway == true) ++from.thread().progress;  // To try again is not to spin.
   return result(expected).has_value();
 }
@@ -85,14 +97,14 @@ constexpr auto nand = [](auto found, auto operand) { return ~(found & operand); 
   UPDATE_HOOK(bits, T, fetch_nand, Op::exchange, nand)                                                               \
   int __tsan_atomic##bits##_compare_exchange_strong(volatile T* address, T* expected, T desired, int order,          \
                                                     int failure) {                                                   \
-    return compare_exchange(address, *expected, desired, order, failure, false);                                     \
+    return compare_exchange(address, *expected, desired, order, failure, Strength::strong);                          \
   }                                                                                                                  \
   int __tsan_atomic##bits##_compare_exchange_weak(volatile T* address, T* expected, T desired, int order,            \
                                                   int failure) {                                                     \
-    return compare_exchange(address, *expected, desired, order, failure, true);                                      \
+    return compare_exchange(address, *expected, desired, order, failure, Strength::weak);                            \
   }                                                                                                                  \
   T __tsan_atomic##bits##_compare_exchange_val(volatile T* address, T expected, T desired, int order, int failure) { \
-    compare_exchange(address, expected, desired, order, failure, false);                                             \
+    compare_exchange(address, expected, desired, order, failure, Strength::unknown);                                 \
     return expected;                                                                                                 \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -106,7 +118,10 @@ ATOMIC_HOOKS(64, std::uint64_t)
 ATOMIC_HOOKS(128, AtomicValue)
 
 void __tsan_atomic_thread_fence(int order) {
-  if (Interception from; from) return perform_fence(from, order_of(order));
+  if (Interception from; from) {
+    if (from.run().traced) from.run().stale_accesses.note_fence(from, order_of(order));
+    return perform_fence(from, order_of(order));
+  }
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

@@ -35,8 +35,12 @@ bool must_precede(const LoggedAccess& from, const LoggedAccess& to) {
   return is_cause_of(from, to) || is_overwritten_by(from, to);
 }
 
+bool has_fence_between(const LoggedAccess& from, const LoggedAccess& to, std::uint32_t FenceCounts::* kind) {
+  return from.thread == to.thread && from.fences.*kind < to.fences.*kind;
+}
+
 /// Makes the start of a chain of causes happen before its end.
-std::vector<StrongerOrder> synchronising(std::span<const LoggedAccess* const> path) {
+std::vector<StrongerOrder> synchronising(std::span<const LoggedAccess* const> path, bool by_fences) {
   const auto needs_pairing = [&](std::size_t at) {
     return at > 0 && at < path.size() && !is_strongly_before(*path[at - 1], *path[at]);
   };
@@ -47,7 +51,27 @@ std::vector<StrongerOrder> synchronising(std::span<const LoggedAccess* const> pa
     const std::memory_order present = path[at]->order;
     if (needs_pairing(at) ? acquires(present) : releases(present)) continue;
     const std::memory_order needed = needs_pairing(at) ? std::memory_order_acquire : std::memory_order_release;
+    // A fence does the same from anywhere between this access and its neighbour in the chain.
+    const std::size_t later = needs_pairing(at) ? at + 1 : at;
+    if (by_fences && later > 0 && later < path.size() && path[later - 1]->thread == path[later]->thread) {
+      const auto kind = needs_pairing(at) ? &FenceCounts::acquire : &FenceCounts::release;
+      if (!has_fence_between(*path[later - 1], *path[later], kind)) changes.push_back({path[later], needed, true});
+      continue;
+    }
     changes.push_back({path[at], present == std::memory_order_relaxed ? needed : std::memory_order_acq_rel});
+  }
+  return changes;
+}
+
+/// A cycle is ruled out if each stretch of it that one thread orders has a sequentially consistent fence.
+std::vector<StrongerOrder> missing_fences(std::span<const LoggedAccess* const> path) {
+  std::vector<StrongerOrder> changes;
+  for (std::size_t first = 0, last = 0; first < path.size(); first = ++last) {
+    bool has_fence = false;
+    for (; last + 1 < path.size() && is_strongly_before(*path[last], *path[last + 1]); ++last) {
+      has_fence |= has_fence_between(*path[last], *path[last + 1], &FenceCounts::sequential);
+    }
+    if (last > first && !has_fence) changes.push_back({path[last], std::memory_order_seq_cst, true});
   }
   return changes;
 }
@@ -56,7 +80,19 @@ std::vector<StrongerOrder> synchronising(std::span<const LoggedAccess* const> pa
 
 std::size_t AccessLog::add(LoggedAccess access) {
   access.number = accesses_.size();
+  if (const auto own = fences_.find(access.thread); own != fences_.end()) access.fences = own->second;
   return accesses_.emplace_back(std::move(access)).number;
+}
+
+void AccessLog::add_fence(TaskIndex thread, std::memory_order order) {
+  FenceCounts& counts = fences_[thread];
+  if (acquires(order)) ++counts.acquire;
+  if (releases(order)) ++counts.release;
+  if (order == std::memory_order_seq_cst) ++counts.sequential;
+}
+
+bool AccessLog::has_fences(const Path& path) const {
+  return std::ranges::any_of(path, [&](const LoggedAccess* access) { return fences_.contains(access->thread); });
 }
 
 AccessLog::Path AccessLog::path_to(std::size_t last, Relation& leads, Relation& has_missed) const {
@@ -84,9 +120,13 @@ AccessLog::Path AccessLog::path_to(std::size_t last, Relation& leads, Relation& 
 }
 
 std::vector<StrongerOrder> AccessLog::orders_against(std::size_t stale) const {
-  if (const Path causes = path_to(stale, is_cause_of, saw_less_than); !causes.empty()) return synchronising(causes);
+  if (const Path causes = path_to(stale, is_cause_of, saw_less_than); !causes.empty()) {
+    return synchronising(causes, has_fences(causes));
+  }
+  const Path cycle = path_to(stale, must_precede, is_overwritten_by);
+  if (has_fences(cycle)) return missing_fences(cycle);
   std::vector<StrongerOrder> changes;
-  for (const LoggedAccess* access : path_to(stale, must_precede, is_overwritten_by)) {
+  for (const LoggedAccess* access : cycle) {
     if (access->order != std::memory_order_seq_cst) changes.push_back({access, std::memory_order_seq_cst});
   }
   return changes;

@@ -7,7 +7,9 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -15,6 +17,13 @@
 #include "sequential_order.hpp"
 
 namespace twinrun::plain {
+
+/// How many fences a thread has passed that are at least that strong.
+struct FenceCounts {
+  std::uint32_t acquire = 0;
+  std::uint32_t release = 0;
+  std::uint32_t sequential = 0;
+};
 
 struct LoggedAccess {
   TaskIndex thread;
@@ -27,6 +36,7 @@ struct LoggedAccess {
   bool has_failure_order;  ///< It is a compare-and-swap that failed, and `order` is not its order for success.
   SiteId site;
   std::size_t number = 0;  ///< In order of execution.
+  FenceCounts fences{};    ///< Those before it.
 
   Rank rank() const { return written ? *written : *read; }
 };
@@ -34,15 +44,17 @@ struct LoggedAccess {
 struct StrongerOrder {
   const LoggedAccess* access;
   std::memory_order order;
+  bool is_fence = false;  ///< The order is that of a new fence just before the access.
 };
 
 class AccessLog {
  public:
   /// Gives its number.
   std::size_t add(LoggedAccess access);
+  void add_fence(TaskIndex thread, std::memory_order order);
 
-  /// The changes that together rule out that stale access: release and acquire where they suffice. Empty if it is on no
-  /// cycle among the accesses near it.
+  /// The changes that together rule out that stale access: release and acquire where they suffice. Among threads that
+  /// use fences they are the fences that are missing. Empty if it is on no cycle among the accesses near it.
   std::vector<StrongerOrder> orders_against(std::size_t stale) const;
   /// Whether each access is near all the others.
   bool is_short() const { return accesses_.size() <= reach; }
@@ -56,7 +68,10 @@ class AccessLog {
   /// The shortest that ends at `last` and starts at an access that `last` has missed. Empty if there is none.
   Path path_to(std::size_t last, Relation& leads, Relation& has_missed) const;
 
+  bool has_fences(const Path& path) const;
+
   std::deque<LoggedAccess> accesses_;
+  std::map<TaskIndex, FenceCounts> fences_;  ///< Only of the threads that have any.
 };
 
 }  // namespace twinrun::plain

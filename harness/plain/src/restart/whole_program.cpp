@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <ranges>
+#include <span>
 
 #include <twinrun/launch/random_strategy.hpp>
 
@@ -15,6 +17,8 @@
 
 namespace twinrun::plain {
 namespace {
+
+constexpr std::size_t most_last_lines = 5;
 
 int highest_descriptor() {
   int highest = 0;
@@ -28,6 +32,15 @@ Heap& heap_of_threaded_process() {
   // The C library's flag for that may lie among the program's variables, and must be set in the snapshot.
   ThreadSlot::numbered(0);
   return program_heap();
+}
+
+/// GoogleTest's first complaint, or else the last lines. An exit status alone would not say what went wrong.
+std::span<const std::string> telling_lines(std::span<const std::string> output) {
+  constexpr std::size_t most_lines = 10;
+  const auto first = std::ranges::find_if(output, [](const std::string& line) { return line.ends_with(": Failure"); });
+  if (first == output.end()) return output.last(std::min(output.size(), most_last_lines));
+  const auto end = std::find_if(first, output.end(), [](const std::string& line) { return line.starts_with("[  "); });
+  return {first, std::min<std::size_t>(end - first, most_lines)};
 }
 
 }  // namespace
@@ -95,8 +108,10 @@ void WholeProgram::add_output(trace::Execution& execution, bool traced) const {
   if (!execution.endless) execution.outcome.output = std::move(lines);
   lines = errors_->take_lines();
   if (!traced || execution.outcome.verdict != Verdict::panic) return;
-  constexpr std::size_t most_error_lines = 5;
-  for (const std::string& line : std::span(lines).last(std::min(lines.size(), most_error_lines))) {
+  if (execution.message.starts_with(bad_exit)) {
+    for (const std::string& line : telling_lines(execution.outcome.output)) execution.message += "\nstdout: " + line;
+  }
+  for (const std::string& line : std::span(lines).last(std::min(lines.size(), most_last_lines))) {
     execution.message += "\nstderr: " + line;
   }
 }

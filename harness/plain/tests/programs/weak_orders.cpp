@@ -16,7 +16,7 @@
 
 namespace {
 
-std::array<std::memory_order, 200> order_by_line{};
+std::array<std::memory_order, 300> order_by_line{};
 
 std::memory_order order(std::source_location here = std::source_location::current()) {
   return order_by_line.at(here.line());
@@ -124,6 +124,29 @@ void crossed_writes() {
   assert(x == 2 || y == 2);
 }
 
+/// A relaxed fence does nothing, so this is a place for one.
+void fence(std::memory_order strength) {
+  if (strength != std::memory_order_relaxed) std::atomic_thread_fence(strength);
+}
+
+int read_after_fence(const std::atomic<int>& atomic) { return fence(order()), atomic.load(std::memory_order_relaxed); }
+
+void write_and_fence(std::atomic<int>& atomic, std::memory_order strength) {
+  atomic.store(1, std::memory_order_relaxed);
+  fence(strength);
+}
+
+void half_fenced_message() {
+  together([] { write_and_fence(x, std::memory_order_release), y.store(1, std::memory_order_relaxed); },
+           [] { assert(y.load(std::memory_order_relaxed) == 0 || read_after_fence(x) == 1); });
+}
+
+void half_fenced_exclusion() {
+  together([] { write_and_fence(x, std::memory_order_seq_cst), seen[0] = y.load(std::memory_order_relaxed); },
+           [] { write_and_fence(y, std::memory_order_relaxed), seen[1] = read_after_fence(x); });
+  assert(seen[0] || seen[1]);
+}
+
 void sleep_then_read() {
   y.store(1, std::memory_order_relaxed);
   together([] { x.store(1, order()); },  // before the sleep ends
@@ -165,6 +188,8 @@ int main(int count, char** words) {
   if (shape == "lost_wake_up") lost_wake_up();
   if (shape == "independent_reads") independent_reads();
   if (shape == "crossed_writes") crossed_writes();
+  if (shape == "half_fenced_message") half_fenced_message();
+  if (shape == "half_fenced_exclusion") half_fenced_exclusion();
   if (shape == "sleep_then_read") sleep_then_read();
   if (shape == "free_after_read") free_after_read();
 }

@@ -103,6 +103,8 @@ class ExploreResult(_OfOneExecution):
     """A scenario with less in it and the same failure."""
     save_error: str = ""
     """Why a file of the failure could not be written to `out`."""
+    caveats: tuple[str, ...] = ()
+    """What a search that found nothing has left out, a sentence each."""
 
     def __str__(self) -> str:
         return super().__str__() + (f"{self.save_error}\n" if self.save_error else "")

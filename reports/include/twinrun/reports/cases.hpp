@@ -59,6 +59,7 @@ struct CaseResult {
   std::optional<Failure> failure;
   trace::Execution execution;            ///< Of a replay that has no `failure`.
   std::vector<trace::Outcome> outcomes;  ///< If they were asked for. The list is complete if `exhausted`.
+  std::vector<std::string> caveats;      ///< What a search that found nothing has left out, a sentence each.
 };
 
 }  // namespace twinrun::reports

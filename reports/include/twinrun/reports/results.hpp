@@ -57,7 +57,7 @@ struct ChecksResult {
 struct OutcomesResult {
   bool complete = true;
   std::vector<trace::Outcome> outcomes;
-  std::string note;  ///< Which limit cut the list short.
+  std::string note;  ///< Which limit cut the list short, and what else the search left out.
 };
 
 struct ExploreResult {
@@ -65,7 +65,8 @@ struct ExploreResult {
   std::uint64_t runs = 0;
   bool exhausted = false;  ///< Every schedule was tried.
   std::optional<Failure> failure;
-  std::string save_error;  ///< Why a file of the failure could not be written.
+  std::string save_error;            ///< Why a file of the failure could not be written.
+  std::vector<std::string> caveats;  ///< What a search that found nothing has left out, a sentence each.
 };
 
 struct ReplayResult {

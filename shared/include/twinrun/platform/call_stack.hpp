@@ -1,6 +1,7 @@
 // Call stacks, and what the program's symbols and debug information say about an address.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -37,6 +38,8 @@ std::vector<StackFrame> frames_of(std::span<const CodeAddress> stack);
 std::optional<StackFrame> innermost_users_frame(std::span<const CodeAddress> stack);
 /// The name of the global or static variable in which `address` lies, or nothing. This needs no `-g`.
 std::string static_variable_at(const void* address);
+/// How many bytes into that variable it lies, or 0 if that is not known.
+std::size_t offset_in_static_variable(const void* address);
 
 /// `withdraw(int) at bank.cpp:12`, or with no debug information `withdraw(int) in bank+0x1a2b`.
 std::string to_string(const StackFrame& frame);

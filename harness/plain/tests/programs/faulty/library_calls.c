@@ -1,7 +1,10 @@
 // Calls of the C library: those that twinrun must refuse by name, and those whose effects it must see.
 #define _GNU_SOURCE
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
@@ -73,6 +76,22 @@ RACING(strncpy, strncpy(text, greeting, 8))
 RACING(strcat, strcat(text, "s"))
 RACING(snprintf, snprintf(text, sizeof text, "%ld", result + 100))
 RACING(sprintf, sprintf(text, "%s", "new"))
+RACING(strncat, strncat(text, greeting, 2))
+RACING(strchr, strchr(text, 'z'))
+RACING(strrchr, strrchr(text, 'z'))
+RACING(strstr, strstr(text, greeting))
+RACING(memchr, memchr(text, 'z', 8))
+RACING(strdup, strdup(text))
+RACING(strtok, strtok(text, "x"))
+RACING(strsep, strsep(&(char*){text}, "x"))
+RACING(read, read(open("/dev/zero", O_RDONLY), text, 4))
+RACING(readv, readv(open("/dev/zero", O_RDONLY), (struct iovec[]){{buffer, 1}, {text, 4}}, 2))
+RACING(pread, pread(open("/dev/zero", O_RDONLY), text, 4, 0))
+RACING(fread, fread(text, 1, 4, fmemopen(greeting, 5, "r")))
+RACING(fgets, fgets(text, 8, fmemopen(greeting, 5, "r")))
+RACING(write, write(STDOUT_FILENO, text, 4))
+RACING(send, send(quiet_socket(), text, 4, 0))
+RACING(puts, puts(text))
 
 // What is written before a send may be read after the receive.
 static void send_message(void) {
@@ -107,6 +126,88 @@ static void cleanup_handlers(void) {
   assert(cleaned == 4);
 }
 
+static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
+static pthread_spinlock_t spin;
+static pthread_barrier_t barrier;
+static sem_t semaphore;
+
+// Each uses an object after its end. The mended form initialises it again first.
+#define DESTROYED(name, initialise, destroy, use) \
+  static void destroyed_##name(void) {            \
+    initialise;                                   \
+    destroy;                                      \
+    if (mended) initialise;                       \
+    use;                                          \
+  }
+DESTROYED(mutex, lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER, pthread_mutex_destroy(&lock), pthread_mutex_lock(&lock))
+DESTROYED(condition, pthread_cond_init(&condition, NULL), pthread_cond_destroy(&condition), pthread_cond_signal(&condition))
+DESTROYED(rwlock, pthread_rwlock_init(&rwlock, NULL), pthread_rwlock_destroy(&rwlock), pthread_rwlock_rdlock(&rwlock))
+DESTROYED(spin, pthread_spin_init(&spin, 0), pthread_spin_destroy(&spin), pthread_spin_lock(&spin))
+DESTROYED(barrier, pthread_barrier_init(&barrier, NULL, 1), pthread_barrier_destroy(&barrier), pthread_barrier_wait(&barrier))
+DESTROYED(semaphore, sem_init(&semaphore, 0, 1), sem_destroy(&semaphore), sem_wait(&semaphore))
+
+static void take_lock(void) { pthread_mutex_lock(&lock); }
+static void destroys_a_held_lock(void) {
+  take_lock();
+  pthread_mutex_destroy(&lock);
+}
+static void ends_with_a_lock(void) { together(take_lock, take_lock); }
+
+static void nap(void) { sleep(2); }
+static void joins_with_a_limit(void) {
+  pthread_t sleeper = start(nap);
+  assert(pthread_tryjoin_np(sleeper, NULL) == EBUSY);
+  assert(pthread_timedjoin_np(sleeper, NULL, &(struct timespec){time(NULL) + 1}) == ETIMEDOUT);
+  assert(pthread_timedjoin_np(sleeper, NULL, &(struct timespec){time(NULL) + 5}) == 0);
+  for (pthread_t quick = start(change_text); pthread_tryjoin_np(quick, NULL) != 0;) continue;
+  assert(text[2] == 0);
+}
+
+// As a lightweight semaphore does, it spins for long before it waits. But a timeout does not give its claim back.
+static atomic_int permits;
+static void claim_permit(void) {
+  for (int round = 0; round < 10000 && permits <= 0; ++round) continue;
+  result = permits-- > 0 || sem_timedwait(&semaphore, &(struct timespec){time(NULL) + 1}) == 0;
+}
+static void give_permit(void) {
+  if (permits++ < 0) sem_post(&semaphore);
+}
+static void times_out_after_a_long_spin(void) {
+  sem_init(&semaphore, 0, 0);
+  together(claim_permit, give_permit);
+  assert(result + permits == 1);
+}
+
+static void (*volatile again)(void);
+static void recurses(void) {
+  if (!again) again = recurses;
+  again();
+  again();
+}
+
+static atomic_int slots[4];
+static void fill_slot(void) { slots[3] = 1; }
+static void check_slot(void) { assert(slots[3] == 0); }
+static void joins_nobody(void) {
+  start(check_slot);
+  start(fill_slot);
+}
+
+static void swap_weakly(void) { printf("%d\n", atomic_compare_exchange_weak(&slots[0], &(int){0}, 1)); }
+static void swaps_weakly(void) { pthread_join(start(swap_weakly), NULL); }
+
+static void count_up(void) { ++cleaned; }
+static void loses_an_update(void) {
+  together(count_up, count_up);
+  printf("%d\n", cleaned);
+}
+
+static void fails_as_googletest_does(void) {
+  puts("a.cpp:3: Failure\nExpected: 2\n[  FAILED  ] A.B\n\n\n\n\n\n 1 FAILED TEST");
+  exit(1);
+}
+
 MAIN(PROGRAM(calls_fork), PROGRAM(calls_system), PROGRAM(calls_getrandom), PROGRAM(calls_arc4random_uniform),
      PROGRAM(calls_open), PROGRAM(waits_in_read), PROGRAM(waits_in_readv), PROGRAM(waits_in_recv),
      PROGRAM(waits_in_eventfd_read), PROGRAM(calls_accept), PROGRAM(calls_poll), PROGRAM(calls_ppoll),
@@ -114,4 +215,4 @@ MAIN(PROGRAM(calls_fork), PROGRAM(calls_system), PROGRAM(calls_getrandom), PROGR
      PROGRAM(calls_timer_create), PROGRAM(waits_in_write), PROGRAM(stuck_in_flock), PROGRAM(races_memcpy),
      PROGRAM(races_memmove), PROGRAM(races_memset), PROGRAM(races_memcmp), PROGRAM(races_strlen), PROGRAM(races_strcmp),
      PROGRAM(races_strcpy), PROGRAM(races_strncpy), PROGRAM(races_strcat), PROGRAM(races_snprintf),
-     PROGRAM(races_sprintf), PROGRAM(ordered_by_a_socket), PROGRAM(cleanup_handlers))
+     PROGRAM(races_sprintf), PROGRAM(ordered_by_a_socket), PROGRAM(cleanup_handlers), PROGRAM(races_strncat), PROGRAM(races_strchr), PROGRAM(races_strrchr), PROGRAM(races_strstr), PROGRAM(races_memchr), PROGRAM(races_strdup), PROGRAM(races_strtok), PROGRAM(races_strsep), PROGRAM(races_read), PROGRAM(races_readv), PROGRAM(races_pread), PROGRAM(races_fread), PROGRAM(races_fgets), PROGRAM(races_write), PROGRAM(races_send), PROGRAM(races_puts), PROGRAM(destroyed_mutex), PROGRAM(destroyed_condition), PROGRAM(destroyed_rwlock), PROGRAM(destroyed_spin), PROGRAM(destroyed_barrier), PROGRAM(destroyed_semaphore), PROGRAM(destroys_a_held_lock), PROGRAM(ends_with_a_lock), PROGRAM(joins_with_a_limit), PROGRAM(times_out_after_a_long_spin), PROGRAM(recurses), PROGRAM(joins_nobody), PROGRAM(swaps_weakly), PROGRAM(loses_an_update), PROGRAM(fails_as_googletest_does))
