@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 #include <ranges>
 #include <utility>
+
+#include "waits.hpp"
 
 namespace twinrun::reports {
 namespace {
@@ -210,7 +211,9 @@ std::vector<Switch> switches_of(const Failure& failure) {
   std::vector<Switch> switches;
   for (const auto& [first, second] : execution.orderings) {
     if (first < dropped || first >= second || second - dropped >= execution.events.size()) continue;
-    switches.push_back({first - dropped, second - dropped, true});
+    // Each task draws its own numbers, so the order of two draws matters only through the clock.
+    const auto draws = [&](std::uint64_t at) { return execution.events[at - dropped].op == Op::random; };
+    if (!draws(first) || !draws(second)) switches.push_back({first - dropped, second - dropped, true});
   }
   if (switches.size() > most_switches) switches.erase(switches.begin(), switches.end() - most_switches);
   const bool blames_schedule = failure.verdict == Verdict::panic || failure.verdict == Verdict::deadlock;
@@ -241,24 +244,6 @@ std::optional<std::size_t> origin_of_panic(const trace::Execution& execution) {
 std::size_t waker_of(std::span<const trace::Event> events, std::size_t position) {
   while (position > 0 && events[position].op == Op::wake) --position;
   return position;
-}
-
-std::vector<std::size_t> telling_waits(const trace::Execution& execution, std::size_t most) {
-  std::set<std::string_view> holders;
-  for (const trace::Waiting& waiting : execution.waiting) {
-    if (waiting.op != Op::end_scope) holders.insert(waiting.holders.begin(), waiting.holders.end());
-  }
-  std::map<std::pair<std::string_view, std::uint32_t>, std::size_t> at_place;
-  std::vector<std::pair<bool, std::size_t>> ranks;
-  for (const trace::Waiting& waiting : execution.waiting) {
-    ranks.emplace_back(!holders.contains(waiting.task), at_place[{waiting.place.file, waiting.place.line}]++);
-  }
-  std::vector<std::size_t> chosen(ranks.size());
-  std::iota(chosen.begin(), chosen.end(), 0);
-  std::ranges::stable_sort(chosen, {}, [&](std::size_t at) { return ranks[at]; });
-  chosen.resize(std::min(most, chosen.size()));
-  std::ranges::sort(chosen);
-  return chosen;
 }
 
 Causes causes_of(const Failure& failure, std::size_t length, std::span<const std::size_t> symptoms,

@@ -29,9 +29,6 @@ std::vector<Switch> switches_of(const Failure& failure);
 std::optional<std::size_t> origin_of_panic(const trace::Execution& execution);
 /// The step that led to the `wake` at `position`.
 std::size_t waker_of(std::span<const trace::Event> events, std::size_t position);
-/// At most `most` indices of `execution.waiting`, in order. Tasks that hold up others go first, and then one for each
-/// place.
-std::vector<std::size_t> telling_waits(const trace::Execution& execution, std::size_t most);
 
 struct Causes {
   static constexpr unsigned far = 12;

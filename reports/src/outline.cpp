@@ -1,12 +1,17 @@
 #include "outline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cctype>
 #include <map>
 #include <ranges>
 #include <tuple>
 #include <utility>
+
+#include <twinrun/trace/composite.hpp>
+
+#include "topics.hpp"
 
 namespace twinrun::reports {
 namespace {
@@ -24,10 +29,28 @@ constexpr unsigned rank_of_far_step = 7;
 constexpr unsigned no_rank = UINT32_MAX;
 /// The latest so many of the network's mishaps rank as high as any note.
 constexpr std::size_t few_mishaps = 8;
+/// So many of the latest notes rank best if they are on a topic of the failure.
+constexpr std::size_t most_notes_on_topic = 16;
+/// What came before so many firings of timers is old: in a protocol with timeouts, it belongs to earlier rounds.
+constexpr std::size_t timers_until_old = 8;
+constexpr unsigned rank_of_old_row = 8;
+/// A step is rare if its place has taken at most so many, and common if it has taken at least so many.
+constexpr std::size_t rare_steps = 3;
+constexpr std::size_t common_steps = 16;
 
-bool is_noise(const trace::Event& event) {
+bool is_noise(const trace::Event& event, const trace::Labels& labels) {
   if (event.status != trace::Status::ok) return false;
+  if (event.op == Op::unlock || event.op == Op::relock) {
+    const auto label = labels.find(event.object);
+    return label != labels.end() && !trace::composite_kind(label->second).empty();
+  }
   return (event.op == Op::check && event.value == "0") || event.op == Op::end_timeout;
+}
+
+bool is_at_switch(std::size_t position, std::span<const Switch> switches) {
+  return std::ranges::any_of(switches, [position](const Switch& turn) {
+    return turn.first == position || (turn.is_tested && turn.second == position);
+  });
 }
 
 /// 0 for 1, 1 for 2 or 3, 2 for 4 to 7, and so on.
@@ -92,9 +115,8 @@ class Outliner {
       }
       if (at == length_) break;
       const trace::Event& event = events_[at];
-      const bool matters = std::ranges::any_of(
-          switches_, [at](const Switch& turn) { return turn.first == at || (turn.is_tested && turn.second == at); });
-      if (is_noise(event) && !matters && at != failure_.rejected_event) continue;
+      const bool matters = is_at_switch(at, switches_);
+      if (is_noise(event, failure_.execution.labels) && !matters && at != failure_.rejected_event) continue;
       const std::size_t site = sites({event.place.file, event.place.line, event.op});
       entries_.push_back(
           {{.position = at, .matters = matters}, site, actions({site, event.task, event.object, event.status})});
@@ -165,27 +187,118 @@ class Outliner {
     return entry.distance / 6 + std::max(commonness, 2U) - 1 + staleness + (is_aside ? commonness : 0);
   }
 
-  void rank_rows() {
-    const Causes causes = causes_of(failure_, length_, symptoms(), switches_);
-    set_distances(causes);
-    const std::size_t panic = origin_of_panic(failure_.execution).value_or(length_);
-    const bool knows_who = !switches_.empty() || !failure_.execution.waiting.empty() || entries_.back().row.in_loop;
-    std::map<std::size_t, std::size_t> at_site;
-    for (const Entry& entry : entries_) ++at_site[entry.site];
+  /// The position before which events are old.
+  std::size_t end_of_old(std::size_t panic) const {
+    std::size_t at = std::min(panic, length_);
+    for (std::size_t timers = 0; at > 0 && timers < timers_until_old;) timers += events_[--at].op == Op::timer ? 1 : 0;
+    return at;
+  }
+
+  std::size_t steps_at_site_of(std::size_t position) const {
+    const auto entry = std::ranges::find_if(
+        entries_, [&](const Entry& each) { return !each.row.note && each.row.position == position; });
+    return entry == entries_.end() ? 0 : at_site_[entry->site];
+  }
+
+  /// Nearly any change to a busy loop makes a failure go away, by changing all that follows. So a switch between common
+  /// steps only sets the scene if it is old, or if there is one between rare steps.
+  std::vector<Switch> main_switches(std::size_t old) const {
+    const auto steps_at = [&](const Switch& turn) {
+      return std::array{steps_at_site_of(turn.first), steps_at_site_of(turn.second)};
+    };
+    const bool has_rare = std::ranges::any_of(switches_, [&](const Switch& turn) {
+      return turn.is_tested && std::ranges::max(steps_at(turn)) <= rare_steps;
+    });
+    std::vector<Switch> main = switches_;
+    std::erase_if(main, [&](const Switch& turn) {
+      return turn.is_tested && std::ranges::min(steps_at(turn)) >= common_steps && (has_rare || turn.second < old);
+    });
+    return main;
+  }
+
+  /// Those of its message, and of the last note of the task that failed.
+  std::set<std::string> topics_of_failure(std::size_t panic) const {
+    std::set<std::string> topics = topics_of(failure_.execution.message);
+    if (length_ == 0 || !failure_.execution.waiting.empty() || entries_.back().row.in_loop) return topics;
+    const std::string& task = events_[std::min(panic, length_ - 1)].task;
+    for (const Entry& entry : entries_ | std::views::reverse) {
+      const trace::Note* note = entry.row.note;
+      if (note == nullptr || note->by_network || note->task != task || entry.row.position > panic) continue;
+      topics.merge(topics_of(note->text));
+      break;
+    }
+    return topics;
+  }
+
+  void rank_steps(const Causes& causes, bool has_main_switch) {
+    std::set<std::string_view> objects;
+    for (const Entry& entry : entries_) {
+      if (!entry.row.note && entry.distance == 0) objects.insert(events_[entry.row.position].object);
+    }
+    for (Entry& entry : entries_) {
+      if (entry.row.note) continue;
+      const trace::Event& event = events_[entry.row.position];
+      entry.rank = rank_of_step(entry, doublings(at_site_[entry.site]), causes);
+      // What those tasks seldom do to those objects is likely to be the other half of a race.
+      const bool is_involved =
+          causes.tasks.contains(event.task) && event.object.contains('#') && objects.contains(event.object);
+      if (is_involved && at_site_[entry.site] <= rare_steps) entry.rank = std::min(entry.rank, 2U);
+      if (entry.row.matters && entry.distance != 0) entry.rank = has_main_switch ? no_rank : rank_of_old_row;
+    }
+  }
+
+  void rank_notes(const Causes& causes, bool has_main_switch, std::size_t panic, std::size_t old) {
+    const bool knows_who = has_main_switch || !failure_.execution.waiting.empty() || entries_.back().row.in_loop;
+    const std::set<std::string> topics = topics_of_failure(panic);
+    const auto is_topic = [&](const std::string& topic) { return topics.contains(topic); };
     std::map<std::size_t, std::size_t> later_alike;
     std::size_t later_mishaps = 0;
+    std::size_t later_on_topic = 0;
     for (Entry& entry : entries_ | std::views::reverse) {
       const trace::Note* note = entry.row.note;
-      const unsigned commonness = doublings(at_site[entry.site]);
-      if (note == nullptr) {
-        entry.rank = rank_of_step(entry, commonness, causes);
-      } else if (entry.row.position > panic) {
+      if (note == nullptr) continue;
+      const bool is_old = entry.row.position < old;
+      if (entry.row.position > panic) {
         entry.rank = no_rank;
       } else if (note->by_network) {
-        entry.rank = ++later_mishaps <= few_mishaps ? 1 : 2 * doublings(later_mishaps);
+        const std::size_t few = is_old ? rare_steps : few_mishaps;
+        entry.rank = ++later_mishaps <= few ? 1 : std::max(2 * doublings(later_mishaps), is_old ? rank_of_old_row : 0);
       } else {
         const bool is_aside = knows_who && !causes.tasks.contains(note->task);
-        entry.rank = rank_of_note(entry, commonness, doublings(++later_alike[entry.action]), is_aside);
+        const std::size_t alike = at_site_[entry.site];
+        entry.rank = rank_of_note(entry, doublings(alike), doublings(++later_alike[entry.action]), is_aside);
+        if (is_old && alike > rare_steps && entry.distance > 1) entry.rank = std::max(entry.rank, rank_of_old_row + 1);
+        if (later_on_topic < most_notes_on_topic && std::ranges::any_of(topics_of(note->text), is_topic)) {
+          entry.rank = std::min(entry.rank, ++later_on_topic <= most_notes_on_topic / 2 ? 1U : 3U);
+        }
+      }
+    }
+  }
+
+  void rank_rows() {
+    at_site_.assign(entries_.size(), 0);
+    for (const Entry& entry : entries_) ++at_site_[entry.site];
+    const std::size_t panic = origin_of_panic(failure_.execution).value_or(length_);
+    const std::size_t old = end_of_old(panic);
+    const std::vector<Switch> main = main_switches(old);
+    const Causes causes = causes_of(failure_, length_, symptoms(), main);
+    set_distances(causes);
+    rank_steps(causes, !main.empty());
+    rank_notes(causes, !main.empty(), panic, old);
+    rank_unlocks();
+  }
+
+  /// An unlock says nothing without its lock, so it ranks just behind that at best.
+  void rank_unlocks() {
+    std::map<std::pair<std::string_view, std::string_view>, unsigned> of_locks;
+    for (Entry& entry : entries_) {
+      if (entry.row.note) continue;
+      const trace::Event& event = events_[entry.row.position];
+      unsigned& of_lock = of_locks[{event.task, event.object}];
+      if (event.op != Op::unlock && event.op != Op::read_unlock) {
+        of_lock = entry.distance == 0 ? 0 : entry.rank;
+      } else if (entry.distance != 0) {
+        entry.rank = std::max(entry.rank, of_lock == no_rank ? no_rank : of_lock + 1);
       }
     }
   }
@@ -252,8 +365,10 @@ class Outliner {
       if (entry.row.matters) marked.insert(entry.row.position);
     }
     for (const Switch& turn : switches_) {
-      if (marked.contains(turn.first)) outline.switches.push_back(turn);
+      if (marked.contains(turn.first) && (!turn.is_tested || marked.contains(turn.second)))
+        outline.switches.push_back(turn);
     }
+    for (Row& row : outline.rows) row.matters = !row.note && is_at_switch(row.position, outline.switches);
     return outline;
   }
 
@@ -262,6 +377,7 @@ class Outliner {
   std::vector<Switch> switches_;
   std::size_t length_ = 0;  ///< Events after a rejected one mean nothing.
   std::vector<Entry> entries_;
+  std::vector<std::size_t> at_site_;  ///< How many entries each site has.
 };
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <map>
 
+#include <twinrun/trace/composite.hpp>
+
 #include "text.hpp"
 
 namespace twinrun::reports {
@@ -58,6 +60,36 @@ std::string action_of(const trace::Event& event, const DisplayNames& name) {
   return text + (value_is_old(event.op) ? ", was " : " -> ") + value;
 }
 
+/// What a step on a part of a latch, a barrier or a wait for a signal is called.
+std::optional<std::string> composite_action_of(const trace::Event& event, const std::string& label) {
+  if (trace::composite_kind(label).empty()) return std::nullopt;
+  const std::string_view whole = trace::whole_of(label);
+  switch (event.op) {
+    case Op::sub:
+      return fmt::format("count_down({}), was {}", whole, printable(event.value));
+    case Op::lock:
+      return fmt::format("arrives at {}", whole);
+    case Op::unlock:
+      return fmt::format("leaves {}", whole);
+    case Op::relock:
+    case Op::wake:
+      return fmt::format("wakes on {}", whole);
+    case Op::recv:
+    case Op::wait:
+    case Op::acquire:
+      return fmt::format("wait({})", whole);
+    case Op::try_recv:
+      return fmt::format("try_wait({}) -> {}", whole, event.status == trace::Status::closed);
+    case Op::close:
+    case Op::notify_all:
+      return fmt::format("opens {}", whole);
+    case Op::release:
+      return fmt::format("passes on {}", whole);
+    default:
+      return std::nullopt;
+  }
+}
+
 }  // namespace
 
 DisplayNames::DisplayNames(const trace::Execution& execution) : labels_(execution.labels) {
@@ -86,7 +118,10 @@ std::vector<std::string> DisplayNames::operator()(std::vector<std::string> names
 }
 
 StoryStep step_of(const trace::Event& event, const DisplayNames& name) {
-  StoryStep step{.text = action_of(event, name), .place = event.place};
+  const std::optional<std::string> composite = composite_action_of(event, name(event.object));
+  StoryStep step{.text = composite ? *composite : action_of(event, name), .place = event.place};
+  // A latch opens by closing its channel.
+  if (composite && (event.status == trace::Status::closed || event.status == trace::Status::empty)) return step;
   if (event.status == trace::Status::blocked) {
     step.text += " blocks";
     step.kind = StoryStep::Kind::blocks;
@@ -109,6 +144,10 @@ StoryWait wait_of(const trace::Waiting& waiting, const DisplayNames& name) {
     wait.action = waiting.op == Op::join ? "join" : "end of scope";
     wait.sentence = waiting.op == Op::join ? "waits to join " : "waits at the end of its scope for ";
     wait.sentence += wait.holders.empty() ? "its children" : joined(wait.holders);
+  } else if (!wait.objects.empty() && !trace::composite_kind(wait.objects.front()).empty()) {
+    wait.objects.front() = std::string(trace::whole_of(wait.objects.front()));
+    wait.action = "wait";
+    wait.sentence = "waits for " + wait.objects.front();
   } else {
     wait.action = to_string(waiting.op);
     wait.sentence = fmt::format("waits in {}({})", wait.action, joined(wait.objects));

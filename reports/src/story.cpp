@@ -10,6 +10,7 @@
 #include "outline.hpp"
 #include "step_text.hpp"
 #include "text.hpp"
+#include "waits.hpp"
 
 namespace twinrun::reports {
 namespace {
@@ -146,7 +147,8 @@ void add_title(Story& story, const Failure& failure) {
 std::string context_of(const Failure& failure) {
   std::vector<std::string> parts;
   if (!failure.scenario.empty()) parts.push_back(printable(failure.scenario));
-  if (failure.check != Check::explore) parts.push_back(fmt::format("check '{}'", to_string(failure.check)));
+  if (failure.check != Check::explore && failure.check != Check::watchdog)
+    parts.push_back(fmt::format("check '{}'", to_string(failure.check)));
   if (!failure.runtime.empty()) parts.push_back("on " + printable(failure.runtime));
   if (failure.workers != 0) parts.push_back(counted(failure.workers, "worker"));
   return joined(parts);
@@ -159,10 +161,15 @@ trace::Place place_of(const Failure& failure) {
     return execution.events[*failure.rejected_event].place;
   }
   if (execution.place.line != 0) return execution.place;
-  // A parent that waits for its children is seldom where a deadlock's fault lies.
-  for (const trace::Waiting& waiting : execution.waiting) {
-    if (waiting.op != Op::end_scope && waiting.op != Op::join) return waiting.place;
+  // Neither a parent that waits for its children, nor a task that waits behind a cycle, is where the fault lies.
+  const auto is_telling = [](const trace::Waiting& waiting) {
+    return waiting.op != Op::end_scope && waiting.op != Op::join;
+  };
+  for (const std::size_t at : cycle_of_waits(execution)) {
+    if (is_telling(execution.waiting[at])) return execution.waiting[at].place;
   }
+  const auto first = std::ranges::find_if(execution.waiting, is_telling);
+  if (first != execution.waiting.end()) return first->place;
   return execution.waiting.empty() ? failure.place : execution.waiting.front().place;
 }
 

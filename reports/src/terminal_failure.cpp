@@ -7,10 +7,10 @@
 
 #include <twinrun/reports/terminal.hpp>
 
-#include "causes.hpp"
 #include "paint.hpp"
 #include "story.hpp"
 #include "text.hpp"
+#include "waits.hpp"
 
 namespace twinrun::reports {
 namespace {
@@ -142,7 +142,12 @@ class FailureText {
     const std::size_t place_width = margin_width(shown);
     for (const StoryWait& wait : shown)
       line(fmt::format("  {:<{}} {}", sentence(wait), width, margin(wait.place, place_width)));
-    if (shown.size() < story_.waits.size()) line("  and " + counted(story_.waits.size() - shown.size(), "more task"));
+    if (shown.size() == story_.waits.size()) return;
+    line("  and " + counted(story_.waits.size() - shown.size(), "more task"));
+    const std::vector<std::size_t> cycle = cycle_of_waits(failure_.execution);
+    if (cycle.size() <= shown.size()) return;
+    line(fmt::format("  These are part of a cycle of {}, which closes where {}.", counted(cycle.size(), "task"),
+                     sentence(story_.waits[cycle.back()])));
   }
 
   void difference() {

@@ -11,6 +11,11 @@
 namespace twinrun::reports {
 namespace {
 
+std::string on_one_line(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  return printable(text);
+}
+
 constexpr std::size_t most_gate_failures = 5;
 
 std::string badge(CheckStatus status, Paint paint) {
@@ -24,7 +29,7 @@ std::string entry_rows(const std::vector<Entry>& entries, Paint paint) {
   std::string text;
   for (const Entry& entry : entries) {
     text += fmt::format("{}  {:<{}}  {}\n", badge(entry.status, paint), printable(entry.name), width,
-                        printable(entry.note));
+                        on_one_line(entry.note));
   }
   return text;
 }
@@ -82,7 +87,7 @@ std::string to_text(const OutcomesResult& result, Style style) {
     return text + paint.faint(count + ", and there are no others.") + "\n" +
            (result.note.empty() ? "" : printable(result.note) + "\n");
   }
-  return text + paint.as(CheckStatus::inconclusive, count + " so far; there may be more: " + printable(result.note)) +
+  return text + paint.as(CheckStatus::inconclusive, count + " so far; there may be more: " + on_one_line(result.note)) +
          "\n";
 }
 
@@ -124,7 +129,8 @@ std::string to_text(const ReplayResult& result, Style style) {
               ? fmt::format("Reproduced: {}.\n", result.failure ? name_of(*result.failure) : to_string(result.verdict))
               : fmt::format("{}: it was saved as {}, and now gives {}.\n", paint.bold("Not reproduced"),
                             to_string(result.recorded), to_string(result.verdict));
-  return result.note.empty() ? text : text + printable(result.note) + "\n";
+  for (const std::string_view line : split_lines(result.note)) text += printable(line) + "\n";
+  return text;
 }
 
 std::string to_text(const FuzzResult& result, Style style) {

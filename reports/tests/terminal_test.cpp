@@ -83,6 +83,40 @@ Steps that led to it (100 other steps left out):
 )");
 }
 
+TEST(FailureText, ALongCycleIsCalledOneAndGivesThePlace) {
+  Failure failure{.verdict = Verdict::deadlock};
+  failure.execution.waiting = {{"bystander", trace::Op::lock, {"lock0"}, {"task0"}, {"queue.cpp", 1}}};
+  for (int task = 0; task < 20; ++task) {
+    const std::string next = std::to_string((task + 1) % 20);
+    failure.execution.waiting.push_back(
+        {"task" + std::to_string(task), trace::Op::lock, {"lock" + next}, {"task" + next}, {"ring.cpp", 2}});
+  }
+  EXPECT_THAT(to_text(failure),
+              testing::AllOf(HasSubstr("at ring.cpp:2"), testing::Not(HasSubstr("bystander")),
+                             HasSubstr("a cycle of 20 tasks, which closes where task19 waits in lock(lock0)")));
+}
+
+TEST(FailureText, TheLastRoundOfAProtocolGoesBeforeEarlierOnes) {
+  Failure failure{.message = "two leaders"};
+  trace::Execution& execution = failure.execution;
+  for (int term = 1; term <= 12; ++term) {
+    for (const std::string node : {"n0", "n1", "n2", "n3", "n4"}) {
+      execution.notes.push_back({execution.events.size(), node, "votes in term " + std::to_string(term)});
+      for (const trace::Op op : {trace::Op::timer, trace::Op::write, trace::Op::random})
+        execution.events.push_back({node, op});
+    }
+  }
+  execution.orderings = {{1, 4}, {17, 20}};
+  const std::string text = to_text(failure);
+  for (const std::string node : {"n0", "n1", "n2", "n3", "n4"})
+    EXPECT_THAT(text, HasSubstr(node + "  note: votes in term 12"));
+  EXPECT_THAT(text, testing::Not(testing::ContainsRegex("in term 1\n|step 18")));
+}
+
+TEST(ReplayText, ANoteKeepsItsLines) {
+  EXPECT_THAT(to_text(ReplayResult{.note = "one\ntwo"}), testing::EndsWith("\none\ntwo\n"));
+}
+
 TEST(FailureText, IsTheSameAfterATripThroughJson) {
   Report report = red_report("name");
   trace::Execution& execution = report.scenarios.back().failures[0].execution;

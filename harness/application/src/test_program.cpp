@@ -40,6 +40,10 @@ reports::Failure bad_ending(workers::Ended ended, const std::string& name) {
   constexpr std::size_t kept_output_bytes = 2000;
   const bool exited = ended.how == workers::Ended::How::finished;
   if (exited) ended.cause = fmt::format("exited with status {}", ended.exit_status);
+  // The program then ends with another status, so that it does not seem to have passed.
+  if (const std::string_view status = line_after("exit", ended.answers); !status.empty()) {
+    ended.cause = fmt::format("called exit({}) in the middle of a run", status);
+  }
   ended.errors.insert(0, ended.output.substr(ended.output.size() - std::min(ended.output.size(), kept_output_bytes)));
   reports::Failure failure = failure_of(ended, name);
   failure.replay_token = line_after("crash", ended.answers);
@@ -171,9 +175,25 @@ reports::CaseResult TestProgram::run(const CaseRun& run, const Context& context,
 /// A process that crashes or hangs leaves only a token, so another one has to trace those steps.
 trace::Execution TestProgram::steps_before_the_end(CaseRun run, const reports::Failure& failure, const Context& context,
                                                    workers::Heartbeat& heartbeat) const {
-  run.request = {.name = run.request.name, .token = failure.replay_token, .stops_short = true};
-  trace::Execution execution =
-      answer_of<reports::CaseResult>(ask(run, context, heartbeat)).value_or(reports::CaseResult()).execution;
+  const auto result_of = [&](bool examines_crash) {
+    run.request = {.name = run.request.name,
+                   .token = failure.replay_token,
+                   .stops_short = !examines_crash,
+                   .examines_crash = examines_crash};
+    return answer_of<reports::CaseResult>(ask(run, context, heartbeat)).value_or(reports::CaseResult());
+  };
+  trace::Execution execution;
+  if (failure.verdict == Verdict::crash) {
+    const std::optional<reports::Failure> again = result_of(true).failure;
+    if (again && again->verdict == Verdict::crash) execution = again->execution;
+  }
+  // A crash may leave too little of the process to tell of it, and a hang would take long to show again.
+  if (execution.events.empty()) {
+    trace::Execution before = result_of(false).execution;
+    before.place = std::move(execution.place);
+    before.remark = std::move(execution.remark);
+    execution = std::move(before);
+  }
   execution.outcome.verdict = failure.verdict;
   return execution;
 }

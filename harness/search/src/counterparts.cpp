@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
+#include <tuple>
 #include <utility>
 #include <vector>
+
+#include "align.hpp"
 
 namespace twinrun::search {
 namespace {
@@ -13,7 +17,6 @@ constexpr std::size_t most_names_paired = 256;
 constexpr std::size_t most_steps_aligned = 1000;
 constexpr std::uint64_t least_likeness_when_moved = 400;
 
-using Pairs = std::vector<std::pair<std::size_t, std::size_t>>;  ///< Of a saved and a present position.
 using Deeds = std::vector<const trace::Event*>;
 
 /// What one task did, or what was done to one object.
@@ -91,26 +94,6 @@ std::int64_t likeness(const Habits& saved, const Habits& present) {
   return 900 * common / (all_saved + all_present - common) + 100 * values / std::ssize(saved.values);
 }
 
-/// The heaviest way to pair two lists without changing the order of either. A weight of 0 forbids a pair.
-template <class Weight>
-Pairs align(std::size_t saved, std::size_t present, Weight weight_of) {
-  const std::size_t width = present + 1;
-  std::vector<std::uint64_t> best((saved + 1) * width);
-  for (std::size_t was = saved; was-- > 0;) {
-    for (std::size_t is = present; is-- > 0;) {
-      const std::size_t at = was * width + is;
-      best[at] = std::max({best[at + 1], best[at + width], best[at + width + 1] + weight_of(was, is)});
-    }
-  }
-  Pairs pairs;
-  for (std::size_t at = 0; best[at] != 0;) {
-    const std::size_t stride = best[at] == best[at + width] ? width : best[at] == best[at + 1] ? 1 : width + 1;
-    if (stride > width) pairs.emplace_back(at / width, at % width);
-    at += stride;
-  }
-  return pairs;
-}
-
 /// An edit mostly keeps the order in which things are made. What is left over may have been moved.
 Counterparts::Names pair_up(const std::vector<Habits>& saved, const std::vector<Habits>& present, unsigned doubt,
                             detail::Random& random) {
@@ -132,51 +115,16 @@ Counterparts::Names pair_up(const std::vector<Habits>& saved, const std::vector<
   // Mostly one good pair outweighs several poor ones. But a run that went astray shows little of what its tasks do.
   const bool trusts_order = doubt > 0 && random.below(8) < 3;
   const auto weight_of = [&](std::size_t was, std::size_t is) {
-    const std::uint64_t weight = alike[was][is];
+    const auto weight = static_cast<std::int64_t>(alike[was][is]);
     return trusts_order && weight != 0 ? weight + 1000 : weight * weight * weight;
   };
-  for (const auto& [was, is] : align(saved.size(), present.size(), weight_of)) pair(was, is);
+  for (const auto& [was, is] : align(saved.size(), std::vector<GapCosts>(present.size()), weight_of)) pair(was, is);
   for (std::size_t was = 0; was < saved.size() && !present.empty(); ++was) {
     const auto likest = std::ranges::max_element(alike[was]);
     if (*likest >= least_likeness_when_moved) pair(was, likest - alike[was].begin());
   }
   for (const Habits& habits : present) names.try_emplace(habits.name, "");
   return names;
-}
-
-Pairs pair_steps(const Deeds& saved, const Deeds& present, const Counterparts::Names& objects, unsigned doubt,
-                 detail::Random& random) {
-  std::vector<std::uint64_t> luck(saved.size() + present.size());
-  for (std::uint64_t& each : luck) each = random.below(1 + 6 * doubt);
-  std::vector<std::string> saved_objects;
-  for (const trace::Event* step : present) saved_objects.push_back(saved_name(objects, step->object));
-  return align(saved.size(), present.size(), [&](std::size_t was, std::size_t is) -> std::uint64_t {
-    const trace::Event& old = *saved[was];
-    const trace::Event& step = *present[is];
-    if (old.op != step.op || (old.object.contains('#') && old.object != saved_objects[is])) return 0;
-    return 64 + luck[was] + luck[saved.size() + is] + (old.value == step.value ? 3 : 0) +
-           (old.place == step.place ? 4 : 0);
-  });
-}
-
-/// What comes after the last pair was not reached in one of the runs, and so says nothing.
-void note_edits(Counterparts& found, const Habits& saved, const Habits& present, const Pairs& pairs) {
-  const auto statement = [&](std::size_t at) {
-    return Counterparts::Statement(present.name, present.deeds[at]->op, present.deeds[at]->place.line);
-  };
-  std::size_t was = 0;
-  std::size_t is = 0;
-  for (const auto& [kept_saved, kept_present] : pairs) {
-    for (const trace::Event& kept = *saved.deeds[kept_saved]; was < kept_saved; ++was) {
-      if (saved.deeds[was]->op == kept.op && saved.deeds[was]->object == kept.object)
-        found.removed.insert(saved.deeds[was]);
-    }
-    for (; is < kept_present; ++is) found.inserted.insert(statement(is));
-    ++was;
-    ++is;
-  }
-  // In a loop, one match is enough to show that a statement is an old one.
-  for (const auto& pair : pairs) found.inserted.erase(statement(pair.second));
 }
 
 }  // namespace
@@ -209,11 +157,15 @@ Counterparts find_counterparts(const trace::Trace& saved, const trace::Trace& pr
   add_traits(present_tasks, [&](const trace::Event& event) { return saved_name(found.objects, object_of(event)); });
   found.tasks = pair_up(saved_tasks, present_tasks, doubt, random);
 
+  std::vector<TaskSteps> tasks;
   for (const Habits& task : present_tasks) {
     const auto old = std::ranges::find(saved_tasks, found.tasks[task.name], &Habits::name);
     if (old == saved_tasks.end()) continue;
-    note_edits(found, *old, task, pair_steps(old->deeds, task.deeds, found.objects, doubt, random));
+    tasks.push_back({old->deeds, task.deeds, {}});
+    for (const trace::Event* step : task.deeds)
+      tasks.back().saved_objects.push_back(saved_name(found.objects, step->object));
   }
+  found.steps = find_step_edits(tasks, doubt, random);
   return found;
 }
 

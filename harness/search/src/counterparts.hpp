@@ -2,28 +2,23 @@
 // so this goes mostly by what each of them does.
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <set>
 #include <string>
-#include <tuple>
 
 #include <twinrun/backend/random.hpp>
 #include <twinrun/trace/event.hpp>
+
+#include "step_edits.hpp"
 
 namespace twinrun::search {
 
 struct Counterparts {
   /// From a name in the present program to the saved one, or to "" for something new. Any other name is unchanged.
   using Names = std::map<std::string, std::string, std::less<>>;
-  /// A task, by its present name, an operation and its line.
-  using Statement = std::tuple<std::string, trace::Op, std::uint32_t>;
 
   Names tasks;
   Names objects;
-  std::set<Statement> inserted;
-  /// Saved steps that are gone, though the next of their task looks just like them.
-  std::set<const trace::Event*> removed;
+  StepEdits steps;
 
   bool operator==(const Counterparts&) const = default;
 };

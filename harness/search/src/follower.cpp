@@ -2,6 +2,7 @@
 
 #include <twinrun/search/hunt.hpp>
 #include <twinrun/search/schedule.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "answers.hpp"
 #include "loop_watch.hpp"
@@ -12,9 +13,19 @@ namespace {
 /// Enough to show a short loop going round.
 constexpr std::uint64_t steps_shown_after_schedule = 40;
 
+/// With the name that its spawn gave it, if the run is traced.
+std::string labelled_task(const detail::World& world, const std::string& name) {
+  const auto* controller = dynamic_cast<const detail::Controller*>(&world);
+  if (controller == nullptr || name == trace::first_task) return name;
+  const trace::Labels& labels = controller->execution().labels;
+  const auto label = labels.find(name);
+  return label == labels.end() ? name : label->second + " (" + name + ")";
+}
+
 std::string why_not_enabled(const detail::World& world, const Schedule& schedule, const Move& move) {
   if (schedule.tasks.empty() && move.task >= world.tasks().size()) return "its task has not been spawned";
-  const std::string task = schedule.tasks.empty() ? world.task_name(move.task) : schedule.tasks[move.task];
+  const std::string task =
+      labelled_task(world, schedule.tasks.empty() ? world.task_name(move.task) : schedule.tasks[move.task]);
   if (move.timer != Move::no_timer) return "timer " + std::to_string(move.timer) + " of " + task + " cannot fire";
   return task + " cannot take a step: it waits, has ended or has not been spawned";
 }

@@ -43,11 +43,15 @@ std::vector<Mishap> MishapWatch::mishaps_of(const Schedule& taken) const {
   return mishaps;
 }
 
-RareMishaps::RareMishaps(detail::Strategy& source, std::uint64_t seed)
-    : source_(source), random_(seed), one_in_(std::uint64_t{3} << random_.below(3)) {}
+RareMishaps::RareMishaps(detail::Strategy& source, std::uint64_t seed, std::uint64_t first_step)
+    : source_(source),
+      random_(seed),
+      first_step_(first_step),
+      one_in_(first_step == 0 ? std::uint64_t{3} << random_.below(3) : 2) {}
 
-std::size_t RareMishaps::choose(const detail::World& /*world*/, const detail::Choice& choice) {
+std::size_t RareMishaps::choose(const detail::World& world, const detail::Choice& choice) {
   if (choice.kind != detail::Choice::Kind::mishap) return random_.below(choice.options);
+  if (world.steps_taken() < first_step_) return 0;
   if (std::exchange(is_under_way_, false)) return random_.below(choice.options);
   is_under_way_ = random_.below(one_in_) == 0;
   return is_under_way_ ? 1 : 0;

@@ -58,7 +58,8 @@ class MishapWatch final : public detail::Strategy {
 /// Takes another strategy's steps for one run, but draws all choices itself, with few mishaps among them.
 class RareMishaps final : public detail::Strategy {
  public:
-  RareMishaps(detail::Strategy& source, std::uint64_t seed);
+  /// There is none before `first_step`.
+  RareMishaps(detail::Strategy& source, std::uint64_t seed, std::uint64_t first_step);
 
   std::size_t pick(const detail::World& world) override { return source_.pick(world); }
   std::size_t choose(const detail::World& world, const detail::Choice& choice) override;
@@ -66,6 +67,7 @@ class RareMishaps final : public detail::Strategy {
  private:
   detail::Strategy& source_;
   detail::Random random_;
+  std::uint64_t first_step_;
   std::uint64_t one_in_;
   bool is_under_way_ = false;  ///< A mishap has just begun, so the next choice may be about its kind or size.
 };

@@ -72,20 +72,28 @@ std::optional<std::size_t> Retracer::find_in(const Lane& lane, const detail::Wor
   for (std::size_t at = lane.passed; at < end; ++at) {
     const trace::Event* event = waypoints_[lane.positions[at]].event;
     if (event == nullptr) return at;
-    if (counterparts_.removed.contains(event)) continue;
+    if (counterparts_.steps.removed.contains(event)) continue;
     if (event->op != step.op || (step.op == trace::Op::timer && event->choice != step.timer)) continue;
     if (!has_object || !event->object.contains('#') || event->object == object) return at;
   }
   return std::nullopt;
 }
 
+bool Retracer::is_inserted(const detail::Step& step) const {
+  const Present& task = tasks_[step.task];
+  const Statement statement(task.name, step.op, step.where.line);
+  const auto visits = task.visits.find({step.op, step.where.line});
+  return counterparts_.steps.inserted.contains(statement) ||
+         counterparts_.steps.inserted_once.contains({statement, visits == task.visits.end() ? 0 : visits->second});
+}
+
 Retracer::Bid Retracer::bid_for(const detail::World& world, const detail::Step& step) const {
-  const auto& [name, route, is_new] = tasks_[step.task];
+  const auto& [name, route, is_new, visits] = tasks_[step.task];
   const bool is_timer = step.op == trace::Op::timer;
   const Lane& lane = is_timer ? route.timers : route.steps;
   // All spawns look alike, so it is not known which of them starts a task whose steps are due.
   const bool is_urgent = step.op == trace::Op::spawn && hurries_spawns_ && !is_new;
-  if (lane.passed < lane.positions.size() && !counterparts_.inserted.contains({name, step.op, step.where.line})) {
+  if (lane.passed < lane.positions.size() && !is_inserted(step)) {
     if (const auto found = find_in(lane, world, step)) return {is_urgent ? 0 : lane.positions[*found], found};
   }
   if (route.detour > longest_detour) return {};
@@ -112,8 +120,12 @@ std::size_t Retracer::pick(const detail::World& world) {
     best = bid;
     picked = at;
   }
-  if (best.due == SIZE_MAX) return fair_.pick(world);
-  take(enabled[picked], best);
+  if (best.due == SIZE_MAX) {
+    picked = fair_.pick(world);
+  } else {
+    take(enabled[picked], best);
+  }
+  if (picked < enabled.size()) ++tasks_[enabled[picked].task].visits[{enabled[picked].op, enabled[picked].where.line}];
   return picked;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <twinrun/search/schedule.hpp>
@@ -46,6 +47,7 @@ class Retracer final : public detail::Strategy {
     std::string name;
     Route route;
     bool is_new;
+    std::map<std::pair<trace::Op, std::uint32_t>, std::size_t> visits{};  ///< Its steps so far, by operation and line.
   };
   /// When a step is due, as a saved position, and how far along its lane it was found.
   struct Bid {
@@ -54,6 +56,7 @@ class Retracer final : public detail::Strategy {
   };
 
   void admit_new_tasks(const detail::World& world);
+  bool is_inserted(const detail::Step& step) const;
   Bid bid_for(const detail::World& world, const detail::Step& step) const;
   std::optional<std::size_t> find_in(const Lane& lane, const detail::World& world, const detail::Step& step) const;
   void take(const detail::Step& step, const Bid& bid);

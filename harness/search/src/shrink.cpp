@@ -89,8 +89,11 @@ class Shrinker {
     const std::uint64_t end = experiments_.spent() + shrinking_budget / 2;
     for (std::uint64_t seed = 0; mishaps_.size() > 2 && experiments_.spent() < end; ++seed) {
       Guide guide(best_, {}, Guide::Afterwards::few_switches);
-      RareMishaps strategy(guide, seed);
-      std::optional<Taken> fresh = experiments_.run(strategy, std::max(moves().size() * 2 / 3, short_enough));
+      // Every other run is healthy until shortly before its end, so that any mishap is close to the failure.
+      const std::size_t healthy = seed % 2 == 0 ? 0 : detail::Random(seed).below(moves().size());
+      RareMishaps strategy(guide, seed, healthy);
+      const std::size_t limit = healthy == 0 ? std::max(moves().size() * 2 / 3, short_enough) : healthy + short_enough;
+      std::optional<Taken> fresh = experiments_.run(strategy, limit);
       if (!fresh) continue;
       Taken before{std::exchange(best_, std::move(fresh->schedule)),
                    std::exchange(mishaps_, std::move(fresh->mishaps))};

@@ -4,13 +4,18 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <mutex>
 
+#include <twinrun/launch/execute.hpp>
 #include <twinrun/platform/process.hpp>
+#include <twinrun/platform/sanitizers.hpp>
+#include <twinrun/seeded/controller.hpp>
 
 #include "platform/last_acts.hpp"
 #include "repeating.hpp"
 #include "serving.hpp"
+#include "users_stack.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -25,11 +30,12 @@ void print_notices() {
 }
 
 /// A body that calls `exit(0)` has not passed.
-void fail_exit_in_a_run() {
+void fail_exit_in_a_run(int status) {
   if (!is_first_process() || std::ranges::all_of(live_notices, [](const auto& slot) { return slot == nullptr; }))
     return;
   std::fflush(stdout);
-  write_error("\ntwinrun: exit was called.");
+  write_error("\ntwinrun: exit was called with status " + std::to_string(status) + ".");
+  answer_with_exit(status);
   print_notices();
   std::_Exit(EXIT_FAILURE);
 }
@@ -51,7 +57,7 @@ CrashNotice::CrashNotice(FunctionRef<void()> last_words) : last_words_(last_word
   static std::once_flag installed;
   std::call_once(installed, [] {
     call_before_crash(print_notices);
-    std::atexit(fail_exit_in_a_run);
+    call_at_exit(fail_exit_in_a_run);
   });
   for (auto& slot : live_notices) {
     const CrashNotice* empty = nullptr;
@@ -80,6 +86,26 @@ void print_crash(search::TokenHeader header, const search::Schedule& schedule, c
   write_error(" ");
   write_error(command);
   write_error("\n");
+}
+
+trace::Execution examine_crash() {
+  end_process_after(std::chrono::seconds(10));
+  trace::Execution execution;
+  // There a lock or a thread of ours would be taken for one of the run's.
+  if (launch::instrumentation) return execution;
+  if (const TaskRecord* task = current_task(); task != nullptr && task->traced) {
+    if (!task->run->over()) task->controller->conclude();
+    execution = task->controller->execution();
+  }
+  // A sanitizer prints the stack itself, and may not let a thread start while it does.
+  if (under_asan || under_tsan) return execution;
+  std::array<CodeAddress, 64> room{};
+  const std::span<const CodeAddress> stack = capture_stack(room);
+  // A signal handler's stack is too small to read debug information on.
+  UsersStack found = std::async(std::launch::async, users_stack, stack, "It happened in").get();
+  execution.place = std::move(found.place);
+  execution.remark = std::move(found.text);
+  return execution;
 }
 
 }  // namespace twinrun::detail

@@ -5,6 +5,7 @@
 
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/search/token.hpp>
+#include <twinrun/trace/execution.hpp>
 
 #include "assertions.hpp"
 
@@ -29,5 +30,10 @@ class CrashNotice {
 /// paste. `command` is what follows the assignment of TWINRUN_REPLAY there. Safe in a signal handler.
 void print_crash(search::TokenHeader header, const search::Schedule& schedule, const std::string& command,
                  const Assertions& assertions);
+
+/// What can be told of the run in which the calling thread has just crashed: the line in `place`, the stack in
+/// `remark`, and if the run is traced, its steps and notes. This allocates, so after a crash it may fail, and it has
+/// the process killed if it takes long.
+trace::Execution examine_crash();
 
 }  // namespace twinrun::detail

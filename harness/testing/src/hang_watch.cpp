@@ -18,13 +18,12 @@
 
 #include "platform/last_acts.hpp"
 #include "serving.hpp"
+#include "users_stack.hpp"
 
 namespace twinrun::detail {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr std::size_t most_stuck_frames = 8;
 
 /// There is one, since the first alarm ends the process.
 struct Alarm {
@@ -94,19 +93,12 @@ Hang describe_hang(std::chrono::duration<double> patience) {
                : "It blocks or spins, as on a std::mutex or a std::atomic,")
        << " and no other task can run meanwhile.\n"
        << "If it is merely slow, " << setting << " sets how many seconds to wait.";
-  trace::Place place;
-  std::vector<StackFrame> frames = frames_of(the_alarm.stack);
-  if (const std::string call = library_call_in(frames); launch::instrumentation && !call.empty()) {
+  if (const std::string call = library_call_in(frames_of(the_alarm.stack)); launch::instrumentation && !call.empty()) {
     text << "\nIt is in a call of `" << call << "`.";
   }
-  std::erase_if(frames, [](const StackFrame& frame) { return !frame.is_users; });
-  frames.resize(std::min(frames.size(), most_stuck_frames));
-  for (const StackFrame& frame : frames) {
-    text << (&frame == frames.data() ? "\nstuck in " : "\n  from ") << to_string(frame);
-    if (place.line == 0) place = {frame.file, frame.line};
-  }
-  if (place.line != 0) return {text.str(), place};
-  text << "\n" << advice_on_missing_lines();
+  const UsersStack stack = users_stack(the_alarm.stack, "stuck in");
+  text << "\n" << stack.text;
+  if (stack.place.line != 0) return {text.str(), stack.place};
   return {text.str(), {task->origin.spawned.file, task->origin.spawned.line}};
 }
 

@@ -39,7 +39,8 @@ Search search_asked_for(Search search, const reports::CaseRequest& request) {
 
 reports::CaseResult do_as_asked(const reports::CaseRequest& request, const Search& search, const TestBody& body) {
   Assertions assertions(body);
-  const Subject subject{body, assertions, [](reports::CaseResult hang) { answer_and_exit(hang); }};
+  Subject subject{body, assertions, [](reports::CaseResult hang) { answer_and_exit(hang); }};
+  if (request.examines_crash) subject.on_crash = subject.on_hang;
   if (!request.token.empty()) {
     const search::Token token = search::parse_token(request.token);
     Trial trial(subject, token.header);

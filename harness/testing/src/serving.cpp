@@ -38,6 +38,7 @@ const reports::CaseRequest* command_request() {
 
 void answer(const reports::CaseList& list) { send_to_command("\nanswer " + as_json(list) + "\n"); }
 void answer(const reports::CaseResult& result) { send_to_command("\nanswer " + as_json(result) + "\n"); }
+void answer_with_exit(int status) { send_to_command("\nexit " + std::to_string(status) + "\n"); }
 
 void show_progress() { send_to_command(" "); }
 

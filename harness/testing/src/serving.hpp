@@ -6,6 +6,7 @@
 //
 //   a space               at any time, to show that it makes progress
 //   `answer JSON`         on a line of its own: a CaseList if the request names no case, and otherwise a CaseResult
+//   `exit STATUS`         on a line of its own, before `crash`, if the test called `exit`
 //   `crash TOKEN`         on a line of its own, as it dies in the middle of a run
 //
 // Each case in the list says which arguments and variables lead the program to it, and the command passes those along
@@ -24,6 +25,7 @@ const reports::CaseRequest* command_request();
 
 void answer(const reports::CaseList& list);
 void answer(const reports::CaseResult& result);
+void answer_with_exit(int status);
 
 // These two are safe in a signal handler, and do nothing if there is no request.
 void show_progress();

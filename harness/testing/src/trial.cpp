@@ -317,10 +317,15 @@ void Trial::give_up(Hang hang) const {
 
 void Trial::announce_crash() const {
   print_crash(conditions_, recorder_->schedule(), command_line_, subject_.assertions);
-  if (!subject_.on_crash || !is_first_process()) return;
-  // This allocates, which may never return after a crash.
-  end_process_after(std::chrono::seconds(10));
-  subject_.on_crash(result_so_far(Verdict::crash, "the process ended in the middle of a run", {}));
+  // The command asks another process for the rest, so that nothing can change how this one ends.
+  if (!is_first_process() || (command_request() != nullptr && !subject_.on_crash)) return;
+  trace::Execution execution = examine_crash();
+  if (!execution.remark.empty()) write_error(execution.remark + "\n");
+  if (!subject_.on_crash) return call_off_end_of_process();
+  reports::CaseResult result = result_so_far(Verdict::crash, "the process ended in the middle of a run", {});
+  execution.outcome.verdict = Verdict::crash;
+  result.failure->execution = std::move(execution);
+  subject_.on_crash(std::move(result));
 }
 
 reports::CaseResult Trial::stop_short(const search::Token& token, FunctionRef<void(trace::Execution)> end_process) try {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -10,6 +11,7 @@
 #include <twinrun/net.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/testing.hpp>
+#include <twinrun/twinrun.hpp>
 
 namespace twinrun {
 namespace {
@@ -85,6 +87,48 @@ TEST(Explanation, ShowsBothBuyersAmidOthersWhoShareTheirLock) {
     }
     EXPECT_EQ(occurrences(screens[0], "The failure goes away if"), 2U) << screens[0];
   }
+}
+
+TEST(Explanation, ShowsBothSalesOfAPoolThatServesOtherRequestsToo) {
+  const auto body = [] {
+    Mutex<Shop> shop;
+    shop.set_name("shop");
+    scope([&](Scope& tasks) {
+      auto [requests, queued] = channel<int>(8);
+      for (int worker = 0; worker < 4; ++worker) {
+        tasks.spawn({.name = "worker"}, [&shop, queued] {
+          while (const auto request = queued.recv()) {
+            if (*request / 2 == 50) buy_ticket(shop);
+            shop.with_mut([](Shop& state) { ++state.visits; }).value();
+          }
+        });
+      }
+      for (int request = 0; request < 200; ++request) requests.send(request).value();
+    });
+    audit(shop);
+  };
+  for (const std::uint64_t seed : {0, 2}) {
+    const std::string screen = screens_of(Verdict::panic, body, {.seed = seed})[0];
+    EXPECT_THAT(screen, ContainsRegex("( lock\\(shop\\) +[0-9]+ . if \\(left > 0.*){2}"));
+    EXPECT_LE(occurrences(screen, " unlock(shop)"), occurrences(screen, " lock(shop)")) << screen;
+  }
+}
+
+TEST(Explanation, LatchesAndBarriersShowInTheirOwnWords) {
+  const auto screens = screens_of(Verdict::deadlock, [] {
+    Latch ready(2);
+    ready.set_name("ready");
+    Barrier phase(2);
+    const SignalListener stop({SIGTERM});
+    scope([&](Scope& tasks) {
+      tasks.spawn([&] { std::ignore = ready.arrive_and_wait(); });
+      tasks.spawn([&] { std::ignore = phase.arrive_and_wait(); });
+      std::ignore = stop.wait();
+    });
+  });
+  EXPECT_THAT(screens[0], AllOf(HasSubstr("count_down(latch 'ready'), was 2"), HasSubstr("waits for latch 'ready'"),
+                                HasSubstr("arrives at barrier ("), HasSubstr("waits for barrier ("),
+                                HasSubstr("waits for signal (SIGTERM)"), Not(ContainsRegex("count of|recv|acquire"))));
 }
 
 TEST(Explanation, FindsTheTwoRoundsThatRaceInLoopsOfOneLine) {
@@ -237,7 +281,9 @@ TEST(Explanation, ShrinkingKeepsOnlyTheFaultThatMatters) {
   };
   for (const std::string& screen : screens_of(Verdict::panic, body, {.strategy = "random"})) {
     EXPECT_EQ(occurrences(screen, "network: "), 1U) << screen;
-    EXPECT_THAT(screen, AllOf(HasSubstr("network: the datagram is doubled"), Not(HasSubstr("timer fires"))));
+    EXPECT_THAT(screen,
+                AllOf(ContainsRegex("network: the datagram \"p\" to 127.0.0.1:[0-9]+ is doubled"),
+                      HasSubstr("\"to 127.0.0.1:"), HasSubstr("\"from 127.0.0.1:"), Not(HasSubstr("timer fires"))));
   }
 }
 
@@ -324,7 +370,7 @@ TEST(NotesAndNames, KeepATokenValidAndShowInItsReport) {
   EXPECT_EQ(hunt().replay, plain.replay);
   EXPECT_EQ(occurrences(again.report, "note: saw 0"), 2U) << again.report;
   for (int name = 1; name <= 13; ++name)
-    EXPECT_THAT(again.report, ContainsRegex("\\(name" + std::to_string(name) + "[^0-9]"));
+    EXPECT_THAT(again.report, ContainsRegex("[(']name" + std::to_string(name) + "[^0-9]"));
 }
 
 }  // namespace

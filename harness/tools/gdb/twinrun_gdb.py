@@ -7,6 +7,7 @@ the layout of the library's records from the library itself, so it needs no debu
 import bisect
 import contextlib
 import json
+import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ PAGE = 4096
 RUNTIME_FRAMES = 4096
 # `lea 128(%rsp), %rsp`, with which a switch on x86-64 steps back over the red zone.
 STEP_BACK = bytes.fromhex("488da42480000000")
+# The name of a part of a latch, a barrier or a wait for a signal. The group is that of the whole.
+COMPOSITE = re.compile(r"(?:count of )?((?:latch|barrier|signal) ['(].*)", re.DOTALL)
 LOST_STACKS = (
     "This core file lacks the tasks' stacks. gdb's own gcore leaves them out, because it stops at their guard pages. "
     'Use "twinrun gcore", or a core file that the kernel wrote.'
@@ -103,7 +106,21 @@ class Task:
                 return pointer, thread
         return self.word("saved_context") and number_at(self.word("saved_context")), None
 
-    def state(self, has_thread: bool) -> str:
+    def holder(self, call: int, by_serial: "dict[int, Task]") -> str:
+        """Who has the lock that the call is on, or nothing. The function that tells a report shows the lock's kind."""
+        layout = self.layout
+        if not (function := layout.word(call, "call.exclusive_holder")):
+            return ""
+        lock = layout.word(call, "call.object")
+        is_rwlock = "RawRwLock" in gdb.execute(f"info symbol {function}", to_string=True)
+        serial = layout.word(lock, "rwlock.writer") if is_rwlock else layout.word(lock, "mutex.word") >> 1
+        if holder := by_serial.get(serial):
+            return f"{holder.name()} ({holder.number})"
+        if serial:
+            return "a task that has ended"
+        return "readers" if is_rwlock and not self.word("controller") else ""
+
+    def state(self, has_thread: bool, by_serial: "dict[int, Task]") -> str:
         if not self.has_begun():
             return "has not started"
         call, layout = self.word("blocked"), self.layout
@@ -118,7 +135,11 @@ class Task:
             return "is ready to run"
         target = layout.word(call, "call.object")
         if name := target and layout.word(target, "object.given_name"):
-            text += f" for {text_at(number_at(name))}"
+            label = text_at(number_at(name))
+            whole = COMPOSITE.match(label)
+            text = f"waits for {whole[1]}" if whole else f"{text} for {label}"
+        if holder := self.holder(call, by_serial):
+            text += f", held by {holder}"
         place = layout.place(layout.address(call, "call.where"))
         return f"{text}, at {place}" if place else text
 
@@ -241,10 +262,14 @@ class Twinrun(gdb.Command):  # type: ignore[misc]
         gdb.execute("help twinrun")
 
 
-def describe(task: Task, threads: list[tuple[int, Any]]) -> str:
+def by_serial_of(tasks: list[Task]) -> dict[int, Task]:
+    return {task.word("serial"): task for task in tasks}
+
+
+def describe(task: Task, threads: list[tuple[int, Any]], by_serial: dict[int, Task]) -> str:
     _, thread = task.on_stack(threads)
     try:
-        state = task.state(thread is not None)
+        state = task.state(thread is not None, by_serial)
     except gdb.MemoryError:
         state = "was changing its state"
     origin = f"in a scope of {task.parent.number}" if task.parent else f"first of run {task.run}"
@@ -260,8 +285,9 @@ class Tasks(gdb.Command):  # type: ignore[misc]
 
     def invoke(self, _argument: str, _from_tty: bool) -> None:
         tasks, threads = all_tasks(), stack_pointers()
+        by_serial = by_serial_of(tasks)
         for task in tasks:
-            print(describe(task, threads))
+            print(describe(task, threads, by_serial))
         if not tasks:
             print("No run is going on.")
 
@@ -283,9 +309,9 @@ class Backtrace(gdb.Command):  # type: ignore[misc]
         chosen = chosen or [task for task in tasks if task.name() == wanted]
         if not chosen:
             raise gdb.GdbError(f'There is no task "{wanted}". "twinrun tasks" lists them.')
-        threads = stack_pointers()
+        threads, by_serial = stack_pointers(), by_serial_of(tasks)
         for task in chosen:
-            print(describe(task, threads))
+            print(describe(task, threads, by_serial))
             pointer, thread = task.on_stack(threads)
             with KeptSelection():
                 if thread:

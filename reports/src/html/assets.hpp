@@ -160,10 +160,16 @@ addEventListener("scroll", () => {
 });
 for (const card of document.querySelectorAll("article")) {
   const sources = [...card.querySelectorAll(".source")];
-  for (const pane of card.querySelectorAll(".source, .pane")) {
-    const culprit = pane.querySelector(".blamed, .fails, .loops");
-    if (culprit) reveal(culprit, pane);
-  }
+  // A failed assertion or a crash is no step, but comes just after the last one.
+  const open_at_failure = (within) => {
+    for (const pane of within.querySelectorAll(".source, .pane")) {
+      const last = [...pane.querySelectorAll(".lanes .step, .listed li")].at(-1);
+      const culprit = pane.querySelector(".blamed, .fails, .loops") ?? last;
+      if (culprit) reveal(culprit, pane);
+    }
+  };
+  open_at_failure(card);
+  for (const folded of card.querySelectorAll("details")) folded.ontoggle = () => open_at_failure(folded);
   for (const step of card.querySelectorAll(".step, .listed li")) {
     const source = sources.find((one) => [undefined, step.dataset.file].includes(one.dataset.file));
     const line = source?.querySelector(`[data-line="${step.dataset.line}"]`);

@@ -16,6 +16,8 @@ constexpr double lane_gap = 14;
 constexpr std::size_t widest_box_text = 44;
 constexpr std::size_t widest_full_text = 400;
 constexpr std::size_t most_lanes_shown_first = 8;
+/// What a card has room for. Lanes beyond that would be out of view, and might be those that matter.
+constexpr double widest_lanes_shown_first = 1110;
 constexpr std::size_t most_listed_rows = 250;
 
 class Lanes {
@@ -35,6 +37,8 @@ class Lanes {
     }
     for (const ScheduleRow& row : rows_) draw_row(row);
   }
+
+  double width() const { return width_; }
 
   std::string whole(std::string_view extra) const {
     return svg("twinrun lanes", 0, bottom(), std::string(extra) + names_ + steps());
@@ -163,12 +167,12 @@ std::string schedule(const Story& story) {
   if (story.steps.empty()) return "";
   std::string html;
   for (const std::string& sentence : story.switches) html += "<p>* " + markup_escaped(sentence) + "</p>";
-  if (story.tasks.size() <= most_lanes_shown_first) {
-    return html +
-           fmt::format(R"(<ol class="listed pane narrow">{}</ol>{})", listed_rows(story), Lanes(story).in_pane());
+  const Lanes lanes(story);
+  if (story.tasks.size() <= most_lanes_shown_first && lanes.width() <= widest_lanes_shown_first) {
+    return html + fmt::format(R"(<ol class="listed pane narrow">{}</ol>{})", listed_rows(story), lanes.in_pane());
   }
   return html + fmt::format(R"(<ol class="listed pane">{}</ol><details><summary>The same in {}</summary>{}</details>)",
-                            listed_rows(story), counted(story.tasks.size(), "lane"), Lanes(story).in_pane());
+                            listed_rows(story), counted(story.tasks.size(), "lane"), lanes.in_pane());
 }
 
 }  // namespace twinrun::reports

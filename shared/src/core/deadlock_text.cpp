@@ -6,6 +6,7 @@
 #include <string>
 
 #include <twinrun/core/call.hpp>
+#include <twinrun/trace/composite.hpp>
 
 namespace twinrun::detail {
 namespace {
@@ -30,8 +31,11 @@ std::string labelled(const std::string& name, const trace::Labels& labels) {
 
 std::string describe_wait(const trace::Waiting& waiting, const trace::Labels& labels) {
   std::string text = labelled(waiting.task, labels) + " waits ";
+  const std::string object = waiting.objects.empty() ? "" : labelled(waiting.objects.front(), labels);
   if (waiting.op == Op::end_scope) {
     text += "at the end of a scope for " + list_names(waiting.holders, labels);
+  } else if (!trace::composite_kind(object).empty()) {
+    text.append("for ").append(trace::whole_of(object));
   } else {
     text.append("in ").append(to_string(waiting.op));
     if (!waiting.objects.empty()) text += " for " + list_names(waiting.objects, labels);

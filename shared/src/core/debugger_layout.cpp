@@ -1,5 +1,6 @@
 #include "debugger_layout.hpp"
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -7,6 +8,8 @@
 #include <utility>
 
 #include <twinrun/core/call.hpp>
+#include <twinrun/mutex.hpp>
+#include <twinrun/rwlock.hpp>
 
 extern "C" {
 /// A JSON object. The script may be of a later release than the program, so a key keeps its meaning.
@@ -14,6 +17,18 @@ extern "C" {
 }
 
 namespace twinrun::detail {
+
+std::uintptr_t holder_offset(const RawMutex*);
+std::uintptr_t holder_offset(const RawRwLock*);
+
+/// Who holds a lock is private, but an explicit instantiation may name any member. In the Itanium ABI, a pointer to a
+/// member is its offset.
+template <class Lock, auto member>
+struct HolderField {
+  friend std::uintptr_t holder_offset(const Lock*) { return std::bit_cast<std::uintptr_t>(member); }
+};
+template struct HolderField<RawMutex, &RawMutex::word_>;
+template struct HolderField<RawRwLock, &RawRwLock::writer_>;
 
 // None of these types has a virtual base, which is all that `offsetof` needs in practice.
 #pragma GCC diagnostic push
@@ -39,9 +54,13 @@ void publish_layout_for_debugger(const List<LiveRun>& runs) {
       {"task.wait", offsetof(TaskRecord, wait)},
       {"task.name", offsetof(TaskRecord, origin.name)},
       {"task.spawned", offsetof(TaskRecord, origin.spawned)},
+      {"task.serial", offsetof(TaskRecord, serial)},
       {"call.op", offsetof(Call, op)},
       {"call.object", offsetof(Call, object)},
       {"call.where", offsetof(Call, where)},
+      {"call.exclusive_holder", offsetof(Call, exclusive_holder)},
+      {"mutex.word", holder_offset(static_cast<const RawMutex*>(nullptr))},
+      {"rwlock.writer", holder_offset(static_cast<const RawRwLock*>(nullptr))},
       {"object.given_name", offsetof(Object, given_name)},
       {"location.file", offsetof(Location, file)},
       {"location.line", offsetof(Location, line)},

@@ -41,10 +41,9 @@ class Socket {
   virtual void close() noexcept = 0;
   virtual bool is_closed() const = 0;
   virtual bool is_usable_by(const TaskRecord& task) const = 0;
-  /// What a seeded run knows it as.
+  /// What a seeded run and a dump know it as. A real socket has none unless it has a name.
   virtual const Object* identity() const = 0;
-  /// Only a seeded run reports on sockets.
-  virtual void set_name(std::string_view) {}
+  virtual void set_name(std::string_view name) = 0;
   virtual int descriptor() const = 0;
   virtual IoResult<> set_flag(int level, int option, bool on) = 0;
 

@@ -1,18 +1,17 @@
-#include <string>
-
 #include <twinrun/barrier.hpp>
 #include <twinrun/cancellation.hpp>
+
+#include "label_parts.hpp"
 
 namespace twinrun {
 
 Barrier::Barrier(std::size_t count, Location where) : round_({count}, where), ended_(where) {
   if (count == 0) throw Panic("a barrier needs a count of at least 1");
-  set_name(detail::label_of("barrier", where));
+  detail::label_parts(round_, ended_, detail::label_of("barrier", where));
 }
 
 void Barrier::set_name(std::string_view name) {
-  round_.set_name(std::string(name) + "'s count");
-  ended_.set_name(name);
+  detail::label_parts(round_, ended_, trace::composite_label("barrier", name));
 }
 
 bool Barrier::end_if_full(Round& round, Location where) {

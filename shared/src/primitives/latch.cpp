@@ -1,17 +1,16 @@
-#include <string>
-
 #include <twinrun/latch.hpp>
+
+#include "label_parts.hpp"
 
 namespace twinrun {
 
 Latch::Latch(std::size_t count, Location where) : count_(count, where), zero_(channel<bool>(0, where)) {
-  set_name(detail::label_of("latch", where));
+  detail::label_parts(count_, zero_.second, detail::label_of("latch", where));
   if (count == 0) zero_.first = {};
 }
 
 void Latch::set_name(std::string_view name) {
-  count_.set_name(std::string(name) + "'s count");
-  zero_.second.set_name(name);
+  detail::label_parts(count_, zero_.second, trace::composite_label("latch", name));
 }
 
 void Latch::count_down(std::size_t amount, Location where) {

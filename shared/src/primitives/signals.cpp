@@ -48,7 +48,7 @@ class SignalListener::Arrivals {
   /// Returns when a signal may be pending, or the task is cancelled.
   void await(Location where) const {
     Semaphore news(0, where);
-    news.set_name(names());
+    news.set_name("signal (" + names() + ")");
     const auto relay = [&] {
       suspend_until_signal(where);
       news.release(1, where);

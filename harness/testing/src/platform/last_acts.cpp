@@ -81,6 +81,11 @@ std::string_view KeptFile::finish() {
   return "";
 }
 
+void call_at_exit(void (*act)(int status)) {
+  static void (*const kept)(int) = act;
+  on_exit([](int status, void*) { kept(status); }, nullptr);
+}
+
 void end_process_after(std::chrono::seconds delay) {
   sigset_t only{};
   sigaddset(&only, SIGALRM);
@@ -88,6 +93,8 @@ void end_process_after(std::chrono::seconds delay) {
   std::signal(SIGALRM, SIG_DFL);
   alarm(delay.count());
 }
+
+void call_off_end_of_process() { alarm(0); }
 
 void start_again(const std::vector<std::string>& more_arguments, const std::vector<std::string>& variables) {
   std::error_code error;

@@ -50,8 +50,12 @@ class KeptFile {
 /// Writes all of `text`, or says that it could not. Safe in a signal handler.
 bool write_all(int descriptor, std::string_view text);
 
+/// Has `exit` call `act` with its status. Call this once.
+void call_at_exit(void (*act)(int status));
+
 /// Kills the process after `delay`, in case what it does next never ends. Safe in a signal handler.
 void end_process_after(std::chrono::seconds delay);
+void call_off_end_of_process();
 
 /// Replaces the process with a new start of the program, in the folder and on the CPUs that it first had, with these
 /// arguments after its own. NAME=value sets a variable, and NAME alone removes one. Returns only if it cannot.

@@ -44,7 +44,10 @@ TWINRUN_TEST(Failing, WhereItDoesNotSkip) {
 }
 
 TWINRUN_TEST(Crashing, UnderOneChoice) {
-  if (twinrun::choose(7) == 5) std::raise(SIGSEGV);
+  const std::size_t chosen = twinrun::choose(7);
+  twinrun::note("has chosen", chosen);
+  if (chosen == 5) std::raise(SIGSEGV);
+  twinrun::yield();
 }
 
 TEST(Plain, TwoBodies) {

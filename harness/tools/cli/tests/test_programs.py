@@ -72,6 +72,16 @@ class Programs(CommandTest):
             self.assertTrue(failure["execution"]["events"])
             self.assertTrue(self.json(1, "replay", failure["replay_file"], "--hang-after", "0.5")["reproduced"])
 
+    def test_a_crash_says_where_it_happened_and_what_came_just_before(self) -> None:
+        self.only("Crashing.*:Exiting.*")
+        text = self.out(1, "gate", "failing_tests")
+        self.assertRegex(text, r"signal 11.*\n +It happened in .*UnderOneChoice")
+        self.assertIn("note: has chosen 5", text)
+        self.assertIn("called exit(0) in the middle of a run", text)
+        self.assertNotIn("watchdog", text)
+        traces = (self.folder / "twinrun-out/failures").glob("*Crashing*")
+        self.assertTrue(any("note: has chosen 5" in path.read_text() for path in traces))
+
     def test_the_profile_and_the_wave_give_budgets_and_seeds(self) -> None:
         self.only("Passing.WithOptions:Bank.*")
         for flags, runs in (((), 20), (("--profile", "release"), 100), (("--seeds", "7"), 7)):

@@ -26,9 +26,17 @@ int main(int count, char** /*arguments*/) {
       const auto held = account.lock();
       tasks.spawn({.name = "teller"}, [&] { return withdraw(account, 69 + count), 0; });
       tasks.spawn([] { std::ignore = sleep(1h); });
-      std::ignore = sleep(100ms);
-      stop_here();
-      tasks.cancel();
+      RwLock<int> rates;
+      const auto written = rates.lock();
+      Latch opened(1);
+      opened.set_name("opened");
+      scope([&](Scope& more) {
+        more.spawn({.name = "clerk"}, [&] { std::ignore = rates.read_lock(); });
+        more.spawn({.name = "guest"}, [&] { std::ignore = opened.wait(); });
+        std::ignore = sleep(100ms);
+        stop_here();
+        tasks.cancel();
+      });
     });
   });
 }

@@ -29,7 +29,9 @@ def gdb(*commands, files=(HANGS,), **environment):
 class Script(unittest.TestCase):
     def expect_tasks_and_stacks(self, text, waits="waits in"):
         self.assertRegex(text, r"1 +main is running \[first of run 1, on thread \d")
-        self.assertRegex(text, rf"2 +teller {waits} lock for account, at hangs.cpp:12 \[in a scope of 1")
+        self.assertRegex(text, rf"2 +teller {waits} lock for account, held by main \(1\), at hangs.cpp:12 \[in a scope")
+        self.assertRegex(text, rf"clerk {waits} read_lock, held by main \(1\), at")
+        self.assertIn("guest waits for latch 'opened', at", text)
         self.assertRegex(text, rf"3 +task \(hangs.cpp:28\) {waits} sleep")
         self.assertRegex(text, r"withdraw \(.*amount=(amount@entry=)?70\) at \S*hangs.cpp:12\n.*hangs.cpp:27\n")
         self.assertRegex(text, r"stop_here \(\) at \S*hangs.cpp:17")

@@ -33,6 +33,8 @@ struct CaseRequest {
   std::string token;  ///< Not empty: replay this, and do not search.
   /// Answer just before the token's last step, after which the program would crash or hang.
   bool stops_short = false;
+  /// Answer from within the crash that the token leads to, with its stack and the whole trace. That may well fail.
+  bool examines_crash = false;
 };
 
 struct ProgramCase {

@@ -3,9 +3,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include <twinrun/net/simulation.hpp>
 #include <twinrun/seeded/controller.hpp>
@@ -38,11 +41,12 @@ class Chance {
   }
 
   enum class Fate : std::uint8_t { delivered, lost, doubled, overtakes };
-  Fate fate_of_datagram(bool can_overtake) const {
+  /// `describe()` says which datagram it is.
+  Fate fate_of_datagram(bool can_overtake, FunctionRef<std::string()> describe) const {
+    constexpr std::array endings = {"", " is lost", " is doubled", " overtakes others"};
     const Fate fate = happens(datagram_faults_) ? static_cast<Fate>(1 + pick(can_overtake ? 3 : 2)) : Fate::delivered;
-    noted(fate == Fate::lost, "the datagram is lost");
-    noted(fate == Fate::doubled, "the datagram is doubled");
-    noted(fate == Fate::overtakes, "the datagram overtakes others");
+    if (fate != Fate::delivered && current_task()->traced)
+      noted(true, (describe() + endings[std::to_underlying(fate)]).c_str());
     return fate;
   }
 

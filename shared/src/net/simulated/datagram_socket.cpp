@@ -1,10 +1,24 @@
 #include "datagram_socket.hpp"
 
 #include <algorithm>
+#include <string>
+#include <string_view>
 
 #include "network.hpp"
 
 namespace twinrun::detail::io {
+namespace {
+
+/// Its text, if that is short and plain, and otherwise its size.
+std::string datagram_text(std::span<const std::byte> data) {
+  constexpr std::size_t longest_shown = 32;
+  const std::string_view text(reinterpret_cast<const char*>(data.data()), data.size());
+  const bool is_plain = std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
+  if (is_plain && text.size() <= longest_shown) return trace::quote(text);
+  return "of " + std::to_string(data.size()) + (data.size() == 1 ? " byte" : " bytes");
+}
+
+}  // namespace
 
 void SimulatedDatagramSocket::close() noexcept {
   if (std::exchange(closed, true)) return;
@@ -15,7 +29,8 @@ void SimulatedDatagramSocket::close() noexcept {
   receivers_.interrupt();
 }
 
-IoResult<> SimulatedDatagramSocket::send(IoCall&, std::span<const std::byte> data, const Address& target) {
+IoResult<> SimulatedDatagramSocket::send(IoCall& call, std::span<const std::byte> data, const Address& target) {
+  if (call.task.traced) call.show("to " + target.to_string());
   // 65,535 less the headers that count toward it.
   const std::size_t longest = target.is_ipv4() ? 65507 : 65527;
   if (local.is_ipv4() && !target.is_ipv4()) return fail(std::errc::address_family_not_supported);
@@ -30,7 +45,10 @@ IoResult<> SimulatedDatagramSocket::send(IoCall&, std::span<const std::byte> dat
   touch(receiver->object_);
   const Datagram datagram{{data.begin(), data.end()},
                           local.is_wildcard() ? loopback_like(target).with_port(local.port()) : local};
-  const Chance::Fate fate = chance_.fate_of_datagram(!receiver->unread_.empty());
+  const Chance::Fate fate = chance_.fate_of_datagram(!receiver->unread_.empty(), [&] {
+    const auto& name = receiver->object_.given_name;
+    return "the datagram " + datagram_text(data) + " to " + (name ? *name : target.to_string());
+  });
   if (fate != Chance::Fate::lost) receiver->deliver(datagram, fate == Chance::Fate::overtakes);
   if (fate == Chance::Fate::doubled) receiver->deliver(datagram, false);
   return {};
@@ -48,6 +66,7 @@ IoResult<net::Received> SimulatedDatagramSocket::receive(IoCall& call, std::span
   if (closed) return fail(Error::closed);
   const Datagram datagram = std::move(unread_.front());
   unread_.pop_front();
+  if (call.task.traced) call.show("from " + datagram.sender.to_string());
   unread_bytes_ -= datagram.data.size();
   memory_.release(datagram.data.size());
   const std::size_t count = std::min(buffer.size(), datagram.data.size());

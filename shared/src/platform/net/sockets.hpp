@@ -22,7 +22,8 @@ class RealSocket : public Kind {
   void close() noexcept override { file.close(); }
   bool is_closed() const final { return file.is_closed(); }
   bool is_usable_by(const TaskRecord& task) const final { return !task.controller; }
-  const Object* identity() const final { return nullptr; }
+  const Object* identity() const final { return named_.given_name ? &named_ : nullptr; }
+  void set_name(std::string_view name) final { named_.set_name(name); }
   int descriptor() const final { return file.number(); }
 
   IoResult<> set_flag(int level, int option, bool on) final {
@@ -50,6 +51,7 @@ class RealSocket : public Kind {
 
  private:
   int family_;
+  Object named_;
 };
 
 class RealStream final : public RealSocket<StreamSocket> {
