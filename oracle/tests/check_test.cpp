@@ -61,6 +61,13 @@ TEST(Check, NamesTheBrokenRule) {
       {"select { send(c, 1) { }; default { } }", "main select[1] - - ok", "select-one"},
       {"lock(m); try_lock(m)", "main lock main#2 - ok; main try_lock main#2 1 ok", "mutex-owned"},
       {"s = semaphore(0); acquire(s)", "main acquire main#3 - ok", "arrival-order"},
+      {"s = semaphore(1); acquire(s, 2)", "main acquire main#3 2 ok", "arrival-order"},
+      {"s = semaphore(1); scope { spawn pair(s); acquire(s) }",
+       "main spawn main.1 pair ok; main.1 acquire main#3 2 blocked; main acquire main#3 - ok", "arrival-order"},
+      {"a = atomic(1); exchange(a, 2)", "main exchange main#3 2 ok", "atomics-sequential"},
+      {"overflow()", "main end - - panicked", "stack-limit"},
+      {"t = self(); wake(t); suspend()", "main resume main - ok; main suspend - - blocked", "resume-remembered"},
+      {"timeout(1) { oversleep() }", "main select - - blocked; main timer[1] - - ok", "timeout-interrupts"},
       {"v = condvar(); lock(m); wait(v, m)", "main lock main#2 - ok; main wait main#3 - blocked; main wake main#3 - ok",
        "wait-relocks"},
       {"a = atomic(1); load(a)", "main load main#3 0 ok", "atomics-sequential"},
@@ -72,7 +79,8 @@ TEST(Check, NamesTheBrokenRule) {
   for (const auto& [body, text, rule] : cases) {
     const trace::Trace events = events_of(text);
     const Scenario scenario =
-        parse("let c = channel(1)\nlet m = mutex()\nfn f() { recv(c) }\nfn main() { " + body + " }");
+        parse("let c = channel(1)\nlet m = mutex()\nfn f() { recv(c) }\nfn pair(s) { acquire(s, 2) }\nfn main() { " +
+              body + " }");
     const Rejection rejection = check(scenario, {{}, events}).rejection.value();
     EXPECT_EQ(rejection.event, events.size() - 1) << to_string(rejection);
     EXPECT_EQ(to_string(rejection.rule), rule) << to_string(rejection);

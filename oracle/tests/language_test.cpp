@@ -83,6 +83,7 @@ TEST(Language, RefusesWhatIsMalformed) {
       {in_main("total = 1; print(totl)"), "3:18: 'totl' is never assigned; did you mean 'total'?"},
       {in_main("x = canceled"), "did you mean 'cancelled'?"},
       {in_main("send(c)"), "'send' takes 2 arguments, not 1"},
+      {in_main("acquire(c, 1, 2)"), "'acquire' takes 1 or 2 arguments, not 3"},
       {in_main("main(1)"), "'main' takes 0 arguments, not 1"},
       {in_main("spawn main()"), "'spawn' must stand in a 'scope'"},
       {in_main("serve(\"e\", main) { }"), "must have one parameter"},

@@ -74,6 +74,7 @@ Rule rule_broken_by(const trace::Event& event, const State& state, TaskId id, st
     if (!task.cancelled()) return rule_of_false_cancellation(task);
   }
   if (step.blocked) return rule_of_step(state, id);
+  if (step.then == Then::overflow && event.op != step.op) return Rule::stack_limit;
   if (event.op != step.op) {
     if (step.hidden) return Rule::nearest_handler;
     const bool owed = step.op == Op::relock || step.op == Op::fail || step.op == Op::end_scope;

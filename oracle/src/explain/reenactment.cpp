@@ -149,10 +149,10 @@ bool Reenactment::take(LogPosition& progress, const Move& move) {
     if (wake.object.is_object() && progress.state.object(wake.object).hidden) continue;
     const bool must_relock = wake.object.kind == Value::Kind::condvar;
     if (const LogEntry* next = next_entry(progress, wake.task)) {
-      // The operation, and a send's value, were compared when it blocked.
+      // The operation, and the value that it offered or asked for, were compared when it blocked.
       trace::Event woken = machine_.event(progress.state, wake);
       woken.op = next->event().op;
-      if (woken.op == Op::send) woken.value = next->event().value;
+      if (shows_argument(woken.op)) woken.value = next->event().value;
       if (woken != next->event()) return false;
     } else if (!must_relock && !is_cut_off()) {
       return false;

@@ -84,7 +84,7 @@ class Parser {
   void function() {
     Function function{.position = tokens_.peek().position};
     function.name = name();
-    // A function takes the place of a roaming or effect operation, since `serve` and `resume` are such natural names.
+    // A function takes the place of one of the later operations, since `serve` and `wake` are such natural names.
     const auto builtin = builtin_named(function.name);
     if ((builtin && *builtin < Builtin::roam) || function.name == "timeout" || function.name == "with") {
       tokens_.fail(function.position, fmt::format("'{}' is an operation; choose another name", function.name));

@@ -17,13 +17,15 @@ constexpr auto signatures = std::to_array<Signature>({
     {"atomic", 1, 1, "i"},
     {"send", 2, 2, "c*"}, {"recv", 1, 1, "c"}, {"try_send", 2, 2, "c*"}, {"try_recv", 1, 1, "c"}, {"close", 1, 1, "c"},
     {"lock", 1, 1, "l"}, {"unlock", 1, 1, "l"}, {"try_lock", 1, 1, "m"}, {"read_lock", 1, 1, "r"},
-    {"read_unlock", 1, 1, "r"}, {"acquire", 1, 1, "s"}, {"release", 1, 1, "s"}, {"wait", 2, 2, "vm"},
+    {"read_unlock", 1, 1, "r"}, {"acquire", 1, 2, "si"}, {"release", 1, 2, "si"}, {"wait", 2, 2, "vm"},
     {"notify_one", 1, 1, "v"}, {"notify_all", 1, 1, "v"},
     {"load", 1, 1, "a"}, {"store", 2, 2, "ai"}, {"add", 2, 2, "ai"}, {"cas", 3, 3, "ai"},
     {"join", 1, 1, "t"}, {"cancel", 0, 1, "t"}, {"sleep", 1, 1, "i"}, {"yield", 0, 0, ""}, {"choose", 1, 1, "i"},
     {"print", 0, SIZE_MAX, "p"}, {"assert", 1, 2, "ip"}, {"panic", 1, 1, "p"},
     {"roam", 1, 1, "i"}, {"domain", 0, 0, ""}, {"self", 0, 0, ""}, {"suspend", 0, 0, ""}, {"resume", 1, 1, "t"},
-    {"priority", 1, 1, "i"}, {"budget", 1, 1, "i"}, {"perform", 1, 1, "*"}});
+    {"priority", 1, 1, "i"}, {"budget", 1, 1, "i"}, {"perform", 1, 1, "*"},
+    {"exchange", 2, 2, "ai"}, {"wake", 1, 1, "t"}, {"parallel_hash", 1, 1, "i"}, {"oversleep", 0, 0, ""},
+    {"overflow", 0, 0, ""}});
 
 constexpr auto symbols =
     std::to_array<std::string_view>({"ok", "closed", "cancelled", "timed_out", "panicked", "empty", "full"});
@@ -46,7 +48,7 @@ constexpr auto operators = std::to_array<Operator>({
     {"+", Expr::Kind::add, 5}, {"-", Expr::Kind::subtract, 5},
     {"*", Expr::Kind::multiply, 6}, {"/", Expr::Kind::divide, 6}, {"%", Expr::Kind::remainder, 6}});
 // clang-format on
-static_assert(signatures.size() == std::to_underlying(Builtin::perform) + 1);
+static_assert(signatures.size() == std::to_underlying(Builtin::overflow) + 1);
 static_assert(statement_words.size() == std::to_underlying(Statement::Kind::return_value) + 1);
 
 /// Insertions, deletions, replacements and swaps of neighbours.

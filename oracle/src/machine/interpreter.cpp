@@ -29,7 +29,6 @@ void Interpreter::resume(const Move& result) {
 }
 
 void Interpreter::run() {
-  std::uint64_t statements = 0;
   while (!standing_) {
     if (task_.leaving.kind != Leaving::Kind::none) {
       unwind();
@@ -38,7 +37,7 @@ void Interpreter::run() {
     const Instruction& instruction = current();
     if (instruction.line != 0) line_ = instruction.line;
     if (instruction.code != Code::jump && instruction.code != Code::leave) {
-      machine_.enforce(&Limits::idle_steps, statements++, line_);
+      machine_.enforce(&Limits::idle_steps, statements_++, line_);
     }
     if (evaluate_arguments(instruction)) {
       execute(instruction);
@@ -46,7 +45,7 @@ void Interpreter::run() {
       raise(Leaving::Kind::panic);
     }
   }
-  machine_.occurred.instructions += statements;
+  machine_.occurred.instructions += statements_;
 }
 
 bool Interpreter::evaluate_arguments(const Instruction& instruction) {
@@ -192,6 +191,8 @@ void Interpreter::proceed(const Step& step, const Move& result) {
       return stand({.op = Op::recv, .then = Then::take_answer, .object = step.second, .hidden = true});
     case Then::take_answer:
       return take_answer(result.value);
+    case Then::overflow:
+      return raise(Leaving::Kind::panic);
     case Then::take_request:
       if (result.status == Status::ok) return conclude(result.value);
       task_.leaving = {Leaving::Kind::give, Value::of(Symbol::ok)};

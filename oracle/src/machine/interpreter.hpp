@@ -63,6 +63,7 @@ class Interpreter {
   Task& task_;
   Frame* frame_ = nullptr;  ///< The innermost, unless the task has left them all.
   std::uint32_t line_ = 0;
+  std::uint64_t statements_ = 0;  ///< Since the task's last step.
   bool standing_ = false;
 };
 

@@ -31,7 +31,7 @@ bool stands_before_local_step(const CompiledScenario& program, const State& stat
 /// Whether the value in a step's line is its argument, as against its result.
 inline bool shows_argument(Op op) {
   return op == Op::send || op == Op::try_send || op == Op::store || op == Op::print || op == Op::roam ||
-         op == Op::spawn;
+         op == Op::spawn || op == Op::acquire || op == Op::release;
 }
 
 /// The select that a task stands before or is blocked in.

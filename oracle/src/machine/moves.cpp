@@ -79,13 +79,14 @@ bool foresee_on_object(const State& state, const Task& task, Move& move) {
                 Status::panicked);
       break;
     case Op::acquire:
-      move.status = ok_if(object.number != 0, Status::blocked);
+      move.status = ok_if(object.waiters.empty() && object.permits() >= step.permits(), Status::blocked);
       break;
     case Op::wait:
       move.status = state.object(step.first).owner == move.task ? Status::blocked : Status::panicked;
       break;
     case Op::load:
     case Op::add:
+    case Op::exchange:
       move.value = Value::of(object.number);
       break;
     case Op::cas:
@@ -143,6 +144,7 @@ void add_steps(const CompiledScenario& program, const State& state, TaskId id, s
   if (cancelled) {
     moves.push_back(move);
     moves.back().status = Status::cancelled;
+    if (step.op == Op::acquire) moves.back().value = {};
   }
   if (step.doomed) return;
   if (step.op == Op::select) {

@@ -38,6 +38,9 @@ bool accepts(Builtin builtin, std::span<const Value> arguments) {
     case Builtin::channel:
     case Builtin::semaphore:
     case Builtin::budget: return first >= 0;
+    case Builtin::acquire:
+    case Builtin::release: return arguments.size() == 1 || arguments[1].data >= 0;
+    case Builtin::parallel_hash: return first >= 0 && first <= most_hashed;
     case Builtin::choose: return first > 0;
     case Builtin::roam: return first >= 0 && first < domain_count;
     case Builtin::priority: return first >= 0 && first < priority_count;
@@ -47,8 +50,9 @@ bool accepts(Builtin builtin, std::span<const Value> arguments) {
   // clang-format on
 }
 
-/// Each operation is the step of its name.
+/// Each operation is the step of its name, except that a Waker does what `resume` does.
 Op step_of(Builtin builtin) {
+  if (builtin == Builtin::wake) return Op::resume;
   static const std::vector<Op> steps = [] {
     std::vector<Op> table;
     for (const std::string_view name : builtin_names()) table.push_back(trace::parse_op(name).value_or(Op::yield));
@@ -60,6 +64,13 @@ Op step_of(Builtin builtin) {
 bool is_cancellation_point(Op op) {
   return op == Op::send || op == Op::recv || op == Op::lock || op == Op::read_lock || op == Op::acquire ||
          op == Op::wait || op == Op::sleep;
+}
+
+/// However the work is split, a fixed order of combining gives what this plain loop gives.
+Value hash_of_numbers_below(std::int64_t count) {
+  std::uint64_t hash = 0;
+  for (std::int64_t number = 0; number < count; ++number) hash = hash * 31 + static_cast<std::uint64_t>(number);
+  return Value::of(static_cast<std::int64_t>(hash));
 }
 
 }  // namespace
@@ -86,6 +97,12 @@ void Interpreter::operate(const Instruction& instruction) {
     case Builtin::self: return conclude({Value::Kind::task, id_});
     case Builtin::perform: return raise(Leaving::Kind::panic);
     case Builtin::print: return stand({.op = Op::print, .first = printed_line()});
+    // An earlier deadline always cancels it first, so its own timer is left out.
+    case Builtin::oversleep: return stand({.op = Op::select, .cancellable = true});
+    case Builtin::overflow: return stand({.op = Op::check, .then = Then::overflow});
+    case Builtin::parallel_hash:
+      statements_ += first.data;
+      return conclude(hash_of_numbers_below(first.data));
     default: return begin_step(instruction);
   }
   // clang-format on
@@ -101,6 +118,7 @@ void Interpreter::begin_step(const Instruction& instruction) {
   }
   if (!rest.empty()) step.first = rest[0];
   if (rest.size() > 1) step.second = rest[1];
+  if ((op == Op::acquire || op == Op::release) && step.permits() == 1) step.first = {};
   if (op == Op::cancel && !step.object.is_set()) step.second = scope_index(instruction);
   stand(step);
 }

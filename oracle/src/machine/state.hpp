@@ -65,6 +65,7 @@ enum class Then : std::uint8_t {
   await_answer,
   take_answer,
   take_request,
+  overflow,
   unwind,
   leave_with,
   fail_scope,
@@ -86,6 +87,9 @@ struct Step {
   bool doomed = false;  ///< The task was already cancelled when it came here.
   bool blocked = false;
   std::uint32_t line = 0;
+
+  /// Of an `acquire` or a `release`, where `first` is unset for one permit.
+  [[nodiscard]] std::uint64_t permits() const { return first.is_set() ? first.data : 1; }
 };
 
 struct Hold {
@@ -135,6 +139,10 @@ struct Object {
   Fifo<Value> buffer;
   Fifo<Waiter> waiters;  ///< Of a channel: the receivers.
   Fifo<Waiter> senders;
+
+  /// A semaphore's count needs all 64 bits.
+  [[nodiscard]] std::uint64_t permits() const { return static_cast<std::uint64_t>(number); }
+  void set_permits(std::uint64_t count) { number = static_cast<std::int64_t>(count); }
 };
 
 struct State {

@@ -19,6 +19,7 @@ class MoveExecution {
     } else if (move_.op == Op::give_up) {
       unblock(move_.task);
       if (move_.object.kind == Value::Kind::rwlock) admit(move_.object);
+      if (move_.object.kind == Value::Kind::semaphore) hand_out_permits(state_.edit_object(move_.object));
     } else if (!move_.object.is_object()) {
       on_tasks();
     } else if (move_.status == Status::ok) {
@@ -75,11 +76,12 @@ class MoveExecution {
       case Op::unlock: release({move_.object, false}); break;
       case Op::read_unlock: release({move_.object, true}); break;
       case Op::relock: object.owner = move_.task; break;
-      case Op::acquire: object.number = wrapping_add(object.number, -1); break;
-      case Op::release: if (!wake_first(object.waiters)) object.number = wrapping_add(object.number, 1); break;
+      case Op::acquire: object.set_permits(object.permits() - step.permits()); break;
+      case Op::release: add_permits(object, step.permits()); break;
       case Op::notify_one: wake_first(object.waiters); break;
       case Op::notify_all: while (wake_first(object.waiters)) {} break;
-      case Op::store: object.number = step.first.data; break;
+      case Op::store:
+      case Op::exchange: object.number = step.first.data; break;
       case Op::add: object.number = wrapping_add(object.number, step.first.data); break;
       case Op::cas: object.number = step.second.data; break;
       default: break;
@@ -208,6 +210,24 @@ class MoveExecution {
       if (!shared && lock.number > 0) return;
       grant(first, {which, shared});
       wake_first(lock.waiters);
+    }
+  }
+
+  // Semaphores.
+
+  void add_permits(Object& semaphore, std::uint64_t count) {
+    const std::uint64_t sum = semaphore.permits() + count;
+    semaphore.set_permits(sum < count ? UINT64_MAX : sum);
+    hand_out_permits(semaphore);
+  }
+
+  /// The first waiter that wants more than there is holds up all behind it.
+  void hand_out_permits(Object& semaphore) {
+    while (!semaphore.waiters.empty()) {
+      const std::uint64_t wanted = state_.task(semaphore.waiters.front().task).step.permits();
+      if (wanted > semaphore.permits()) return;
+      semaphore.set_permits(semaphore.permits() - wanted);
+      wake_first(semaphore.waiters);
     }
   }
 

@@ -212,9 +212,10 @@ class Mixture {
 
   std::string semaphores(const Surroundings& site) {
     draft_.let("s", draft_.one_of({"semaphore(0)", "semaphore(1)", "semaphore(1)", "semaphore(2)"}));
-    if (draft_.chance(35)) return "release(s)";
-    if (draft_.chance(60)) return waits(site, "acquire(s)");
-    return blocking(site, fmt::format("acquire(s); {}; release(s)", while_holding(site, "s")));
+    const std::string permits = draft_.one_of({"s", "s", "s", "s, 2", "s, 2", "s, 3", "s, 0"});
+    if (draft_.chance(35)) return fmt::format("release({})", permits);
+    if (draft_.chance(60)) return waits(site, fmt::format("acquire({})", permits));
+    return blocking(site, fmt::format("acquire({0}); {1}; release({0})", permits, while_holding(site, "s")));
   }
 
   std::string condvars(const Surroundings& site) {
@@ -232,7 +233,7 @@ class Mixture {
     uses_atomic_ = true;
     if (draft_.chance(25)) return fmt::format("store(a, {})", draft_.fresh());
     if (draft_.chance(20)) return "seen = load(a); store(a, seen + 1)";
-    return keep(site, draft_.one_of({"load(a)", "add(a, 1)", "cas(a, 0, x + 1)"}));
+    return keep(site, draft_.one_of({"load(a)", "add(a, 1)", "cas(a, 0, x + 1)", "exchange(a, x + 2)"}));
   }
 
   // The rest of the language.
@@ -245,7 +246,8 @@ class Mixture {
     if (draft_.chance(30)) return maybe_catch(site, draft_.one_of({"sleep(1)", "sleep(0)", "sleep(-1)"}));
     Surroundings timed = site;
     timed.rescued = true;
-    const std::string body = inner(timed);
+    std::string body = inner(timed);
+    if (draft_.chance(25)) body += maybe_catch(site, "oversleep()");
     return keep(site, fmt::format("timeout({}) {{ {} }}", draft_.below(3), body));
   }
 
@@ -263,7 +265,7 @@ class Mixture {
 
   std::string failures(const Surroundings& site) {
     if (draft_.chance(40)) return maybe_catch(site, fmt::format("assert({}, \"doubt\")", condition(site)));
-    if (!draft_.chance(30)) return maybe_catch(site, "panic(x)");
+    if (!draft_.chance(30)) return maybe_catch(site, draft_.one_of({"panic(x)", "panic(x)", "overflow()"}));
     draft_.let("m", "mutex()");
     return maybe_catch(
         site, draft_.one_of({"unlock(m)", "with(m) { lock(m) }", "with(m) { unlock(m) }", "choose(0)", "recv(m)"}));
@@ -305,13 +307,15 @@ class Mixture {
   }
 
   std::string roaming(const Surroundings& site) {
-    if (!site.tasks.empty() && draft_.chance(30)) return fmt::format("resume({})", any_task(site));
+    const std::string resume = draft_.one_of({"resume", "wake"});
+    if (!site.tasks.empty() && draft_.chance(30)) return fmt::format("{}({})", resume, any_task(site));
+    if (draft_.chance(15)) return keep(site, draft_.one_of({"parallel_hash(x)", "parallel_hash(x * 700 + 41)"}));
     const int kind = draft_.below(5);
     if (kind == 0) return draft_.one_of({"priority(0)", "priority(2); yield()", "budget(0)", "budget(100)"});
-    if (kind == 1) return "me = self(); resume(me); suspend()";
+    if (kind == 1) return fmt::format("me = self(); {}(me); suspend()", resume);
     const std::string roam = fmt::format("roam({})", draft_.below(4));
     if (kind > 2) return roam + "; " + keep(site, "domain()");
-    return fmt::format("me = self(); scope {{ spawn {}(me); {}; suspend() }}", draft_.function("waker", "resume(x)"),
+    return fmt::format("me = self(); scope {{ spawn {}(me); {}; suspend() }}", draft_.function("waker", resume + "(x)"),
                        roam);
   }
 

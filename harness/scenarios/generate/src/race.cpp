@@ -58,6 +58,14 @@ RaceObject acquirers(Draft& draft) {
           .leftovers = "left = timeout(1) { acquire(s) }"};
 }
 
+/// One that wants more than there is holds up the others, until it is served or gives up.
+RaceObject unequal_acquirers(Draft& draft) {
+  draft.let("s", draft.one_of({"semaphore(1)", "semaphore(1)", "semaphore(0)"}));
+  return {.waits = {"r = acquire(s, 2)", "r = acquire(s)", "r = acquire(s, 4 - x)", "r = acquire(s, 2); release(s, 2)"},
+          .serves = {"release(s)", "release(s, 2)", "release(s, 3)", "release(s, 0)"},
+          .leftovers = "left = timeout(1) { acquire(s, 2) }"};
+}
+
 RaceObject condition_waiters(Draft& draft) {
   draft.let("m", "mutex()");
   draft.let("cv", "condvar()");
@@ -83,8 +91,9 @@ RaceObject readers_and_writers(Draft& draft) {
           .leftovers = "left = catch with(l) { }"};
 }
 
-constexpr auto contests = std::to_array({receivers, senders, acquirers, condition_waiters, receivers, senders,
-                                         acquirers, condition_waiters, selectors, lockers, readers_and_writers});
+constexpr auto contests =
+    std::to_array({receivers, senders, acquirers, condition_waiters, receivers, senders, unequal_acquirers,
+                   condition_waiters, selectors, lockers, readers_and_writers});
 
 const std::string& any_of(Draft& draft, const std::vector<std::string>& texts) {
   return texts[draft.below(static_cast<int>(texts.size()))];

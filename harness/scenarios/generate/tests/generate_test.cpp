@@ -50,7 +50,8 @@ std::vector<trace::Observation> logs_of(const trace::Trace& events) {
       open.event.status = event.status;
       open.event.choice = event.choice;
       open.event.object = event.object;
-      if (open.event.op != Op::send) open.event.value = event.value;
+      const bool keeps_count = open.event.op == Op::acquire && event.op == Op::wake;
+      if (open.event.op != Op::send && !keeps_count) open.event.value = event.value;
       if (open.event.op == Op::wait) continue;
     } else if (event.op != Op::relock) {
       open = {event, now};
@@ -73,7 +74,7 @@ TEST(Generate, CoversTheLanguage) {
   for (const Sample& sample : samples()) {
     for (const auto& entry : oracle::count_operations(sample.scenario)) used.insert(entry.first);
   }
-  for (int builtin = 0; builtin <= static_cast<int>(oracle::Builtin::perform); ++builtin) {
+  for (int builtin = 0; builtin <= static_cast<int>(oracle::Builtin::overflow); ++builtin) {
     const std::string name(to_string(static_cast<oracle::Builtin>(builtin)));
     EXPECT_TRUE(used.contains(name)) << name;
   }

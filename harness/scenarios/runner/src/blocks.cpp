@@ -1,4 +1,4 @@
-// Scopes, timeouts, `with` and `select`.
+// Scopes, shields, timeouts, `with` and `select`.
 #include <optional>
 
 #include <twinrun/cancellation.hpp>
@@ -41,10 +41,16 @@ Flow Interpreter::spawn(const Statement& statement, Frame& frame) {
   return Flow::giving(task);
 }
 
+Flow Interpreter::shield(const Statement& statement, Frame& frame) {
+  const Override hidden(task_.timeout, {});
+  return twinrun::shield([&] { return nested_block(statement.body, frame, statement.position.line); });
+}
+
 Flow Interpreter::timeout(const Statement& statement, Frame& frame) {
   const Location where = location_of(statement.position);
   const auto duration = duration_of(in(frame).integer_of(statement.arguments[0]));
   const auto timer = note_timer(duration);
+  const Override innermost(task_.timeout, std::optional(duration));
   Flow inside;
   const Result<> result = twinrun::timeout(
       duration,
@@ -58,11 +64,13 @@ Flow Interpreter::timeout(const Statement& statement, Frame& frame) {
   return check_outside(inside, timed_out ? Symbol::timed_out : Symbol::ok, where);
 }
 
+Flow Interpreter::check(Location where) {
+  return step(Op::check, Unset(), Unset(), where, [&]() -> Result<Value> { return Integer{cancelled(where)}; });
+}
+
 /// A scope or a timeout stops a cancellation from inside, and starts one if the code around it is cancelled.
 Flow Interpreter::check_outside(Flow inside, Symbol if_interrupted, Location where) {
-  const Flow answer =
-      step(Op::check, Unset(), Unset(), where, [&]() -> Result<Value> { return Integer{cancelled(where)}; });
-  if (answer.value == Value(Integer{1})) return Flow::cancellation();
+  if (check(where).value == Value(Integer{1})) return Flow::cancellation();
   return inside.is(Flow::Kind::cancelled) ? Flow::giving(if_interrupted) : inside;
 }
 

@@ -86,7 +86,9 @@ class Interpreter {
   // blocks.cpp
   Flow scope(const Statement& statement, Frame& frame);
   Flow spawn(const Statement& statement, Frame& frame);
+  Flow shield(const Statement& statement, Frame& frame);
   Flow timeout(const Statement& statement, Frame& frame);
+  Flow check(Location where);
   Flow check_outside(Flow inside, Symbol if_interrupted, Location where);
   Flow with(const Statement& statement, Frame& frame);
   Flow select(const Statement& statement, Frame& frame);
@@ -97,13 +99,24 @@ class Interpreter {
   Flow make_object(const Statement& statement, Arguments arguments);
   Flow use_channel(oracle::Builtin builtin, Arguments arguments, Location where);
   Flow synchronise(oracle::Builtin builtin, Arguments arguments, Location where);
+  Flow use_semaphore(oracle::Builtin builtin, Arguments arguments, Location where);
   Flow use_atomic(oracle::Builtin builtin, Arguments arguments, Location where);
   Flow use_task(oracle::Builtin builtin, Arguments arguments, const Frame& frame, Location where);
   Flow use_scheduler(oracle::Builtin builtin, Arguments arguments, Location where);
   Flow print(const Statement& statement, const Frame& frame);
+
+  // locks.cpp
   Flow lock(const Hold& hold, Location where);
   Flow unlock(const Hold& hold, Location where);
   void keep(const Hold& hold);
+
+  // other_threads.cpp
+  Flow wake(const TaskValue& task, Location where);
+  Flow parallel_hash(Integer count, Location where);
+
+  // overruns.cpp
+  Flow oversleep(Location where);
+  Flow overflow(Location where);
 
   // effects.cpp
   using Answerer = detail::FunctionRef<Value(Interpreter& performer, const Value& argument)>;

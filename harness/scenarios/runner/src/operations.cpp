@@ -29,14 +29,6 @@ Integer in_range(Builtin builtin, const Value& value, Integer least, Integer mos
   throw ScenarioPanic(fmt::format("{} takes {} {}, not {}", to_string(builtin), least, range, number), line);
 }
 
-/// Calls `use` with the mutex or the read-write lock that `value` is.
-template <class Use>
-Flow with_either_lock(const Value& value, std::uint32_t line, Use use) {
-  if (auto* const* mutex = std::get_if<ObjectOf<RawMutex>*>(&value)) return use((*mutex)->primitive);
-  if (auto* const* rwlock = std::get_if<ObjectOf<RawRwLock>*>(&value)) return use((*rwlock)->primitive);
-  panic_at_kind("a mutex or a read-write lock", value, line);
-}
-
 template <class Primitive, class... Arguments>
 Value add_object(TaskContext& maker, std::string_view label, Arguments... arguments) {
   auto object = std::make_unique<ObjectOf<Primitive>>(arguments...);
@@ -64,7 +56,7 @@ Flow Interpreter::operate(const Statement& statement, Frame& frame) {
   if (builtin <= Builtin::atomic) return make_object(statement, arguments);
   if (builtin <= Builtin::close) return use_channel(builtin, arguments, where);
   if (builtin <= Builtin::notify_all) return synchronise(builtin, arguments, where);
-  if (builtin <= Builtin::cas) return use_atomic(builtin, arguments, where);
+  if (builtin <= Builtin::cas || builtin == Builtin::exchange) return use_atomic(builtin, arguments, where);
   switch (builtin) {
     case Builtin::join:
     case Builtin::cancel:
@@ -80,6 +72,14 @@ Flow Interpreter::operate(const Statement& statement, Frame& frame) {
       throw ScenarioPanic(printed(arguments[0], where.line), where.line);
     case Builtin::perform:
       return perform(statement, arguments[0]);
+    case Builtin::wake:
+      return wake(as<TaskValue>(arguments[0], where.line), where);
+    case Builtin::parallel_hash:
+      return parallel_hash(in_range(builtin, arguments[0], 0, oracle::most_hashed, where.line), where);
+    case Builtin::oversleep:
+      return oversleep(where);
+    case Builtin::overflow:
+      return overflow(where);
     default:
       return use_scheduler(builtin, arguments, where);
   }
@@ -141,13 +141,8 @@ Flow Interpreter::synchronise(Builtin builtin, Arguments arguments, Location whe
       });
     }
     case Builtin::acquire:
-    case Builtin::release: {
-      auto& semaphore = primitive_in<Semaphore>(object, where.line);
-      if (builtin == Builtin::acquire) {
-        return step(Op::acquire, object, Unset(), where, [&] { return valueless(semaphore.acquire(1, where)); });
-      }
-      return step(Op::release, object, Unset(), where, [&] { return semaphore.release(1, where), valueless(); });
-    }
+    case Builtin::release:
+      return use_semaphore(builtin, arguments, where);
     default:
       break;
   }
@@ -162,47 +157,19 @@ Flow Interpreter::synchronise(Builtin builtin, Arguments arguments, Location whe
   return step(Op::wait, object, Unset(), where, [&] { return valueless(condvar.wait(mutex, where)); });
 }
 
-Flow Interpreter::lock(const Hold& hold, Location where) {
-  Flow flow;
-  if (hold.shared) {
-    auto& rwlock = primitive_in<RawRwLock>(hold.lock, where.line);
-    flow = step(Op::read_lock, hold.lock, Unset(), where, [&] { return valueless(rwlock.read_lock(where)); });
-  } else {
-    flow = with_either_lock(hold.lock, where.line, [&](auto& either) {
-      return step(Op::lock, hold.lock, Unset(), where, [&] { return valueless(either.lock(where)); });
-    });
+Flow Interpreter::use_semaphore(Builtin builtin, Arguments arguments, Location where) {
+  const Value& object = arguments[0];
+  auto& semaphore = primitive_in<Semaphore>(object, where.line);
+  const Integer count = arguments.size() > 1 ? in_range(builtin, arguments[1], 0, greatest_integer, where.line) : 1;
+  const Value shown = count == 1 ? Value() : Value(count);
+  if (builtin == Builtin::release) {
+    return step(Op::release, object, shown, where, [&] { return semaphore.release(count, where), valueless(); });
   }
-  if (flow.is(Flow::Kind::finished)) keep(hold);
-  return flow;
-}
-
-Flow Interpreter::unlock(const Hold& hold, Location where) {
-  const auto latest = std::find(task_.holds.rbegin(), task_.holds.rend(), hold);
-  if (latest != task_.holds.rend()) task_.holds.erase(std::next(latest).base());
-  if (hold.shared) {
-    auto& rwlock = primitive_in<RawRwLock>(hold.lock, where.line);
-    return step(Op::read_unlock, hold.lock, Unset(), where, [&] { return rwlock.read_unlock(where), valueless(); });
-  }
-  return with_either_lock(hold.lock, where.line, [&](auto& either) {
-    return step(Op::unlock, hold.lock, Unset(), where, [&] { return either.unlock(where), valueless(); });
+  return step(Op::acquire, object, Unset(), where, [&] {
+    const Result<> result = semaphore.acquire(count, where);
+    if (result && task_.under_way) task_.under_way->value = shown;
+    return valueless(result);
   });
-}
-
-void Interpreter::keep(const Hold& hold) {
-  become_resident();
-  task_.holds.push_back(hold);
-}
-
-void Interpreter::release_holds() noexcept {
-  while (!task_.holds.empty()) {
-    const Hold latest = task_.holds.back();
-    try {
-      unlock(latest, location_of({}));
-    } catch (...) {
-      // Only a faulty runtime refuses this unlock. The trace and the log show that, so the oracle will object.
-      return;
-    }
-  }
 }
 
 Flow Interpreter::use_atomic(Builtin builtin, Arguments arguments, Location where) {
@@ -217,6 +184,10 @@ Flow Interpreter::use_atomic(Builtin builtin, Arguments arguments, Location wher
   }
   if (builtin == Builtin::add) {
     return step(Op::add, object, Unset(), where, [&]() -> Result<Value> { return atomic.fetch_add(operand, where); });
+  }
+  if (builtin == Builtin::exchange) {
+    return step(Op::exchange, object, Unset(), where,
+                [&]() -> Result<Value> { return atomic.exchange(operand, where); });
   }
   const auto desired = as<Integer>(arguments[2], where.line);
   return step(Op::cas, object, Unset(), where,

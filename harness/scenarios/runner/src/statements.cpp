@@ -4,8 +4,6 @@
 #include <new>
 #include <system_error>
 
-#include <twinrun/cancellation.hpp>
-
 #include "interpreter.hpp"
 
 namespace twinrun::runner {
@@ -144,7 +142,7 @@ Flow Interpreter::act(const Statement& action, Frame& frame) {
     case Statement::Kind::call: return call(session_.scenario.functions[action.function], arguments_of(action, frame), line);
     case Statement::Kind::spawn: return spawn(action, frame);
     case Statement::Kind::scope: return scope(action, frame);
-    case Statement::Kind::shield: return shield([&] { return nested_block(action.body, frame, line); });
+    case Statement::Kind::shield: return shield(action, frame);
     case Statement::Kind::timeout: return timeout(action, frame);
     case Statement::Kind::with: return with(action, frame);
     case Statement::Kind::select: return select(action, frame);

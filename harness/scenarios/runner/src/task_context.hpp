@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -49,6 +50,9 @@ struct TaskContext {
   std::uint32_t objects_made = 0;
   std::vector<std::unique_ptr<Object>> objects;
   std::vector<Hold> holds;  ///< Earliest first.
+
+  /// The duration of its innermost timeout, unless a shield hides that.
+  std::optional<std::chrono::nanoseconds> timeout;
 
   HandledOperations handled = 0;
   Value effect_argument;  ///< Of the handled operation under way, as the scenario gave it.

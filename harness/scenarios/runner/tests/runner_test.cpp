@@ -80,6 +80,39 @@ const std::vector<Meaning> meanings = {
     {"fn main() { c = channel(0); print(1); loop { catch recv(c); print(2) } }", Verdict::deadlock, {"1"}},
     {"fn main() { m = mutex(); v = condvar(); with(m) { shield { wait(v, m) } } }", Verdict::deadlock},
     {"fn f() { suspend() }\nfn main() { scope { t = spawn f(); join(t) } }", Verdict::deadlock},
+    {"fn main() { a = atomic(4); b = exchange(a, -5); c = load(a); d = catch exchange(a, ok); print(b, c, d) }",
+     Verdict::pass,
+     {"4 -5 panicked"}},
+    {"fn main() { s = semaphore(1); release(s, 2); acquire(s, 3); acquire(s, 0); r = catch release(s, -1); print(r)\n"
+     "acquire(s, 1) }",
+     Verdict::deadlock,
+     {"panicked"}},
+    {"fn main() { n = 9223372036854775807; s = semaphore(n); release(s, n); release(s, n)\n"
+     "acquire(s, n); acquire(s, n); acquire(s); print(1); acquire(s) }",
+     Verdict::deadlock,
+     {"1"}},
+    {"fn main() { t = self(); wake(t); resume(t); suspend(); print(1); suspend() }", Verdict::deadlock, {"1"}},
+    {"fn f() { }\nfn main() { scope { t = spawn f() }; r = wake(t); e = catch wake(1); print(r, e) }",
+     Verdict::pass,
+     {"ok panicked"}},
+    {"fn main() { r = timeout(0) { timeout(1) { shield { }; oversleep() }; oversleep() }; print(r) }",
+     Verdict::pass,
+     {"timed_out"}},
+    {"fn main() { timeout(1) { shield { oversleep() } } }", Verdict::deadlock},
+    {"fn h(n) { if n { h(n - 1) }; overflow() }\n"
+     "fn main() { serve(\"e\", h) { r = catch perform(\"e\", 50) }; print(r); overflow() }",
+     Verdict::panic,
+     {"panicked"}},
+    {"fn main() { a = parallel_hash(0); b = parallel_hash(4); c = catch parallel_hash(10001); print(a, b, c) }",
+     Verdict::pass,
+     {"0 1026 panicked"}},
+    {"fn exchange(a, b) { return a + b }\nfn wake() { return 1 }\nfn oversleep(x) { return x }\n"
+     "fn overflow() { return 4 }\nfn parallel_hash(x) { return x }\n"
+     "fn main() { wake = wake(); a = exchange(wake, 1); b = oversleep(3); c = overflow(); d = parallel_hash(5)\n"
+     "scope { spawn overflow() }; print(wake, a, b, c, d) }",
+     Verdict::pass,
+     {"1 2 3 4 5"}},
+    {"let exchange = atomic(1)\nfn main() { overflow = exchange(exchange, 2); print(overflow) }", Verdict::pass, {"1"}},
 };
 
 class OnEachRuntime : public testing::TestWithParam<Runtime> {};

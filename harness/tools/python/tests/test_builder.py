@@ -98,6 +98,19 @@ def test_every_operation_has_its_method():
         assert f" {name}({', '.join(map(str, range(fewest)))}) " in str(b)
 
 
+def test_permits_are_counted():
+    b = twinrun.Builder()
+    with b.fn("main"):
+        permits = b.semaphore(1)
+        b.release(permits, 2)
+        b.acquire(permits, 3)
+        b.acquire(permits, 0)
+        b.print("all taken")
+        b.acquire(permits)
+    ended = twinrun.run(b.build())
+    assert (ended.verdict, ended.output) == ("deadlock", ["all taken"])
+
+
 def test_a_result_that_is_used_again_keeps_its_own_variable():
     b = twinrun.Builder()
     with b.fn("main"):

@@ -105,13 +105,15 @@ class _Draft:
 
     def _atomic(self) -> None:
         cell = self._object("atomic")
-        match self._number(3):
+        match self._number(4):
             case 0:
                 self._keep(self.b.load(cell))
             case 1:
                 self.b.store(cell, self.b.load(cell) + 1)
             case 2:
                 self._keep(self.b.add(cell, 1))
+            case 3:
+                self._keep(self.b.exchange(cell, self._number()))
             case _:
                 self._keep(self.b.cas(cell, self._number(), self._number()))
 
@@ -138,7 +140,7 @@ class _Draft:
             self.b.read_unlock(lock)
 
     def _semaphore(self) -> None:
-        self._pick([self.b.release, self.b.acquire])(self._object("semaphore"))
+        self._pick([self.b.release, self.b.acquire])(self._object("semaphore"), self._pick([None, 2, 3]))
 
     def _condvar(self) -> None:
         condvar = self._object("condvar")

@@ -21,7 +21,8 @@ struct Position {
 enum class Symbol : std::uint8_t { ok, closed, cancelled, timed_out, panicked, empty, full };
 
 // clang-format off
-/// The operations that are written as calls. `assert_that` is spelt `assert`.
+/// The operations that are written as calls. `assert_that` is spelt `assert`. A scenario's own function replaces any
+/// from `roam` on, so a new one goes at the end, where it breaks no scenario that has taken its name.
 enum class Builtin : std::uint8_t {
   channel, mutex, rwlock, semaphore, condvar, atomic,
   send, recv, try_send, try_recv, close,
@@ -29,14 +30,16 @@ enum class Builtin : std::uint8_t {
   load, store, add, cas,
   join, cancel, sleep, yield, choose, print, assert_that, panic,
   roam, domain, self, suspend, resume, priority, budget, perform,
+  exchange, wake, parallel_hash, oversleep, overflow,
 };
 // clang-format on
 
 std::string_view to_string(Symbol symbol);
 std::string_view to_string(Builtin builtin);
 
-inline constexpr std::int64_t domain_count = 4;    ///< `roam` takes 0 to 3.
-inline constexpr std::int64_t priority_count = 3;  ///< `priority` takes 0 (high), 1 (normal) or 2 (low).
+inline constexpr std::int64_t domain_count = 4;      ///< `roam` takes 0 to 3.
+inline constexpr std::int64_t priority_count = 3;    ///< `priority` takes 0 (high), 1 (normal) or 2 (low).
+inline constexpr std::int64_t most_hashed = 10'000;  ///< `parallel_hash` takes 0 to this.
 
 struct Expr {
   // clang-format off

@@ -70,11 +70,13 @@ class Builder(Blocks):
     def read_unlock(self, lock: Operand) -> Action:
         return self._operation("read_unlock", lock)
 
-    def acquire(self, semaphore: Operand) -> Action:
-        return self._operation("acquire", semaphore)
+    def acquire(self, semaphore: Operand, permits: "Operand | None" = None) -> Action:
+        """With no count, one permit."""
+        return self._operation("acquire", semaphore, *(() if permits is None else (permits,)))
 
-    def release(self, semaphore: Operand) -> Action:
-        return self._operation("release", semaphore)
+    def release(self, semaphore: Operand, permits: "Operand | None" = None) -> Action:
+        """With no count, one permit."""
+        return self._operation("release", semaphore, *(() if permits is None else (permits,)))
 
     def wait(self, condvar: Operand, mutex: Operand) -> Action:
         return self._operation("wait", condvar, mutex)
@@ -95,6 +97,9 @@ class Builder(Blocks):
 
     def add(self, atomic: Operand, amount: Operand) -> Action:
         return self._operation("add", atomic, amount)
+
+    def exchange(self, atomic: Operand, value: Operand) -> Action:
+        return self._operation("exchange", atomic, value)
 
     def cas(self, atomic: Operand, old: Operand, new: Operand) -> Action:
         return self._operation("cas", atomic, old, new)
@@ -126,6 +131,17 @@ class Builder(Blocks):
     def panic(self, message: Operand) -> Action:
         return self._operation("panic", message)
 
+    # Deadlines, the stack limit and data parallelism.
+
+    def oversleep(self) -> Action:
+        return self._operation("oversleep")
+
+    def overflow(self) -> Action:
+        return self._operation("overflow")
+
+    def parallel_hash(self, count: Operand) -> Action:
+        return self._operation("parallel_hash", count)
+
     # Roaming and effects.
 
     def roam(self, domain: Operand) -> Action:
@@ -142,6 +158,9 @@ class Builder(Blocks):
 
     def resume(self, task: Operand) -> Action:
         return self._operation("resume", task)
+
+    def wake(self, task: Operand) -> Action:
+        return self._operation("wake", task)
 
     def priority(self, level: Operand) -> Action:
         return self._operation("priority", level)
