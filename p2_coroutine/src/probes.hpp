@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include <twinrun/backend/schedulable.hpp>
+#include <twinrun/backend/timers.hpp>
 #include <twinrun/platform/sync.hpp>
 
 namespace twinrun::p2 {
@@ -12,6 +14,7 @@ enum class State : std::uint32_t;
 class TaskState;
 struct Coroutine;
 struct Domain;
+struct Handback;
 
 enum class Milestone : std::uint8_t {
   queued,       ///< It is about to enter a ready queue or the triggers. A steal or a spill does not count.
@@ -24,6 +27,9 @@ void observe(Milestone milestone, const Coroutine& task, const Domain& domain);
 void observe(const TaskState& task, State from, State to);
 /// The calling thread is one of this domain's workers from now on.
 void observe(const Domain& domain);
+/// The task, on its own stack, is about to switch out, and has not ended.
+void observe(const detail::Schedulable& task, const Handback& handback);
+void observe(const detail::Timer& timer, bool is_armed);
 
 template <class... Facts>
 [[gnu::always_inline]] inline void probe([[maybe_unused]] const Facts&... facts) {

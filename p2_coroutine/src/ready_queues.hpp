@@ -21,12 +21,6 @@ class ReadyQueues {
   static constexpr unsigned level_period = 16;
   static constexpr unsigned most_jumps = sync::tiny ? 2 : 32;
 
-  /// The most turns that its worker gives to others before a ready task, when `ready` tasks of its level are ready. It
-  /// may wait first in a ring and then in the shared queue.
-  static constexpr std::uint64_t wait_bound(std::uint64_t ready) {
-    return 2 * (ready + 1) * level_period * 2 * (most_jumps + 1);
-  }
-
   enum class Arrival : bool { in_order, woken };
 
   explicit ReadyQueues(Domain& domain) : domain_(domain) {}

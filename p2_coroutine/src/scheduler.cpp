@@ -101,6 +101,7 @@ void Scheduler::roam(Schedulable& self) { TaskSide::of(self).end_turn(Handback::
 
 void Scheduler::arm(Timer& timer) {
   if (timers_.add(timer)) idling_.alert_keeper(timer.deadline);
+  probe(timer, true);
 }
 
 Poller& Scheduler::poller() {

@@ -26,7 +26,10 @@ class Scheduler final : public Backend {
   void roam(Schedulable& self) override;
   sync::Instant now() override { return sync::now(); }
   void arm(Timer& timer) override;
-  void disarm(Timer& timer) noexcept override { timers_.remove(timer); }
+  void disarm(Timer& timer) noexcept override {
+    probe(timer, false);
+    timers_.remove(timer);
+  }
   void hold() noexcept override { idling_.hold(); }
   void drop_hold() noexcept override { idling_.drop_hold(own_worker() != nullptr); }
   Poller& poller() override;

@@ -56,8 +56,10 @@ class TaskSide {
     } else {
       budget_.worked(used);
     }
+    const Handback handback{why, budget_.level(task_.priority), task_.domain};
+    probe(task_, handback);
     const detail::KeptGoogleTestState kept;
-    strand_.suspend(encode({why, budget_.level(task_.priority), task_.domain}));
+    strand_.suspend(encode(handback));
     task_.begin_turn(budget_.allowance());
   }
 

@@ -80,7 +80,7 @@ TEST(Mutants, EachIsCaughtAndAGeneratedScenarioShrinksToTwelveStatements) {
 TEST(Mutants, TheThreeNamedFaultsAreCaughtSoonAndRepeatFromTheirSeeds) {
   for (const auto& [name, words] : {std::pair{"split_task", "at most one"},
                                     {"strand_crosstalk", "than its owner"},
-                                    {"starvation", "half of the turns"}}) {
+                                    {"starvation", "not the background one"}}) {
     const Planted fault(mutant_called(name).fault);
     Catch caught;
     for (std::uint64_t seed = 0; seed < 20; ++seed) {

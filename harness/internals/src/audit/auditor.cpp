@@ -7,7 +7,7 @@
 
 #include <twinrun/core/task_record.hpp>
 
-#include "ready_queues.hpp"
+#include "domain.hpp"
 
 namespace twinrun::internals {
 namespace {
@@ -36,9 +36,19 @@ constexpr std::string_view one_worker = "a task is on at most one worker";
 constexpr std::string_view own_domain = "a task runs in its own domain";
 constexpr std::string_view no_oversleeping = "no worker sleeps through available work";
 constexpr std::string_view bounded_wait = "no ready task waits more turns than the bound";
+constexpr std::string_view own_strand = "a strand is resumed only by its owner, at its version";
+constexpr std::string_view earned_turns = "a task gets the level and the length of turn that it has earned";
+constexpr std::string_view fair_shares = "each level gets its share of the turns";
+constexpr std::string_view served_timers = "a free worker wakes for the next timer";
 
 /// A worker that wakes by itself within this time only dozes.
 constexpr std::chrono::milliseconds longest_doze{2};
+
+/// docs/internals.md derives it. It takes nothing from the scheduler, which could otherwise raise its own limit.
+std::uint64_t wait_bound(std::uint64_t ready) {
+  constexpr std::uint64_t most_jumps = 2;
+  return 2 * (ready + 1) * LevelShares::period * 2 * (most_jumps + 1);
+}
 
 std::string text_of(State state) {
   constexpr std::array names = {"idle", "ready", "running", "waiting", "suspended", "migrating", "dead"};
@@ -62,7 +72,10 @@ reports::Transitions TransitionCounts::list() const {
 }
 
 Auditor::Auditor(Machine& machine, TransitionCounts& counts) : machine_(machine), counts_(counts) {
-  machine.on_standstill = [this] { check_sleepers(); };
+  machine.on_standstill = [this] {
+    check_sleepers();
+    check_timers();
+  };
   active_ = this;
 }
 
@@ -79,6 +92,7 @@ Auditor::WorkerBook* Auditor::worker_on(ThreadId thread) {
 
 void Auditor::observe(const p2::Domain& domain) {
   DomainBook& book = domains_[&domain];
+  book.has_one_worker = domain.workers.size() == 1;
   book.workers.push_back(&workers_.emplace_back(WorkerBook{machine_.current().id, &book}));
 }
 
@@ -89,7 +103,8 @@ void Auditor::observe(const p2::TaskState& state, State from, State to) {
     blame(task, only_legal_transitions, fmt::format("went from {} to {}", text_of(task.state), text_of(to)));
   }
   if (from == State::running && task.worker) blame(task, one_worker, "stopped running before it was switched out");
-  if (from == State::idle) task.is_named = false;
+  if (to == State::dead) strand_owners_.erase(task.ticket.strand);
+  if (from == State::idle) task = {};
   task.state = to;
   counts_.add(from, to);
 }
@@ -99,21 +114,46 @@ void Auditor::observe(Milestone milestone, const p2::Coroutine& coroutine, const
   if (!std::exchange(task.is_named, true)) {
     task.id = coroutine.id;
     task.name = detail::record_of(*coroutine.task).origin.name;
+    task.priority = coroutine.task->priority;
   }
   events_.push_back({machine_.steps(), machine_.current().id, &task, milestone});
   switch (milestone) {
     case Milestone::queued:
-      return enqueue(task, domains_[&domain]);
+      return enqueue(task, domains_[&domain], coroutine.level);
     case Milestone::collected:
       return dequeue(task, domains_[&domain]);
     case Milestone::turn_begins:
       if (task.worker) blame(task, one_worker, "was given a turn while it ran on " + name_of(*task.worker));
+      if (const auto unfair = task.counted_at ? domains_[&domain].shares.give_turn(*task.counted_at) : std::nullopt) {
+        machine_.fail({Verdict::illegal, std::string(fair_shares), *unfair});
+      }
       dequeue(task, domains_[&domain]);
+      check_ticket(task, coroutine.ticket);
       return begin_turn(task, coroutine.task->domain);
     case Milestone::turn_ends:
+      keep_ticket(task, coroutine.ticket);
       task.worker.reset();
       worker_on(machine_.current().id)->running = nullptr;
   }
+}
+
+void Auditor::observe(const detail::Schedulable& running, const p2::Handback& handback) {
+  TaskBook& task = *worker_on(machine_.current().id)->running;
+  // No case and no scenario grants budget.
+  if (running.turn_budget != task.account.units_due()) {
+    blame(task, earned_turns,
+          fmt::format("had a turn of {} units, not {}", running.turn_budget, task.account.units_due()));
+  }
+  if (handback.why == p2::Handback::Why::budget_spent && running.budget > 0) {
+    blame(task, earned_turns, fmt::format("was switched out with {} units left", running.budget));
+  }
+  task.account.end_turn(handback.why, running.turn_budget - running.budget);
+  task.priority = running.priority;
+}
+
+void Auditor::observe(const detail::Timer& timer, bool is_armed) {
+  std::erase(timers_, &timer);
+  if (is_armed) timers_.push_back(&timer);
 }
 
 void Auditor::observe_broken(std::string_view what) {
@@ -122,11 +162,19 @@ void Auditor::observe_broken(std::string_view what) {
   machine_.fail({Verdict::illegal, "the runtime's own checks hold", std::string(what)});
 }
 
-void Auditor::enqueue(TaskBook& task, DomainBook& domain) {
+void Auditor::enqueue(TaskBook& task, DomainBook& domain, p2::Level level) {
   if (task.queued_in) blame(task, one_queue, "was enqueued while it was in a queue");
   if (task.worker) blame(task, one_worker, "was enqueued while it ran on " + name_of(*task.worker));
   if (task.state != State::ready && task.state != State::migrating) {
     blame(task, one_queue, "was enqueued while it was " + text_of(task.state));
+  }
+  const p2::Level earned = task.account.is_demoted() ? p2::Level::background : static_cast<p2::Level>(task.priority);
+  if (level != earned) {
+    blame(task, earned_turns, fmt::format("was put at the {} level, not the {} one", text_of(level), text_of(earned)));
+  }
+  // What another thread adds may stay on its way for any number of turns, and is enqueued again when it has come.
+  if (domain.has_one_worker && domain.workers.front()->thread == machine_.current().id) {
+    domain.shares.add(task.counted_at.emplace(level));
   }
   task.queued_in = &domain;
   task.queued_in_round = domain.round;
@@ -137,6 +185,7 @@ void Auditor::dequeue(TaskBook& task, DomainBook& domain) {
   if (!task.queued_in) blame(task, one_queue, "came out of a queue more often than it went in");
   if (task.queued_in != &domain) blame(task, own_domain, "was taken by a worker of another domain");
   check_wait(task);
+  if (task.counted_at) domain.shares.remove(*std::exchange(task.counted_at, std::nullopt));
   task.queued_in = nullptr;
   --domain.queued;
 }
@@ -150,6 +199,23 @@ void Auditor::begin_turn(TaskBook& task, unsigned own_number) {
   worker.running = &task;
   count_turn(worker);
   machine_.wait(ThreadWait::time, nullptr, machine_.now() + machine_.strategy().length_of_turn());
+}
+
+void Auditor::check_ticket(const TaskBook& task, p2::Ticket ticket) {
+  if (ticket.strand == task.ticket.strand && ticket.version == task.ticket.version) return;
+  blame(task, own_strand,
+        task.ticket.strand ? "has another ticket than it switched out with"
+                           : "has a ticket to a strand, though it is another task than its owner");
+}
+
+void Auditor::keep_ticket(TaskBook& task, p2::Ticket ticket) {
+  if (!ticket.strand) return;
+  const TaskBook* owner = strand_owners_.try_emplace(ticket.strand, &task).first->second;
+  if (owner != &task) blame(task, own_strand, "ran on the strand of " + name_of(*owner));
+  if (task.ticket.strand && (ticket.strand != task.ticket.strand || ticket.version == task.ticket.version)) {
+    blame(task, own_strand, "changed strands, or kept a ticket that it has used");
+  }
+  task.ticket = ticket;
 }
 
 void Auditor::count_turn(WorkerBook& worker) {
@@ -169,7 +235,7 @@ void Auditor::count_turn(WorkerBook& worker) {
 void Auditor::check_wait(const TaskBook& task) {
   const DomainBook& domain = *task.queued_in;
   const std::uint64_t waited = domain.round - task.queued_in_round;
-  const std::uint64_t bound = p2::ReadyQueues::wait_bound(domain.most_queued);
+  const std::uint64_t bound = wait_bound(domain.most_queued);
   if (waited <= bound) return;
   blame(task, bounded_wait,
         fmt::format("has waited {} turns, and the bound for {} ready tasks is {}", waited, domain.most_queued, bound));
@@ -193,6 +259,21 @@ void Auditor::check_sleepers() {
     blame(task, no_oversleeping,
           fmt::format("is ready, but {} sleeps and nobody will wake it", name_of(sleeper->thread)));
   }
+}
+
+/// A timer that is past its deadline may have fired, which the probes do not tell. But each was ahead at first.
+void Auditor::check_timers() {
+  std::optional<Instant> first_awake;
+  for (const WorkerBook& worker : workers_) {
+    if (is_asleep(worker))
+      first_awake = std::min(first_awake.value_or(Instant::max()), machine_.thread(worker.thread).deadline);
+  }
+  const auto is_missed = [&](const detail::Timer* timer) {
+    return timer->deadline > machine_.now() && *first_awake - timer->deadline > longest_doze;
+  };
+  if (!first_awake || std::ranges::none_of(timers_, is_missed)) return;
+  machine_.fail(
+      {Verdict::illegal, std::string(served_timers), "each worker that has no task will sleep past a deadline"});
 }
 
 void Auditor::blame(const TaskBook& task, std::string_view rule, std::string_view what) {
@@ -234,6 +315,8 @@ void observe(Milestone milestone, const Coroutine& task, const Domain& domain) {
 }
 void observe(const TaskState& task, State from, State to) { Auditor::active().observe(task, from, to); }
 void observe(const Domain& domain) { Auditor::active().observe(domain); }
+void observe(const Schedulable& task, const Handback& handback) { Auditor::active().observe(task, handback); }
+void observe(const Timer& timer, bool is_armed) { Auditor::active().observe(timer, is_armed); }
 
 }  // namespace twinrun::p2
 

@@ -11,8 +11,10 @@
 
 #include <twinrun/reports/results.hpp>
 
+#include "level_shares.hpp"
 #include "machine/machine.hpp"
 #include "probes.hpp"
+#include "turn_account.hpp"
 
 namespace twinrun::internals {
 
@@ -41,6 +43,8 @@ class Auditor {
   void observe(p2::Milestone milestone, const p2::Coroutine& coroutine, const p2::Domain& domain);
   void observe(const p2::TaskState& state, p2::State from, p2::State to);
   void observe(const p2::Domain& domain);
+  void observe(const detail::Schedulable& running, const p2::Handback& handback);
+  void observe(const detail::Timer& timer, bool is_armed);
   /// One of the runtime's own checks has failed on the calling thread.
   [[noreturn]] void observe_broken(std::string_view what);
 
@@ -58,24 +62,30 @@ class Auditor {
     p2::State state{};
     DomainBook* queued_in = nullptr;
     std::uint64_t queued_in_round = 0;
+    std::optional<p2::Level> counted_at;  ///< Set while it is in the shares of its domain.
     std::optional<ThreadId> worker;
+    p2::Ticket ticket;  ///< As it was when the task last switched out.
+    Priority priority = Priority::normal;
+    TurnAccount account;
   };
 
   struct WorkerBook {
     ThreadId thread;
     DomainBook* domain;
-    const TaskBook* running = nullptr;
+    TaskBook* running = nullptr;
     bool gave_turn = false;  ///< In this round.
   };
 
   /// In a round, each worker of the domain gives a turn or is found asleep. So whichever has a task in its queues gives
   /// at least as many turns as there are rounds, and nobody needs to know which that is.
   struct DomainBook {
-    std::vector<WorkerBook*> workers;
+    std::vector<WorkerBook*> workers;  ///< Those that have started.
+    bool has_one_worker = false;
     std::optional<unsigned> number;  ///< As the first task that ran here knew it.
     std::uint64_t round = 0;
     std::uint64_t queued = 0;
     std::uint64_t most_queued = 0;
+    LevelShares shares;
   };
 
   struct Event {
@@ -89,12 +99,15 @@ class Auditor {
 
   TaskBook& book_of(const p2::TaskState& state);
   WorkerBook* worker_on(ThreadId thread);
-  void enqueue(TaskBook& task, DomainBook& domain);
+  void enqueue(TaskBook& task, DomainBook& domain, p2::Level level);
   void dequeue(TaskBook& task, DomainBook& domain);
   void begin_turn(TaskBook& task, unsigned own_number);
+  void check_ticket(const TaskBook& task, p2::Ticket ticket);
+  void keep_ticket(TaskBook& task, p2::Ticket ticket);
   void count_turn(WorkerBook& worker);
   void check_wait(const TaskBook& task);
   void check_sleepers();
+  void check_timers();
   bool is_asleep(const WorkerBook& worker) const;
   [[noreturn]] void blame(const TaskBook& task, std::string_view rule, std::string_view what);
 
@@ -109,6 +122,8 @@ class Auditor {
   std::unordered_map<const p2::TaskState*, TaskBook*> tasks_by_address_;
   std::unordered_map<const p2::Domain*, DomainBook> domains_;
   std::deque<WorkerBook> workers_;
+  std::unordered_map<const p2::Strand*, const TaskBook*> strand_owners_;
+  std::vector<const detail::Timer*> timers_;
   std::vector<Event> events_;
   const TaskBook* culprit_ = nullptr;
 };

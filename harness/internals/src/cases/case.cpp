@@ -44,6 +44,7 @@ std::vector<Workload> list_cases() {
   };
   add(waking_cases(), std::nullopt);
   add(queue_cases(), std::nullopt);
+  add(budget_cases(), std::nullopt);
   add(small_cases(), preemptions_of_small_cases);
   return subjects;
 }

@@ -46,6 +46,10 @@ struct Case {
   Verdict verdict = Verdict::pass;
 };
 
+/// A second worker would make up for the first one's unfairness.
+inline constexpr Setup lone_worker{Runtime::p2, 1};
+
+std::span<const Case> budget_cases();
 std::span<const Case> queue_cases();
 std::span<const Case> waking_cases();
 /// Those with few enough schedules to try them all.

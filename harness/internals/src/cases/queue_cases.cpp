@@ -1,4 +1,4 @@
-// Cases for the ready queues, the budgets and the strands.
+// Cases for the ready queues and the strands.
 #include <algorithm>
 #include <array>
 #include <stdexcept>
@@ -17,8 +17,6 @@ namespace twinrun::internals {
 namespace {
 
 constexpr std::string_view runs_once = "each task runs exactly once";
-/// A second worker would make up for the first one's unfairness.
-constexpr Setup lone_worker{Runtime::p2, 1};
 
 void use_whole_turn() {
   for (int unit = 0; unit < detail::full_budget; ++unit) std::ignore = cancelled();
