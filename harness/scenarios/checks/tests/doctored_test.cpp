@@ -54,6 +54,9 @@ class Stubborn final : public detail::Strategy {
       const auto steps = whole.enabled();
       return steps.empty() ? steps : std::span(&*std::ranges::max_element(steps, {}, &detail::Step::task), 1);
     }
+    std::uint32_t position_of(detail::TaskIndex task) const override {
+      return !enabled().empty() && enabled().front().task == task ? 0 : detail::no_index;
+    }
     std::vector<detail::Step> held_back() const override { return whole.held_back(); }
     std::span<const detail::TaskFacts> tasks() const override { return whole.tasks(); }
     std::span<const detail::ObjectFacts> objects() const override { return whole.objects(); }

@@ -35,7 +35,7 @@ TEST(Auto, FindsFaultsThatNeedSeveralExactSwitches) {
   std::uint64_t trials = 0;
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder)) {
     const oracle::Scenario scenario = oracle::load(path);
-    for (std::uint64_t seed = 0; seed < 5; ++seed, ++trials) {
+    for (std::uint64_t seed = 0; seed < 20; ++seed, ++trials) {
       const search::Hunt hunt = search::hunt(program_of(scenario), {.runs = 5'000, .seed = seed});
       ASSERT_TRUE(hunt.found) << path << " with seed " << seed;
       runs += hunt.runs;
