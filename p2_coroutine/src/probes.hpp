@@ -29,6 +29,8 @@ void observe(const TaskState& task, State from, State to);
 void observe(const Domain& domain);
 /// The task, on its own stack, is about to switch out, and has not ended.
 void observe(const detail::Schedulable& task, const Handback& handback);
+/// It has been given the units of its next turn.
+void observe(const detail::Schedulable& task);
 void observe(const detail::Timer& timer, bool is_armed);
 
 template <class... Facts>

@@ -61,6 +61,7 @@ class TaskSide {
     const detail::KeptGoogleTestState kept;
     strand_.suspend(encode(handback));
     task_.begin_turn(budget_.allowance());
+    probe(task_);
   }
 
  private:

@@ -139,16 +139,19 @@ void Auditor::observe(Milestone milestone, const p2::Coroutine& coroutine, const
 
 void Auditor::observe(const detail::Schedulable& running, const p2::Handback& handback) {
   TaskBook& task = *worker_on(machine_.current().id)->running;
-  // No case and no scenario grants budget.
-  if (running.turn_budget != task.account.units_due()) {
-    blame(task, earned_turns,
-          fmt::format("had a turn of {} units, not {}", running.turn_budget, task.account.units_due()));
-  }
   if (handback.why == p2::Handback::Why::budget_spent && running.budget > 0) {
     blame(task, earned_turns, fmt::format("was switched out with {} units left", running.budget));
   }
   task.account.end_turn(handback.why, running.turn_budget - running.budget);
   task.priority = running.priority;
+}
+
+void Auditor::observe(const detail::Schedulable& running) {
+  const TaskBook& task = *worker_on(machine_.current().id)->running;
+  if (running.turn_budget != task.account.units_due()) {
+    blame(task, earned_turns,
+          fmt::format("had a turn of {} units, not {}", running.turn_budget, task.account.units_due()));
+  }
 }
 
 void Auditor::observe(const detail::Timer& timer, bool is_armed) {
@@ -316,6 +319,7 @@ void observe(Milestone milestone, const Coroutine& task, const Domain& domain) {
 void observe(const TaskState& task, State from, State to) { Auditor::active().observe(task, from, to); }
 void observe(const Domain& domain) { Auditor::active().observe(domain); }
 void observe(const Schedulable& task, const Handback& handback) { Auditor::active().observe(task, handback); }
+void observe(const Schedulable& task) { Auditor::active().observe(task); }
 void observe(const Timer& timer, bool is_armed) { Auditor::active().observe(timer, is_armed); }
 
 }  // namespace twinrun::p2

@@ -44,6 +44,7 @@ class Auditor {
   void observe(const p2::TaskState& state, p2::State from, p2::State to);
   void observe(const p2::Domain& domain);
   void observe(const detail::Schedulable& running, const p2::Handback& handback);
+  void observe(const detail::Schedulable& running);
   void observe(const detail::Timer& timer, bool is_armed);
   /// One of the runtime's own checks has failed on the calling thread.
   [[noreturn]] void observe_broken(std::string_view what);

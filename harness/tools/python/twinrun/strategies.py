@@ -144,7 +144,7 @@ class _Draft:
 
     def _condvar(self) -> None:
         condvar = self._object("condvar")
-        if self._number(1):
+        if self._number(2) < 2:
             mutex = self._object("mutex")
             with self.b.with_(mutex):
                 self.b.wait(condvar, mutex)
