@@ -12,7 +12,6 @@
 namespace twinrun::search {
 namespace {
 
-constexpr std::uint64_t ordering_budget = 1'000'000;
 /// Bisection needs this many runs, however long they are.
 constexpr std::uint64_t fewest_ordering_runs = 60;
 constexpr std::size_t longest_ordered_schedule = 100'000;
@@ -49,7 +48,8 @@ class OrderingFinder {
     for (std::size_t at = 0; at < positions_.size(); ++at) own_moves_[schedule.moves[at].task].push_back(at);
   }
 
-  std::vector<trace::Ordering> find() && {
+  std::vector<trace::Ordering> find(std::uint64_t budget) && {
+    budget_ = std::max(budget, fewest_ordering_runs * schedule_.moves.size());
     // The failure may need a task to stay where it is, as a main thread does that would end the program. Unless the
     // schedule as it stands fails, an experiment that passes says nothing.
     if (!experiments_.run(schedule_, schedule_.moves)) {
@@ -75,8 +75,7 @@ class OrderingFinder {
 
  private:
   bool wants_more() const {
-    const std::uint64_t budget = std::max(ordering_budget, fewest_ordering_runs * schedule_.moves.size());
-    return found_.size() < most_orderings && experiments_.spent() < budget;
+    return found_.size() < most_orderings && experiments_.spent() < budget_;
   }
 
   /// Whether it fails alike if the task of the move at `first` lets all others go ahead from there until `last`.
@@ -120,11 +119,12 @@ class OrderingFinder {
   std::vector<std::vector<std::size_t>> own_moves_;  ///< For each task not yet examined, where its moves are.
   std::vector<std::uint32_t> suspects_;              ///< The tasks to examine, last first.
   std::vector<trace::Ordering> found_;
+  std::uint64_t budget_ = 0;
 };
 
 }  // namespace
 
-std::vector<trace::Ordering> find_orderings(const Program& program, const Schedule& schedule) {
+std::vector<trace::Ordering> find_orderings(const Program& program, const Schedule& schedule, std::uint64_t budget) {
   if (schedule.moves.empty() || schedule.moves.size() > longest_ordered_schedule) return {};
   Follower follower(schedule);
   Recorder recorder(follower, true);
@@ -135,7 +135,7 @@ std::vector<trace::Ordering> find_orderings(const Program& program, const Schedu
   if (!blames_schedule || follower.misfit()) return {};
   Schedule named = recorder.schedule();
   named.moves.resize(std::min(named.moves.size(), schedule.moves.size()));
-  return OrderingFinder(program, named, traced).find();
+  return OrderingFinder(program, named, traced).find(budget);
 }
 
 }  // namespace twinrun::search

@@ -18,9 +18,6 @@ namespace {
 
 using Moves = std::vector<Move>;
 
-constexpr std::uint64_t shrinking_budget = 3'000'000;
-/// What one pass may spend before the others have had their turn.
-constexpr std::uint64_t budget_of_pass = shrinking_budget / 6;
 constexpr std::size_t short_enough = 200;
 constexpr std::size_t most_moves_for_timer = 12;
 
@@ -56,15 +53,16 @@ void give_one_turn_each(std::span<Move> moves) {
 
 class Shrinker {
  public:
-  Shrinker(const Program& program, const trace::Execution& failure, Taken whole)
-      : experiments_(program, failure, whole.schedule),
+  Shrinker(const Program& program, const trace::Execution& failure, Taken whole, std::uint64_t budget)
+      : budget_(budget),
+        experiments_(program, failure, whole.schedule),
         timers_race_(program.timers != detail::Timers::patient),
         best_(std::move(whole.schedule)),
         mishaps_(std::move(whole.mishaps)) {}
 
   Schedule shrink() && {
     if (experiments_.is_endless()) keep_shortest_prefix();
-    run_passes(shrinking_budget);
+    run_passes(budget_);
     if (!experiments_.is_endless()) start_afresh();
     return std::move(best_);
   }
@@ -76,7 +74,7 @@ class Shrinker {
       for (const auto pass : {&Shrinker::drop_mishaps, &Shrinker::drop_timers, &Shrinker::put_off_tasks,
                               &Shrinker::untangle_chunks, &Shrinker::drop_chunks, &Shrinker::gather_tasks,
                               &Shrinker::merge_turns, &Shrinker::simplify_answers, &Shrinker::drop_and_shift_mishaps}) {
-        end_of_pass_ = std::min(experiments_.spent() + budget_of_pass, end);
+        end_of_pass_ = std::min(experiments_.spent() + budget_of_pass(), end);
         (this->*pass)();
       }
       if (cost_of(best_) == before) return;
@@ -86,7 +84,7 @@ class Shrinker {
   /// Where each mishap changes all that follows it, as in a protocol with timeouts, none can be taken away although
   /// most have nothing to do with the fault. A new, shorter run that fails alike is then the only way on.
   void start_afresh() {
-    const std::uint64_t end = experiments_.spent() + shrinking_budget / 2;
+    const std::uint64_t end = experiments_.spent() + budget_ / 2;
     for (std::uint64_t seed = 0; mishaps_.size() > 2 && experiments_.spent() < end; ++seed) {
       Guide guide(best_, {}, Guide::Afterwards::few_switches);
       // Every other run is healthy until shortly before its end, so that any mishap is close to the failure.
@@ -97,11 +95,13 @@ class Shrinker {
       if (!fresh) continue;
       Taken before{std::exchange(best_, std::move(fresh->schedule)),
                    std::exchange(mishaps_, std::move(fresh->mishaps))};
-      run_passes(budget_of_pass);
+      run_passes(budget_of_pass());
       keep_if_better(std::move(before));
     }
   }
 
+  /// What one pass may spend before the others have had their turn.
+  std::uint64_t budget_of_pass() const { return budget_ / 6; }
   bool has_budget() const { return experiments_.spent() < end_of_pass_; }
   const Moves& moves() const { return best_.moves; }
 
@@ -269,6 +269,7 @@ class Shrinker {
     }
   }
 
+  std::uint64_t budget_;
   Experiments experiments_;
   bool timers_race_;  ///< Otherwise a timer fires only when it must.
   Schedule best_;
@@ -278,7 +279,7 @@ class Shrinker {
 
 }  // namespace
 
-std::optional<Witness> shrink(const Program& program, const Witness& witness) {
+std::optional<Witness> shrink(const Program& program, const Witness& witness, std::uint64_t budget) {
   Follower follower(witness.schedule);
   MishapWatch watch(follower);
   Recorder recorder(watch, true);
@@ -287,10 +288,10 @@ std::optional<Witness> shrink(const Program& program, const Witness& witness) {
   if (failure.outcome.verdict != witness.execution.outcome.verdict || follower.misfit()) return std::nullopt;
 
   const Schedule& whole = recorder.schedule();
-  const Schedule shrunk = Shrinker(program, failure, {whole, watch.mishaps_of(whole)}).shrink();
+  const Schedule shrunk = Shrinker(program, failure, {whole, watch.mishaps_of(whole)}, budget).shrink();
   for (const Schedule* schedule : {&shrunk, &whole}) {
     // This comes first, since callers take the program's last run to be the one that is returned.
-    std::vector<trace::Ordering> orderings = find_orderings(program, *schedule);
+    std::vector<trace::Ordering> orderings = find_orderings(program, *schedule, budget / 3);
     Followed followed = follow(program, *schedule);
     followed.execution.orderings = std::move(orderings);
     if (followed.execution.outcome.verdict == failure.outcome.verdict && !followed.misfit) {

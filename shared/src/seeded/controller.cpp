@@ -3,6 +3,7 @@
 #include <system_error>
 #include <tuple>
 
+#include <twinrun/backend/faults.hpp>
 #include <twinrun/core/cleanup.hpp>
 #include <twinrun/seeded/controller.hpp>
 
@@ -11,7 +12,9 @@ namespace {
 
 constexpr std::size_t spawns_between_jumps = 8;
 
-bool only_reads(Op op) { return op == Op::load || op == Op::join || op == Op::check; }
+bool only_reads(Op op) {
+  return op == Op::load || op == Op::join || op == Op::check || (planted(Fault::store_counts_as_read) && op == Op::store);
+}
 
 }  // namespace
 
@@ -265,7 +268,11 @@ TaskRecord* Controller::take_step(std::size_t position) {
 std::size_t Controller::choose(const Choice& choice) {
   if (choice.options < 2) return 0;
   if (concluded_) return cleanup_order_.below(choice.options);
-  return std::min(seeded_.strategy->choose(*this, choice), choice.options - 1);
+  const std::size_t answer = std::min(seeded_.strategy->choose(*this, choice), choice.options - 1);
+  if (planted(Fault::choice_depends_on_serial) && choice.kind == Choice::Kind::value) {
+    return (answer + (this_record().serial - actors_.front().task->serial)) % choice.options;
+  }
+  return answer;
 }
 
 void Controller::record(const Call& call, Status status, std::string value, std::optional<std::uint64_t> choice) {

@@ -41,6 +41,7 @@ void History::begin() {
   large_values_.clear();
   cancellations_ = {};
   site_ = no_site;
+  is_loud_ = false;
 }
 
 /// A large value may be an address, which differs from one process to the next. So it is known by its turn.

@@ -119,18 +119,30 @@ void Survey::study(const detail::World& world) {
     if (std::ranges::find(use->sites, taken.site) == use->sites.end()) use->sites.push_back(taken.site);
   }
   std::erase(touched, nullptr);
-  for (const Use* use : touched) {
-    for (const SiteId id : use->sites) {
-      Site& site = sites_[id];
-      site.studied = true;
-      site.shared |= use->shared;
-      if (!use->shared || site.frees_mutex) continue;
-      source_in(site, no_site);
-      for (const SiteId other : use->sites) {
-        if (sites_[other].op != trace::Op::load && !sites_[other].frees_mutex) source_in(site, other);
-      }
+  for (Use* use : touched) {
+    for (const SiteId id : use->sites) sites_[id].studied = true;
+    if (use->shared && use->related < use->sites.size()) relate_sites(*use);
+  }
+}
+
+/// Makes each site that writes the object a source of all that touch it.
+void Survey::relate_sites(Use& use) {
+  const std::span<const SiteId> all = use.sites;
+  std::vector<SiteId> source_of(sites_.size(), no_site);
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    Site& site = sites_[all[at]];
+    site.shared = true;
+    if (site.frees_mutex) continue;
+    source_in(site, no_site);
+    for (const Site::Source& known : site.sources) {
+      if (known.site != no_site) source_of[known.site] = all[at];
+    }
+    for (const SiteId other : all.subspan(at < use.related ? use.related : 0)) {
+      const bool writes = sites_[other].op != trace::Op::load && !sites_[other].frees_mutex;
+      if (writes && source_of[other] != all[at]) site.sources.emplace_back(other);
     }
   }
+  use.related = all.size();
 }
 
 bool Survey::is_quiet(const Site& site) const {

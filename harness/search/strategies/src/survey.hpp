@@ -83,6 +83,7 @@ class Survey {
     std::uint64_t task;  ///< The key of the first to touch the object.
     bool shared = false;
     std::vector<SiteId> sites{};
+    std::size_t related = 0;  ///< So many of them are each other's sources already.
   };
   struct KnownTask {
     std::uint64_t group;
@@ -101,6 +102,7 @@ class Survey {
   SiteId intern(const detail::World& world, const detail::Step& step, std::uint64_t place_key);
   void touch(const detail::Step& step, detail::ObjectIndex object, SiteId site);
   void study(const detail::World& world);
+  void relate_sites(Use& use);
   bool is_quiet(const Site& site) const;
 
   std::vector<Site> sites_;

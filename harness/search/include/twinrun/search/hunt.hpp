@@ -60,8 +60,9 @@ struct Followed {
 Followed follow(const Program& program, const Schedule& schedule);
 
 /// A traced run with the same failure and as few network faults, timers, switches and then steps as a bounded search
-/// finds, and with its orderings. Nothing if the schedule does not fail in that way again.
-std::optional<Witness> shrink(const Program& program, const Witness& witness);
+/// finds, and with its orderings. Nothing if the schedule does not fail in that way again. It spends about `budget`
+/// steps.
+std::optional<Witness> shrink(const Program& program, const Witness& witness, std::uint64_t budget = 3'000'000);
 
 /// The same verdict for the same reason. The values in a message may differ. Places count only `by_place`.
 bool same_failure(const trace::Execution& original, const trace::Execution& other, bool by_place = true);
