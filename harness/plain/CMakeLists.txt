@@ -6,11 +6,18 @@ if(TWINRUN_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(twinrun_plain SHARED ${sources})
-set(whole twinrun_testing,twinrun_launch,twinrun_shared,twinrun_trace)
-target_link_libraries(twinrun_plain PRIVATE twinrun::testing twinrun_search twinrun_failure_text Boost::headers ${CMAKE_DL_LIBS})
+# Internals mode links these objects into a program of its own, which starts in the ordinary way.
+set(only_in_library ${CMAKE_CURRENT_SOURCE_DIR}/src/start.cpp ${CMAKE_CURRENT_SOURCE_DIR}/src/calls/own_tail_calls.cpp)
+list(REMOVE_ITEM sources ${only_in_library})
+add_library(twinrun_plain_engine OBJECT ${sources})
+target_link_libraries(twinrun_plain_engine PUBLIC twinrun::testing twinrun_search twinrun_failure_text Boost::headers ${CMAKE_DL_LIBS})
+target_include_directories(twinrun_plain_engine INTERFACE src)
 # It defines the C library's own functions, which the compiler must neither check nor replace.
-target_compile_options(twinrun_plain PRIVATE -fno-builtin -U_FORTIFY_SOURCE -mcx16 -Wno-ignored-attributes)
+target_compile_options(twinrun_plain_engine PUBLIC -fno-builtin -U_FORTIFY_SOURCE -mcx16 -Wno-ignored-attributes)
+
+add_library(twinrun_plain SHARED ${only_in_library})
+set(whole twinrun_testing,twinrun_launch,twinrun_shared,twinrun_trace)
+target_link_libraries(twinrun_plain PRIVATE $<BUILD_INTERFACE:twinrun_plain_engine>)
 target_link_options(twinrun_plain PRIVATE LINKER:-Bsymbolic-functions,-z,now,-z,defs
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # That file says why these are wrapped.
@@ -20,7 +27,7 @@ set_property(TARGET twinrun_plain PROPERTY LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,
 set_target_properties(twinrun_plain PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/twinrun
                                                SOVERSION ${PROJECT_VERSION} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT TWINRUN_INSTALL)
-  set_target_properties(twinrun_plain PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(twinrun_plain twinrun_plain_engine PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 # What twinrun_instrument gives to a target.

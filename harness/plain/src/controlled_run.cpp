@@ -24,7 +24,7 @@ namespace {
   destroy_key_values(nullptr);
   errno = 0;
   running = &self;
-  self.slot->call_on_stack(body);
+  call_on_stack(self.stack, body);
   running = nullptr;
 }
 

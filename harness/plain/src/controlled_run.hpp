@@ -64,6 +64,7 @@ class ControlledRun final : detail::SwitchListener {
   /// What happens before the present point of any thread.
   VectorClock everything_so_far();
   std::string name_of(TaskIndex thread) const;
+  const Thread& thread(TaskIndex index) const { return *threads_[index]; }
   std::optional<TaskIndex> owner_of_stack(std::uintptr_t address) const;
 
   bool is_whole_program() const { return extent_ == Extent::whole_program; }

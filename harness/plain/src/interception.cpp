@@ -65,7 +65,10 @@ void Operation::step_always(detail::Condition condition) {
 detail::Decision Operation::park(Timeout timeout) {
   std::optional<detail::TaskTimer> timer;
   if (timeout) timer.emplace(call.task, *timeout, call.where);
-  return call.park();
+  thread_.sleep = {call.op, call.object, timer ? timer->deadline : detail::sync::Instant::max()};
+  const detail::Decision decision = call.park();
+  thread_.sleep.reset();
+  return decision;
 }
 
 bool Operation::wait(detail::WaitQueue& queue, Timeout timeout) {

@@ -141,6 +141,8 @@ bool is_spurious(Interception& from);
 void yield_step(Interception& from);
 void await_end(Interception& from, Thread& other);
 
+/// What that clock reads when a run begins.
+std::chrono::nanoseconds origin_of(clockid_t clock);
 /// The time from now to `deadline` on that clock, in virtual time.
 std::chrono::nanoseconds time_until(Interception& from, clockid_t clock, const timespec& deadline);
 std::chrono::nanoseconds duration_of(const timespec& time);

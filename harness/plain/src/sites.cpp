@@ -29,7 +29,16 @@ std::vector<detail::StackFrame> Sites::frames_of(SiteId site) const {
   return detail::frames_of(stack);
 }
 
+void Sites::locate_with(Location (*locate)(CodeAddress)) {
+  locate_ = locate;
+  for (Node& node : nodes_) node.description = {};
+}
+
 void Sites::look_up(SiteId site) {
+  if (locate_) {
+    nodes_[site].description = {locate_(nodes_[site].address)};
+    return;
+  }
   const std::vector<detail::StackFrame> frames = frames_of(site);
   const auto users = std::ranges::find_if(frames, [](const auto& frame) { return frame.is_users && frame.line != 0; });
   Location where("", 0);

@@ -56,6 +56,9 @@ class Sites {
     return nodes_[site].description;
   }
 
+  /// From now on a site's description is only the place that `locate` gives for its address.
+  void locate_with(Location (*locate)(CodeAddress));
+
  private:
   struct Node {
     CodeAddress address = 0;
@@ -71,6 +74,7 @@ class Sites {
   SiteId find_or_add(SiteId parent, CodeAddress address);
   void look_up(SiteId site);
 
+  Location (*locate_)(CodeAddress) = nullptr;
   std::vector<Node> nodes_{1};
   boost::unordered_flat_map<std::pair<SiteId, CodeAddress>, SiteId> children_;
   std::array<Recent, 8191> recent_{};

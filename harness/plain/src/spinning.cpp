@@ -87,6 +87,16 @@ bool wait_if_spinning(Interception& from, Operation& operation) {
   return false;
 }
 
+void pause_spin(Interception& from) {
+  Operation pausing(from, Op::yield, nullptr);
+  pausing.step_always();
+  pausing.record();
+  SpinState& spin = from.thread().spin;
+  const bool has_read = spin.progress == from.thread().progress && !spin.reads.empty();
+  if (has_read && std::ranges::none_of(spin.reads, has_changed)) sleep_until_a_change(from, pausing);
+  spin.reads.clear();
+}
+
 void note_read_without_effect(Thread& self, AtomicLocation& location) {
   if (self.spin.reads.size() < self.spin.reads.capacity()) self.spin.reads.push_back({&location, location.version});
 }

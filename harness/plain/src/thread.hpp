@@ -12,6 +12,7 @@
 #include <twinrun/detail/list.hpp>
 #include <twinrun/detail/object.hpp>
 #include <twinrun/task.hpp>
+#include <twinrun/trace/event.hpp>
 
 #include "order/shadow.hpp"
 #include "order/thread_clock.hpp"
@@ -45,6 +46,13 @@ struct SpinState {
   std::chrono::nanoseconds pause{};  ///< Not zero once it is known to spin.
 };
 
+/// What a thread has gone to sleep in.
+struct Sleep {
+  trace::Op op;
+  const detail::Object* object;
+  detail::sync::Instant until;  ///< On the run's clock.
+};
+
 /// One of the program's threads, or a task of twinrun's API that runs instrumented code.
 struct Thread {
   Thread(ControlledRun& owner, detail::TaskRecord& record, Shadow& memory)
@@ -75,6 +83,7 @@ struct Thread {
   std::uint64_t new_accesses = 0;
   std::uint32_t slow_accesses = 0;
   SpinState spin;
+  std::optional<Sleep> sleep;
 
   // Of a thread of the program's.
   std::uint32_t number = 0;  ///< From 1, in order of starting.

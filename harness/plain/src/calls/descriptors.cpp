@@ -46,13 +46,6 @@ void announce_change(Interception& from) {
   wake_waiters(from, all_descriptors(from).waiters);
 }
 
-void step_to_change(Interception& from, Op op) {
-  Operation changing(from, op, &all_descriptors(from));
-  changing.step();
-  changing.record();
-  announce_change(from);
-}
-
 /// Gives the first result of `look` that is not 0, or 0 when the time has run out.
 int await_ready(Interception& from, const char* call, Op op, Timeout timeout, detail::FunctionRef<bool()> are_local,
                 detail::FunctionRef<int()> look) {
@@ -137,6 +130,13 @@ itimerspec setting_of(const LocalDescriptors::Timer& timer, nanoseconds now) {
 }
 
 }  // namespace
+
+void step_to_change(Interception& from, Op op) {
+  Operation changing(from, op, &all_descriptors(from));
+  changing.step();
+  changing.record();
+  announce_change(from);
+}
 
 void before_transfer(Interception& from, const char* call, Op op, int descriptor, int flags) {
   const short events = op == Op::write ? POLLOUT : POLLIN;

@@ -22,6 +22,15 @@ constexpr int pretended_cpus = 4;
 constinit std::array<std::atomic<void (*)(void*)>, PTHREAD_KEYS_MAX> key_destructors{};
 constinit std::atomic<pthread_key_t> keys_in_use = 0;
 
+AddressRange stack_given_in(const pthread_attr_t* attributes) {
+  void* start = nullptr;
+  std::size_t size = 0;
+  if (attributes) pthread_attr_getstack(attributes, &start, &size);
+  const AddressRange stack{reinterpret_cast<std::uintptr_t>(start), size};
+  // The C library keeps the top, which is 0 if only a size was set.
+  return stack.start + stack.size == 0 ? AddressRange() : stack;
+}
+
 bool has_ended(Interception& from, Thread& other) {
   yield_step(from);  // The caller may be asking in a loop.
   from.run().controller().touch_everything();
@@ -115,6 +124,7 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
   if (!started) from.refuse("pthread_create", "there is no room for another thread");
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes) pthread_attr_getdetachstate(attributes, &state);
+  if (const AddressRange given = stack_given_in(attributes); given.size > ThreadSlot::stack_size) started->stack = given;
   started->is_detached = state == PTHREAD_CREATE_DETACHED;
   *handle = started->slot->handle();
   self.clock.release(started->clock.known);

@@ -12,12 +12,6 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::nanoseconds;
 
-/// What each clock reads when a run begins. The calendar's is the start of the year 2020.
-nanoseconds origin_of(clockid_t clock) {
-  if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI) return 1'577'836'800s;
-  return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID ? 0h : 24h;
-}
-
 nanoseconds time_on(Interception& from, clockid_t clock) {
   from.run().controller().touch_everything();
   return origin_of(clock) + from.run().controller().now().time_since_epoch();
@@ -41,6 +35,12 @@ int sleep_for(Interception& from, nanoseconds duration) {
 }
 
 }  // namespace
+
+// The calendar's is the start of the year 2020.
+nanoseconds origin_of(clockid_t clock) {
+  if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI) return 1'577'836'800s;
+  return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID ? 0h : 24h;
+}
 
 nanoseconds duration_of(const timespec& time) {
   constexpr time_t longest = 9'000'000'000;

@@ -30,6 +30,13 @@ namespace {
   if (Interception from; from) before_transfer(from, call, op, descriptor, flags);
 }
 
+[[gnu::always_inline]] inline int note_accepted(int listener, int accepted) {
+  if (const Interception from; from && accepted >= 0 && from.run().descriptors.contains(listener)) {
+    from.run().descriptors.add(accepted);
+  }
+  return accepted;
+}
+
 [[gnu::always_inline]] inline ssize_t read_until(char** line, std::size_t* room, int end, FILE* stream) {
   const ssize_t length = REAL(getdelim)(line, room, end, stream);
   if (length >= 0) note_use(nullptr, *line, length + 1);
@@ -68,12 +75,12 @@ ssize_t recvfrom(int descriptor, void* bytes, std::size_t size, int flags, socka
 
 int accept(int descriptor, sockaddr* peer, socklen_t* length) {
   await_transfer("accept", Op::accept, descriptor);
-  return REAL(accept)(descriptor, peer, length);
+  return note_accepted(descriptor, REAL(accept)(descriptor, peer, length));
 }
 
 int accept4(int descriptor, sockaddr* peer, socklen_t* length, int flags) {
   await_transfer("accept4", Op::accept, descriptor);
-  return REAL(accept4)(descriptor, peer, length, flags);
+  return note_accepted(descriptor, REAL(accept4)(descriptor, peer, length, flags));
 }
 
 int eventfd_read(int descriptor, eventfd_t* count) {

@@ -10,6 +10,8 @@ namespace twinrun::plain {
 namespace {
 
 constexpr std::string_view own_name = "libtwinrun_plain";
+/// What internals mode searches. There this code is part of the program, and so no library names it.
+constexpr std::string_view subject_name = "libtwinrun_subject";
 
 std::span<const ElfW(Phdr)> segments_of(const dl_phdr_info& info) { return {info.dlpi_phdr, info.dlpi_phnum}; }
 
@@ -53,9 +55,9 @@ Module::Role role_of(const dl_phdr_info& info) {
   for (const char* system : {"libc.so", "libm.so", "libgcc_s.so", "libatomic.so", "ld-linux", "linux-vdso"}) {
     if (name.starts_with(system)) return Module::Role::system;
   }
-  if (name.starts_with(own_name)) return Module::Role::twinrun;
+  if (code_of(info).contains(reinterpret_cast<std::uintptr_t>(&role_of))) return Module::Role::twinrun;
   if (name.starts_with("libstdc++")) return Module::Role::standard;
-  return needs_this_library(info) ? Module::Role::instrumented : Module::Role::other;
+  return needs_this_library(info) || name.starts_with(subject_name) ? Module::Role::instrumented : Module::Role::other;
 }
 
 Module module_of(const dl_phdr_info& info) {

@@ -115,9 +115,9 @@ void ThreadSlot::reset_locals() const {
   }
 }
 
-void ThreadSlot::call_on_stack(detail::FunctionRef<void()> body) const {
+void call_on_stack(AddressRange stack, detail::FunctionRef<void()> body) {
   using Body = detail::FunctionRef<void()>;
-  twinrun_call_on_stack(&body, [](void* erased) { (*static_cast<Body*>(erased))(); }, stack_.start + stack_.size);
+  twinrun_call_on_stack(&body, [](void* erased) { (*static_cast<Body*>(erased))(); }, stack.start + stack.size);
 }
 
 }  // namespace twinrun::plain

@@ -34,13 +34,14 @@ class ThreadSlot {
 
   /// Gives the program's `thread_local` variables their initial values.
   void reset_locals() const;
-  /// Calls `body` on the slot's stack. An exception finds no handler beyond it, as on a real thread.
-  void call_on_stack(detail::FunctionRef<void()> body) const;
 
  private:
   pthread_t handle_{};
   AddressRange stack_;
   AddressRange locals_;
 };
+
+/// An exception finds no handler beyond that stack, as on a real thread.
+void call_on_stack(AddressRange stack, detail::FunctionRef<void()> body);
 
 }  // namespace twinrun::plain
