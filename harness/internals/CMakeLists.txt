@@ -1,35 +1,63 @@
-# Fibers that switch among fibers, and are dropped where they stand, are more than a sanitizer can follow.
-if(TWINRUN_SANITIZE)
+# Internals mode searches the library as it would a plain C++ program, and so exists only where that search does.
+if(NOT TARGET twinrun_plain_engine)
   return()
 endif()
 find_package(fmt REQUIRED)
+include(../plain/instrumentation.cmake)
 
-# The second build: the same sources, with simulated/ ahead of the shipped sync.hpp. As objects, they take the place of
-# the libraries that twinrun_checks would bring.
-set(second_build)
+# Tasks move among threads, so the hooks that follow each thread's calls are left out.
+set(without_calls_GNU --param=tsan-instrument-func-entry-exit=0 -Wno-tsan -fsanitize-coverage=trace-pc)
+set(without_calls_Clang -mllvm=-tsan-instrument-func-entry-exit=0 -mllvm=-tsan-instrument-read-before-write
+    -fsanitize-coverage=trace-pc,no-prune)
+set(instrumentation -fsanitize=thread ${without_calls_${CMAKE_CXX_COMPILER_ID}} ${twinrun_instrument_any}
+    -O1 -g1 -fno-optimize-sibling-calls -fno-plt)
+list(REMOVE_ITEM instrumentation -DTWINRUN_INSTRUMENTED)
+
+# The subject is the second build of the library, with the built-in cases. As objects, its parts take the place of the
+# libraries that twinrun_checks would bring. It exports only subject.hpp, so it never meets the helper's own copy.
+add_library(twinrun_subject SHARED subject/entry.cpp subject/system_calls.cpp)
 foreach(library IN ITEMS shared p1 p2 launch runner)
   get_target_property(sources twinrun_${library} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "/shared/src/(platform/(sync|per_thread)\\.cpp|parallel/|statics/)")
-  add_library(twinrun_simulated_${library} OBJECT ${sources})
-  target_include_directories(twinrun_simulated_${library} PRIVATE simulated
-                             $<TARGET_PROPERTY:twinrun_${library},INCLUDE_DIRECTORIES>)
-  target_compile_definitions(twinrun_simulated_${library} PRIVATE
+  add_library(twinrun_second_${library} OBJECT ${sources})
+  target_include_directories(twinrun_second_${library} PRIVATE $<TARGET_PROPERTY:twinrun_${library},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(twinrun_second_${library} PRIVATE TWINRUN_INTERNALS
                              $<TARGET_PROPERTY:twinrun_${library},COMPILE_DEFINITIONS>)
-  # Its time goes to the machine and the oracle, so more than this would only slow the build.
-  target_compile_options(twinrun_simulated_${library} PRIVATE -Og)
-  list(APPEND second_build $<TARGET_OBJECTS:twinrun_simulated_${library}>)
+  target_compile_options(twinrun_second_${library} PRIVATE ${instrumentation})
+  target_sources(twinrun_subject PRIVATE $<TARGET_OBJECTS:twinrun_second_${library}>)
 endforeach()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(twinrun_internals OBJECT ${sources})
-target_sources(twinrun_internals INTERFACE ${second_build})
-target_include_directories(twinrun_internals PUBLIC simulated src ${PROJECT_SOURCE_DIR}/p2_coroutine/src)
-target_link_libraries(twinrun_internals PUBLIC twinrun_checks twinrun_generate ${twinrun_context} fmt::fmt-header-only)
+file(GLOB sources CONFIGURE_DEPENDS subject/cases/*.cpp)
+add_library(twinrun_cases OBJECT ${sources})
+target_compile_options(twinrun_cases PRIVATE ${instrumentation})
+target_sources(twinrun_subject PRIVATE $<TARGET_OBJECTS:twinrun_cases>)
+foreach(target IN ITEMS twinrun_cases twinrun_subject)
+  target_compile_definitions(${target} PRIVATE TWINRUN_INTERNALS)
+  target_link_libraries(${target} PRIVATE twinrun_checks ${twinrun_context})
+endforeach()
 
-add_executable(twinrun_internals_helper helper/main.cpp)
-set_target_properties(twinrun_internals_helper PROPERTIES OUTPUT_NAME twinrun-internals)
-target_link_libraries(twinrun_internals_helper PRIVATE twinrun_internals)
+# system_calls.cpp says why these are wrapped.
+set(wrapped mmap munmap madvise mprotect mincore getrusage sched_setaffinity socket connect fcntl)
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+target_link_options(twinrun_subject PRIVATE ${wrapped} LINKER:-z,now
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/subject/exports.map)
+set_target_properties(twinrun_subject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/twinrun
+                                                 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/subject/exports.map)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_executable(twinrun_internals_helper ${sources})
+target_include_directories(twinrun_internals_helper PRIVATE . ${PROJECT_SOURCE_DIR}/p2_coroutine/src)
+target_link_libraries(twinrun_internals_helper PRIVATE twinrun_plain_engine twinrun_subject twinrun_checks
+                      twinrun_generate ${twinrun_context} fmt::fmt-header-only)
+target_link_options(twinrun_internals_helper PRIVATE LINKER:-z,now)
+set_target_properties(twinrun_internals_helper PROPERTIES OUTPUT_NAME twinrun-internals
+                                                          INSTALL_RPATH $ORIGIN/../libexec/twinrun)
 add_dependencies(twinrun_cli twinrun_internals_helper)
 install(TARGETS twinrun_internals_helper DESTINATION bin)
+install(TARGETS twinrun_subject DESTINATION libexec/twinrun)
 
-twinrun_tests(internals twinrun_internals)
+if(TWINRUN_TESTS)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME internals COMMAND Python3::Interpreter -B -m unittest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+  set_tests_properties(internals PROPERTIES TIMEOUT 900 ENVIRONMENT
+                       "TWINRUN=$<TARGET_FILE:twinrun_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/harness/tools/cli/tests")
+endif()

@@ -21,7 +21,7 @@ bool meet(sync::Atomic<std::uint32_t>& word, std::uint32_t own, std::uint32_t ot
 }
 
 std::vector<CpuSet> cpus_of_domains(unsigned domains) {
-  return domains == 1 || sync::simulated ? std::vector<CpuSet>() : CpuSet::allowed().split(domains);
+  return domains == 1 ? std::vector<CpuSet>() : CpuSet::allowed().split(domains);
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 
 #include <twinrun/backend/schedulable.hpp>
 #include <twinrun/backend/timers.hpp>
-#include <twinrun/platform/sync.hpp>
+#include <twinrun/platform/second_build.hpp>
+#include <twinrun/platform/poller.hpp>
 
 namespace twinrun::p2 {
 
@@ -32,10 +33,12 @@ void observe(const detail::Schedulable& task, const Handback& handback);
 /// It has been given the units of its next turn.
 void observe(const detail::Schedulable& task);
 void observe(const detail::Timer& timer, bool is_armed);
+/// The run has descriptors to watch from now on.
+void observe(const detail::Poller& poller);
 
 template <class... Facts>
 [[gnu::always_inline]] inline void probe([[maybe_unused]] const Facts&... facts) {
-  if constexpr (detail::sync::simulated) observe(facts...);
+  if constexpr (detail::second_build::active) observe(facts...);
 }
 
 }  // namespace twinrun::p2

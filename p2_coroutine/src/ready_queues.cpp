@@ -6,7 +6,8 @@
 namespace twinrun::p2 {
 namespace {
 
-constexpr std::int64_t crowd = sync::tiny ? 2 : 48;
+std::int64_t crowd() { return second_build::sized(48, 2); }
+unsigned most_jumps() { return second_build::sized(32, 2); }
 
 /// The level that goes first in each turn of a period. Of every 16, normal has 4, low 2 and the background 1.
 constexpr auto favoured_by_turn = [] {
@@ -27,7 +28,7 @@ unsigned favoured_in(unsigned turn) {
 void ReadyQueues::push(Coroutine& task, Arrival arrival) {
   const auto level = static_cast<unsigned>(task.level);
   Lane& lane = lanes_[level];
-  if (lane.ring.size() == RingDeque::capacity) [[unlikely]]
+  if (lane.ring.size() == RingDeque::capacity()) [[unlikely]]
     spill(level);
   lane.newest_was_woken.store(arrival == Arrival::woken, std::memory_order_relaxed);
   set_own_levels(own_levels() | 1U << level);
@@ -40,7 +41,7 @@ void ReadyQueues::push(Coroutine& task, Arrival arrival) {
   Coroutine* first = ring.take_oldest();
   if (!first) return;
   Coroutine* last = first;
-  while (ring.size() > RingDeque::capacity / 2) {
+  while (ring.size() > RingDeque::capacity() / 2) {
     if (Coroutine* task = ring.take_oldest()) last = last->next = task;
   }
   last->next = nullptr;
@@ -63,8 +64,8 @@ Coroutine* ReadyQueues::take_from(unsigned level) {
   Lane& lane = lanes_[level];
   const bool woken = lane.newest_was_woken.load(std::memory_order_relaxed);
   lane.newest_was_woken.store(false, std::memory_order_relaxed);
-  const bool may_jump = woken || (lane.ring.size() > crowd && !lane.ring.peek_newest().state.has_run());
-  if (may_jump && (lane.jumps < most_jumps || planted(Fault::unbounded_run_next))) {
+  const bool may_jump = woken || (lane.ring.size() > crowd() && !lane.ring.peek_newest().state.has_run());
+  if (may_jump && (lane.jumps < most_jumps() || planted(Fault::unbounded_run_next))) {
     ++lane.jumps;
     if (Coroutine* task = lane.ring.take_newest()) return task;
   }
@@ -82,7 +83,7 @@ Coroutine* ReadyQueues::steal_from(ReadyQueues& victim) {
     Coroutine* first = theirs.take_oldest();
     if (!first) continue;
     set_own_levels(own_levels() | 1U << level);
-    for (std::int64_t more = std::min(theirs.size(), RingDeque::capacity) / 2; more > 0; --more) {
+    for (std::int64_t more = std::min(theirs.size(), RingDeque::capacity()) / 2; more > 0; --more) {
       if (Coroutine* task = theirs.take_oldest()) lanes_[level].ring.push(*task);
     }
     return first;

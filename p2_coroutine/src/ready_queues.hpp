@@ -13,13 +13,12 @@ namespace twinrun::p2 {
 ///
 /// The most urgent level goes first, but every level has its own turns in each `level_period`. Within a level the
 /// oldest task goes first, by turns from the ring and from the domain's shared queue. The newest may jump the queue, at
-/// most `most_jumps` times in a row, in two cases:
+/// most 32 times in a row, in two cases:
 ///  - it was just woken, so what it was sent is still in the cache (the "run-next" task, which thieves can take);
 ///  - the ring is crowded and it has never run, so that a tree of spawns is walked depth first, on few stacks.
 class ReadyQueues {
  public:
   static constexpr unsigned level_period = 16;
-  static constexpr unsigned most_jumps = sync::tiny ? 2 : 32;
 
   enum class Arrival : bool { in_order, woken };
 

@@ -14,7 +14,7 @@ namespace twinrun::p2 {
 /// fails.
 class RingDeque {
  public:
-  static constexpr std::int64_t capacity = sync::tiny ? 4 : 1024;
+  static std::int64_t capacity() { return second_build::sized<std::int64_t>(most_slots, 4); }
 
   /// In a domain of one worker there are no thieves and no sleepers to race with, so plain stores will do.
   void keep_to_owner() { alone_ = true; }
@@ -57,12 +57,14 @@ class RingDeque {
   const Coroutine& peek_newest() { return *slot(end_.load() - 1).load(std::memory_order_relaxed); }
 
  private:
-  sync::Atomic<Coroutine*>& slot(std::int64_t position) { return slots_[position & (capacity - 1)]; }
+  static constexpr std::int64_t most_slots = 1024;
+
+  sync::Atomic<Coroutine*>& slot(std::int64_t position) { return slots_[position & (capacity() - 1)]; }
 
   bool alone_ = false;
   sync::Atomic<std::int64_t> oldest_ = 0;
   sync::Atomic<std::int64_t> end_ = 0;
-  std::array<sync::Atomic<Coroutine*>, capacity> slots_{};
+  std::array<sync::Atomic<Coroutine*>, most_slots> slots_{};
 };
 
 }  // namespace twinrun::p2

@@ -106,6 +106,7 @@ void Scheduler::arm(Timer& timer) {
 
 Poller& Scheduler::poller() {
   if (poller_.make()) idling_.alert_keeper(sync::Instant::min());
+  probe(*poller_.get());
   return *poller_.get();
 }
 

@@ -14,7 +14,7 @@ Coroutine& TaskTable::take_slowly(Cache& cache) {
   if (!batches_.empty()) {
     Coroutine& first = *batches_.back();
     batches_.pop_back();
-    if (batch > 0) cache = {first.next, batch};
+    if (batch() > 0) cache = {first.next, batch()};
     return first;
   }
   if (const std::size_t position = size_ + first_chunk; std::has_single_bit(position)) {
@@ -26,7 +26,7 @@ Coroutine& TaskTable::take_slowly(Cache& cache) {
 
 void TaskTable::give_back_slowly(Coroutine& idle, Cache& cache) {
   idle.next = cache.first;
-  if (batch > 0) cache = {};
+  if (batch() > 0) cache = {};
   const std::lock_guard held(lock_);
   batches_.push_back(&idle);
 }

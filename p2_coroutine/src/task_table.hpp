@@ -40,7 +40,7 @@ class TaskTable {
   }
 
   void give_back(Coroutine& idle, Cache& cache) {
-    if (cache.size >= batch) return give_back_slowly(idle, cache);
+    if (cache.size >= batch()) return give_back_slowly(idle, cache);
     idle.next = std::exchange(cache.first, &idle);
     ++cache.size;
   }
@@ -48,7 +48,7 @@ class TaskTable {
  private:
   static constexpr std::size_t first_chunk = 64;
   // TSan would see the tasks of one worker race for its cache.
-  static constexpr std::size_t batch = under_tsan ? 0 : sync::tiny ? 1 : 256;
+  static std::size_t batch() { return under_tsan ? 0 : second_build::sized(256, 1); }
   static std::size_t chunk_of(std::size_t chunk_size) { return std::countr_zero(chunk_size / first_chunk); }
 
   Coroutine& take_slowly(Cache& cache);

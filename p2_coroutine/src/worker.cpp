@@ -11,18 +11,18 @@ namespace twinrun::p2 {
 namespace {
 
 // A busy worker must keep looking outside, or a loop of yields would hold back every timer and descriptor.
-constexpr std::uint64_t turns_between_timers = sync::tiny ? 2 : 16;
-constexpr std::uint64_t turns_between_polls = 64;
+std::uint64_t turns_between_timers() { return second_build::sized(16, 2); }
+std::uint64_t turns_between_polls() { return second_build::sized(64, 4); }
 
 // TSan needs each task to get memory that is mapped afresh.
-constexpr std::size_t most_idle_strands = under_tsan ? 0 : sync::tiny ? 2 : 64;
+std::size_t most_idle_strands() { return under_tsan ? 0 : second_build::sized(64, 2); }
 
 }  // namespace
 
 Worker::Worker(Scheduler& scheduler, Domain& domain)
     : scheduler_(scheduler), domain_(domain), next_victim_(domain.workers.size()), queues_(domain) {
   domain.workers.push_back(this);
-  idle_strands_.reserve(most_idle_strands);
+  idle_strands_.reserve(most_idle_strands());
 }
 
 Worker::~Worker() { drop_idle_strands(); }
@@ -40,9 +40,9 @@ Worker::~Worker() { drop_idle_strands(); }
 Coroutine* Worker::next_task() {
   const std::uint64_t turn = turns_.load(std::memory_order_relaxed) + 1;
   turns_.store(turn, std::memory_order_relaxed);
-  if (turn % turns_between_timers == 0 || std::exchange(clock_is_due_, false)) {
+  if (turn % turns_between_timers() == 0 || std::exchange(clock_is_due_, false)) {
     if (!planted(Fault::timers_starved)) scheduler_.fire_timers();
-    if (turn % turns_between_polls == 0) scheduler_.poll_descriptors();
+    if (turn % turns_between_polls() == 0) scheduler_.poll_descriptors();
     tend_stacks();
   }
   if (!domain_.triggers.empty()) [[unlikely]]
@@ -120,7 +120,7 @@ void Worker::retire(Coroutine& task) {
   task.state.finish();
   if (Strand* strand = task.ticket.strand) {
     if (!planted(Fault::strand_crosstalk)) task.ticket = {};
-    const bool keep = task.usual_stack && idle_strands_.size() < most_idle_strands;
+    const bool keep = task.usual_stack && idle_strands_.size() < most_idle_strands();
     keep ? idle_strands_.push_back(strand) : strand->dispose();
   }
   if (task.id == Scheduler::first_id) return scheduler_.idling().finish();

@@ -26,6 +26,7 @@ void add_results(Report& total, Report part) {
   append(total.mutants.baseline_failures, part.mutants.baseline_failures);
   append(total.mutants.mutants, part.mutants.mutants);
   add_transitions(total.transitions, part.transitions);
+  total.reach.add(part.reach);
 }
 
 void sort_results(Report& report) {

@@ -221,6 +221,7 @@ std::string json_quote(std::string_view text) { return dumped(Json(text)); }
 TWINRUN_INSTANTIATE(trace::Execution);
 TWINRUN_INSTANTIATE(Failure);
 TWINRUN_INSTANTIATE(Transitions);
+TWINRUN_INSTANTIATE(Reach);
 TWINRUN_INSTANTIATE(ScenarioResult);
 TWINRUN_INSTANTIATE(ChecksResult);
 TWINRUN_INSTANTIATE(OutcomesResult);

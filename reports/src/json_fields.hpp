@@ -54,6 +54,8 @@ TWINRUN_FIELDS(FuzzResult, field.derived("ok", value.failures.empty() && !value.
                FIELD(proved), FIELD(inconclusive), FIELD(short_of_resources), FIELD(executions), FIELD(internals_runs),
                FIELD(digest), FIELD(operations), FIELD(verdicts), FIELD(failures));
 TWINRUN_FIELDS(StateTransition, FIELD(from), FIELD(to), FIELD(count));
+TWINRUN_FIELDS(UnreachedLines, FIELD(file), FIELD(lines));
+TWINRUN_FIELDS(Reach, FIELD(lines), FIELD(unreached));
 TWINRUN_FIELDS(InternalsResult, FIELD(name), FIELD(status), FIELD(runs), FIELD(exhausted), FIELD(transitions),
                FIELD(failures), FIELD(seconds));
 TWINRUN_FIELDS(MutantResult, FIELD(name), FIELD(killed), FIELD(by), FIELD(runs), FIELD(description), FIELD(failure),
@@ -81,7 +83,8 @@ TWINRUN_FIELDS(Report, const GateDecision decision = decide(value); field.derive
                FIELD(seed), FIELD(shard), FIELD(plan), FIELD(planned), FIELD(finished), FIELD(incomplete),
                FIELD(errors), FIELD(seconds), FIELD(changes), FIELD(regressions), FIELD(scenarios), FIELD(programs),
                FIELD(tests), FIELD(fuzz), FIELD(internals), field("mutants", value.mutants.mutants),
-               field("unmutated_failures", value.mutants.baseline_failures), FIELD(transitions));
+               field("unmutated_failures", value.mutants.baseline_failures), FIELD(transitions),
+               FIELD(reach));
 
 #undef FIELD
 #undef TWINRUN_FIELDS

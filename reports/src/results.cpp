@@ -72,6 +72,24 @@ ProgramResult test_result_of(std::string name, CaseResult result) {
   return test;
 }
 
+std::uint64_t Reach::reached() const {
+  std::uint64_t count = lines;
+  for (const UnreachedLines& part : unreached) count -= part.lines.size();
+  return count;
+}
+
+void Reach::add(const Reach& other) {
+  if (lines == 0) *this = other;
+  if (other.lines == 0) return;
+  for (UnreachedLines& ours : unreached) {
+    const auto theirs = std::ranges::find(other.unreached, ours.file, &UnreachedLines::file);
+    std::erase_if(ours.lines, [&](std::uint32_t line) {
+      return theirs == other.unreached.end() || !std::ranges::binary_search(theirs->lines, line);
+    });
+  }
+  std::erase_if(unreached, [](const UnreachedLines& part) { return part.lines.empty(); });
+}
+
 void add_transitions(Transitions& total, const Transitions& more) {
   for (const StateTransition& edge : more) {
     const auto same = std::ranges::find_if(

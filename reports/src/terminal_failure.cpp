@@ -46,9 +46,9 @@ class FailureText {
   void heading(std::string_view text) { line("\n" + paint_.bold(text) + ":"); }
 
   std::string source_line(const trace::Place& place) {
-    const auto [file, is_new] = files_.try_emplace(place.file, failure_.source);
+    const auto [file, is_new] = files_.try_emplace(place.file, failure_.points_into_source() ? failure_.source : "");
     std::error_code ignored;
-    if (is_new && failure_.source.empty() && std::filesystem::is_regular_file(place.file, ignored)) {
+    if (is_new && !failure_.points_into_source() && std::filesystem::is_regular_file(place.file, ignored)) {
       file->second = (std::ostringstream() << std::ifstream(place.file).rdbuf()).str();
     }
     const auto lines = split_lines(file->second);
@@ -58,7 +58,7 @@ class FailureText {
 
   /// The file's name is left out where the headline has given it.
   [[nodiscard]] std::string short_place(const trace::Place& place) const {
-    const bool is_known = !failure_.source.empty() || place.file == story_.place.file;
+    const bool is_known = failure_.points_into_source() || place.file == story_.place.file;
     const std::string file = is_known ? "" : printable(std::filesystem::path(place.file).filename().string()) + ":";
     return file + std::to_string(place.line);
   }

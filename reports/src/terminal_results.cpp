@@ -165,6 +165,9 @@ std::string to_text(const Report& report, Style style) {
     text += fmt::format("      {:<12} {} of {} reached\n", "transitions", report.transitions.size() - unreached,
                         report.transitions.size());
   }
+  if (report.reach.lines != 0) {
+    text += fmt::format("      {:<12} {} of {} reached\n", "lines", grouped(report.reach.reached()), grouped(report.reach.lines));
+  }
   if (report.changes) text += change_rows(*report.changes, paint);
   const GateDecision decision = decide(report);
   text += fmt::format("\n{}{}{} ({})\n", paint.as(status_of(decision.answer), headline_of(decision.answer)),

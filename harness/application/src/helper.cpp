@@ -17,6 +17,7 @@ constexpr std::string_view no_mutant = "baseline";
 /// The helper has no heartbeat, so it gets the patience of one execution for each batch of this many runs.
 constexpr double runs_in_a_batch = 500;
 constexpr double batches_for_a_mutant = 10;
+constexpr int status_of_bad_input = 2;
 
 /// What the helper printed, or its crash or hang.
 std::expected<workers::Ended, reports::Failure> call_helper(workers::ChildProgram call, double batches,
@@ -31,17 +32,20 @@ std::expected<workers::Ended, reports::Failure> call_helper(workers::ChildProgra
   return ended;
 }
 
+std::string first_error_of(const workers::Ended& ended) { return ended.errors.substr(0, ended.errors.find('\n')); }
+
 template <class Result>
 Result answer_in(const workers::Ended& ended) {
   if (auto result = reports::from_json<Result>(ended.output)) return std::move(*result);
   throw std::runtime_error(fmt::format("twinrun-internals gave no result, and exited with status {}: {}",
-                                       ended.exit_status, ended.errors.substr(0, ended.errors.find('\n'))));
+                                       ended.exit_status, first_error_of(ended)));
 }
 
 Words words_of(const InternalsRequest& request, const Context& context) {
   Words words = {
       "internals", request.subject, "--seed", std::to_string(request.seed), "--runs", std::to_string(request.runs)};
   if (request.preemptions) words.insert(words.end(), {"--preemptions", std::to_string(*request.preemptions)});
+  if (!request.replay.empty()) words.insert(words.end(), {"--replay", request.replay});
   if (!context.mutant.empty()) words.insert(words.end(), {"--mutant", context.mutant});
   return words;
 }
@@ -110,7 +114,9 @@ reports::InternalsResult run_internals(const InternalsRequest& request, const Co
                                        workers::Heartbeat& heartbeat) {
   workers::ChildProgram call{.words = asking_for_json(words_of(request, context)), .input = request.source};
   if (!request.source.empty()) call.words.emplace_back("--stdin");
+  if (!context.marks.empty()) call.words.insert(call.words.end(), {"--marks", context.marks});
   auto ended = call_helper(std::move(call), 1 + request.runs / runs_in_a_batch, request.subject, context, heartbeat);
+  if (ended && ended->exit_status == status_of_bad_input && !request.replay.empty()) throw InputError(first_error_of(*ended));
   reports::InternalsResult result =
       ended ? answer_in<std::vector<reports::InternalsResult>>(*ended).at(0)
             : reports::InternalsResult{.status = reports::CheckStatus::failed, .failures = {ended.error()}};
@@ -124,6 +130,13 @@ std::vector<std::string> command_for(const InternalsRequest& request, const Cont
   Words words = words_of(request, context);
   words.insert(words.begin(), context.installation.command);
   return adapted(std::move(words), context);
+}
+
+reports::Reach reach_of(const Context& context) {
+  workers::Heartbeat unwatched;
+  const auto ended = call_helper({.words = {"reach", "--marks", context.marks}}, 1, "", context, unwatched);
+  if (!ended) throw std::runtime_error("twinrun-internals did not say which lines were reached");
+  return answer_in<reports::Reach>(*ended);
 }
 
 Piece internals_piece(const std::string& name, const InternalsRequest& request, const Context& context) {

@@ -1,8 +1,10 @@
 #include <utility>
 
+#include <twinrun/application/helper.hpp>
 #include <twinrun/gate/baseline.hpp>
 #include <twinrun/gate/gate.hpp>
 #include <twinrun/storage/files.hpp>
+#include <twinrun/workers/memory_file.hpp>
 
 #include "plan.hpp"
 
@@ -49,6 +51,10 @@ application::Campaign run_gate(const GateOptions& options, const storage::Report
                          .started = storage::utc_now(),
                          .mutant = context.mutant};
 
+  // A planted fault runs lines that the shipped code does not, and users' tests run none in the helper.
+  const workers::MemoryFile marks;
+  if (options.paths.empty() && context.mutant.empty()) context.marks = marks.path();
+
   Plan plan = plan_of(options, out.path(), context);
   const std::uint64_t total = plan.pieces.size() + plan.fuzz_cases;
   std::uint64_t next = options.shard.index - 1;
@@ -69,6 +75,7 @@ application::Campaign run_gate(const GateOptions& options, const storage::Report
         keeper.write_unfinished(so_far);
         if (observe) observe(so_far, current);
       });
+  if (marks.size() != 0 && campaign.interruption == 0) campaign.report.reach = application::reach_of(context);
   keeper.write(campaign.report);
   return campaign;
 }

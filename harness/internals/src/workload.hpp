@@ -4,19 +4,16 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include <twinrun/config.hpp>
 #include <twinrun/oracle/scenario.hpp>
 #include <twinrun/reports/failure.hpp>
 
-namespace twinrun::internals {
+#include "subject/subject.hpp"
 
-struct Setup {
-  Runtime runtime = Runtime::p2;
-  unsigned workers = 2;
-};
+namespace twinrun::internals {
 
 /// What became of a run in which the runtime broke none of its own rules.
 struct Judgement {
@@ -24,20 +21,28 @@ struct Judgement {
   bool is_open = false;  ///< The oracle could not decide.
 };
 
+/// A run of a scenario went past one of its limits.
+struct PastLimit : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
 struct Workload {
   std::string name;
   std::string source{};  ///< Of a scenario.
-  /// Runs it once, as thread 0 of the machine.
-  std::function<Judgement(const Setup&)> run;
+  /// Runs it once, as the main thread of the subject.
+  std::function<void(const Setup&)> run;
+  /// After a run that has ended, and outside the search.
+  std::function<Judgement()> judge = [] { return Judgement(); };
   std::uint64_t step_limit = 0;
-  std::optional<Setup> only_on{};         ///< Unset: P2 with 2 or 3 workers, and P1.
-  std::optional<unsigned> preemptions{};  ///< Set: it is small, and is searched exhaustively.
+  bool (*suits)(const Setup&) = [](const Setup&) { return true; };
+  unsigned cost = 1;      ///< It gets only one in so many of the runs.
+  bool is_small = false;  ///< It is searched exhaustively.
 };
 
-const std::vector<Workload>& built_in_cases();
+std::vector<Workload> built_in_cases();
 
 /// Each run must end in an outcome that the oracle allows, and what each task saw must fit some schedule. Throws
-/// oracle::LimitExceeded, now or from a run.
-Workload subject_of(oracle::Scenario scenario);
+/// oracle::LimitExceeded, and `judge` throws PastLimit.
+Workload workload_of(oracle::Scenario scenario);
 
 }  // namespace twinrun::internals

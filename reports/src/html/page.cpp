@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <utility>
@@ -88,6 +89,15 @@ std::string first_few(std::vector<std::string> names, std::string_view anchor) {
   return fmt::format(R"({} and <a href="#{}">{} more</a>)", joined(names), anchor, grouped(more));
 }
 
+std::string unreached_lines(const Reach& reach) {
+  std::string rows;
+  for (const auto& [file, lines] : reach.unreached) {
+    rows += fmt::format("<li><code>{}</code>: {}</li>", markup(file), fmt::join(lines, ", "));
+  }
+  return fmt::format("<details><summary>{} of {}</summary><ul>{}</ul></details>",
+                     grouped(reach.lines - reach.reached()), counted(reach.lines, "line"), rows);
+}
+
 class Page {
  public:
   explicit Page(const Report& report) : report_(report), stages_(stages_of(report)), failures_(failures_of(report)) {
@@ -108,6 +118,7 @@ class Page {
       html += section("states", "P2's task states, and how often each transition was taken",
                       state_machine(report_.transitions));
     }
+    if (report_.reach.lines != 0) html += section("reach", "Lines of the runtimes that no search reached", unreached_lines(report_.reach));
     return html + fmt::format("</main>{}</body></html>\n", page_script);
   }
 

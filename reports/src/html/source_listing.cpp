@@ -60,7 +60,7 @@ std::string text_of_file(const std::string& path) {
 }  // namespace
 
 std::string source_listing(const Failure& failure, const Story& story) {
-  const bool is_scenario = !failure.source.empty();
+  const bool is_scenario = failure.points_into_source();
   const auto files = marked_lines(story, is_scenario);
   if (is_scenario)
     return R"(<pre class="source">)" + listed_lines(failure.source, files.front().second, true) + "</pre>";

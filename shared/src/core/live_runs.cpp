@@ -27,8 +27,6 @@ LiveRuns& live_runs() {
 
 template <class F>
 void change_live_runs(F change) {
-  // Internals mode has one run at a time, and may drop it where it stands.
-  if constexpr (sync::simulated) return;
   LiveRuns& runs = live_runs();
   std::unique_lock held(runs.mutex);
   change(runs, held);

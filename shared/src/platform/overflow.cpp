@@ -80,6 +80,8 @@ class SignalStack {
 }  // namespace
 
 void watch_for_overflow() {
+  // Signals belong to the real threads, which the search lends to those of the runtime.
+  if constexpr (second_build::active) return;
   [[maybe_unused]] static const int installed = [] {
     struct sigaction action{};
     action.sa_sigaction = on_fault;

@@ -31,7 +31,7 @@ class StackPool : public Link<StackPool> {
   /// See Slab for eras and the allowance.
   void sweep(bool begin_era, std::size_t& allowance) noexcept;
 
-  /// Not a sync::Atomic, as it changes under `mutex_`. Every spawn reads it, so it has a cache line of its own.
+  /// It changes under `mutex_`. Every spawn reads it, so it has a cache line of its own.
   alignas(64) std::atomic<bool> is_low = false;
 
  private:

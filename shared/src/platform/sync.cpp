@@ -27,6 +27,7 @@ void relax_cpu() {
 }  // namespace
 
 void Backoff::pause() noexcept {
+  if constexpr (second_build::active) return second_build::await_change();
   constexpr unsigned spinning_rounds = 7;
   constexpr unsigned yielding_rounds = 32;
   if (rounds_ < spinning_rounds) {
@@ -82,6 +83,7 @@ void Thread::start(void (*entry)(void*), void* argument, std::span<std::byte> st
 void Thread::join() noexcept { pthread_join(handle_, nullptr); }
 
 void invariant_broken(const char* what) noexcept {
+  if constexpr (second_build::active) second_build::report_broken(what);
   std::fprintf(stderr, "twinrun: a fault in the runtime: %s\n", what);
   std::abort();
 }

@@ -138,11 +138,7 @@ void on_pause_signal(int signal, siginfo_t* info, void* context) {
 
 }  // namespace
 
-void allow_pauses() {
-  if constexpr (!sync::simulated) {
-    thread_local PausableThread listed;
-  }
-}
+void allow_pauses() { thread_local PausableThread listed; }
 
 ThreadPauser::ThreadPauser(const UnsafeReads&) {
   pause_request();

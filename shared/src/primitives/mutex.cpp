@@ -23,7 +23,7 @@ struct detail::MutexWaiter : Waiter {
 namespace {
 
 constexpr std::uint64_t tasks_wait = 1;
-constexpr std::size_t losses_before_handover = detail::sync::tiny ? 1 : 4;
+std::size_t losses_before_handover() { return detail::second_build::sized(4, 1); }
 
 }  // namespace
 
@@ -71,7 +71,7 @@ void RawMutex::hand_on() {
     }
     TaskRecord& heir = *next->task;
     const bool more_wait = !waiters_.empty() && !planted(detail::Fault::mutex_forgets_waiters);
-    word_.store((next->losses >= losses_before_handover ? owned_by(heir) : 0) | (more_wait ? tasks_wait : 0));
+    word_.store((next->losses >= losses_before_handover() ? owned_by(heir) : 0) | (more_wait ? tasks_wait : 0));
     held.unlock();
     return wake(heir);
   }

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include <twinrun/backend/faults.hpp>
 #include <twinrun/core/task_timer.hpp>
 #include <twinrun/seeded/controller.hpp>
 #include <twinrun/select.hpp>
@@ -90,6 +91,7 @@ class Selection {
       if (arms_[index].channel && arms_[index].channel->is_ready(side_of(arms_[index]))) ready.push_back(index);
     }
     if (ready.empty()) return std::nullopt;
+    if (planted(Fault::first_ready_arm)) return ready.front();
     Controller* controller = call_.task.controller;
     return ready[controller ? controller->choose({Choice::Kind::arm, ready.size(), {ready.data(), ready.size()}})
                             : draw(call_.task, ready.size())];

@@ -1,5 +1,3 @@
-#include "memory_file.hpp"
-
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -8,6 +6,8 @@
 #include <algorithm>
 #include <system_error>
 #include <utility>
+
+#include <twinrun/workers/memory_file.hpp>
 
 namespace twinrun::workers {
 
@@ -20,6 +20,10 @@ MemoryFile::MemoryFile() : descriptor_(memfd_create("twinrun-worker", MFD_CLOEXE
 }
 
 MemoryFile::~MemoryFile() { close(descriptor_); }
+
+std::string MemoryFile::path() const {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor_);
+}
 
 bool MemoryFile::append(std::string_view bytes) const {
   while (!bytes.empty()) {

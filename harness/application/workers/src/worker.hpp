@@ -7,7 +7,7 @@
 
 #include <twinrun/workers/job.hpp>
 
-#include "memory_file.hpp"
+#include <twinrun/workers/memory_file.hpp>
 #include "signals.hpp"
 #include "watchdog.hpp"
 

@@ -8,6 +8,7 @@
 #include <twinrun/core/task_record.hpp>
 
 #include "domain.hpp"
+#include "interception.hpp"
 
 namespace twinrun::internals {
 namespace {
@@ -40,13 +41,14 @@ constexpr std::string_view own_strand = "a strand is resumed only by its owner, 
 constexpr std::string_view earned_turns = "a task gets the level and the length of turn that it has earned";
 constexpr std::string_view fair_shares = "each level gets its share of the turns";
 constexpr std::string_view served_timers = "a free worker wakes for the next timer";
+constexpr std::string_view served_sockets = "a free worker watches the descriptors";
 
 /// A worker that wakes by itself within this time only dozes.
 constexpr std::chrono::milliseconds longest_doze{2};
 
 /// docs/internals.md derives it. It takes nothing from the scheduler, which could otherwise raise its own limit.
-std::uint64_t wait_bound(std::uint64_t ready) {
-  constexpr std::uint64_t most_jumps = 2;
+std::uint64_t wait_bound(std::uint64_t ready, Setup::Sizes sizes) {
+  const std::uint64_t most_jumps = sizes == Setup::Sizes::small ? 2 : 32;
   return 2 * (ready + 1) * LevelShares::period * 2 * (most_jumps + 1);
 }
 
@@ -71,14 +73,6 @@ reports::Transitions TransitionCounts::list() const {
   return listed;
 }
 
-Auditor::Auditor(Machine& machine, TransitionCounts& counts) : machine_(machine), counts_(counts) {
-  machine.on_standstill = [this] {
-    check_sleepers();
-    check_timers();
-  };
-  active_ = this;
-}
-
 Auditor::TaskBook& Auditor::book_of(const p2::TaskState& state) {
   TaskBook*& book = tasks_by_address_[&state];
   if (!book) book = &tasks_.emplace_back();
@@ -93,12 +87,12 @@ Auditor::WorkerBook* Auditor::worker_on(ThreadId thread) {
 void Auditor::observe(const p2::Domain& domain) {
   DomainBook& book = domains_[&domain];
   book.has_one_worker = domain.workers.size() == 1;
-  book.workers.push_back(&workers_.emplace_back(WorkerBook{machine_.current().id, &book}));
+  book.workers.push_back(&workers_.emplace_back(WorkerBook{current_thread(), &book}));
 }
 
 void Auditor::observe(const p2::TaskState& state, State from, State to) {
   TaskBook& task = book_of(state);
-  events_.push_back({machine_.steps(), machine_.current().id, &task, std::nullopt, from, to});
+  events_.push_back({run_.controller().steps_taken(), current_thread(), &task, std::nullopt, from, to});
   if (from != task.state || std::ranges::count(legal_transitions, std::pair(from, to)) == 0) {
     blame(task, only_legal_transitions, fmt::format("went from {} to {}", text_of(task.state), text_of(to)));
   }
@@ -116,7 +110,7 @@ void Auditor::observe(Milestone milestone, const p2::Coroutine& coroutine, const
     task.name = detail::record_of(*coroutine.task).origin.name;
     task.priority = coroutine.task->priority;
   }
-  events_.push_back({machine_.steps(), machine_.current().id, &task, milestone});
+  events_.push_back({run_.controller().steps_taken(), current_thread(), &task, milestone});
   switch (milestone) {
     case Milestone::queued:
       return enqueue(task, domains_[&domain], coroutine.level);
@@ -125,7 +119,7 @@ void Auditor::observe(Milestone milestone, const p2::Coroutine& coroutine, const
     case Milestone::turn_begins:
       if (task.worker) blame(task, one_worker, "was given a turn while it ran on " + name_of(*task.worker));
       if (const auto unfair = task.counted_at ? domains_[&domain].shares.give_turn(*task.counted_at) : std::nullopt) {
-        machine_.fail({Verdict::illegal, std::string(fair_shares), *unfair});
+        throw Violation{Verdict::illegal, std::string(fair_shares), *unfair};
       }
       dequeue(task, domains_[&domain]);
       check_ticket(task, coroutine.ticket);
@@ -133,12 +127,12 @@ void Auditor::observe(Milestone milestone, const p2::Coroutine& coroutine, const
     case Milestone::turn_ends:
       keep_ticket(task, coroutine.ticket);
       task.worker.reset();
-      worker_on(machine_.current().id)->running = nullptr;
+      worker_on(current_thread())->running = nullptr;
   }
 }
 
 void Auditor::observe(const detail::Schedulable& running, const p2::Handback& handback) {
-  TaskBook& task = *worker_on(machine_.current().id)->running;
+  TaskBook& task = *worker_on(current_thread())->running;
   if (handback.why == p2::Handback::Why::budget_spent && running.budget > 0) {
     blame(task, earned_turns, fmt::format("was switched out with {} units left", running.budget));
   }
@@ -147,7 +141,7 @@ void Auditor::observe(const detail::Schedulable& running, const p2::Handback& ha
 }
 
 void Auditor::observe(const detail::Schedulable& running) {
-  const TaskBook& task = *worker_on(machine_.current().id)->running;
+  const TaskBook& task = *worker_on(current_thread())->running;
   if (running.turn_budget != task.account.units_due()) {
     blame(task, earned_turns,
           fmt::format("had a turn of {} units, not {}", running.turn_budget, task.account.units_due()));
@@ -155,14 +149,26 @@ void Auditor::observe(const detail::Schedulable& running) {
 }
 
 void Auditor::observe(const detail::Timer& timer, bool is_armed) {
-  std::erase(timers_, &timer);
-  if (is_armed) timers_.push_back(&timer);
+  timers_.erase(&timer);
+  if (is_armed) timers_.emplace(&timer, timer.deadline - plain::origin_of(CLOCK_MONOTONIC));
 }
 
-void Auditor::observe_broken(std::string_view what) {
-  const WorkerBook* worker = worker_on(machine_.current().id);
+void Auditor::observe_standstill() {
+  // A worker that spins is held back by the search, and not of its own will.
+  const auto spins = [&](const WorkerBook& worker) {
+    const std::optional<plain::Sleep>& sleep = run_.thread(worker.thread).sleep;
+    return sleep && sleep->op != trace::Op::wait && sleep->op != trace::Op::sleep;
+  };
+  if (std::ranges::any_of(workers_, spins)) return;
+  check_sleepers();
+  check_timers();
+  check_descriptors();
+}
+
+void Auditor::observe(std::string_view broken) {
+  const WorkerBook* worker = worker_on(current_thread());
   if (worker) culprit_ = worker->running;
-  machine_.fail({Verdict::illegal, "the runtime's own checks hold", std::string(what)});
+  throw Violation{Verdict::illegal, "the runtime's own checks hold", std::string(broken)};
 }
 
 void Auditor::enqueue(TaskBook& task, DomainBook& domain, p2::Level level) {
@@ -176,7 +182,7 @@ void Auditor::enqueue(TaskBook& task, DomainBook& domain, p2::Level level) {
     blame(task, earned_turns, fmt::format("was put at the {} level, not the {} one", text_of(level), text_of(earned)));
   }
   // What another thread adds may stay on its way for any number of turns, and is enqueued again when it has come.
-  if (domain.has_one_worker && domain.workers.front()->thread == machine_.current().id) {
+  if (domain.has_one_worker && domain.workers.front()->thread == current_thread()) {
     domain.shares.add(task.counted_at.emplace(level));
   }
   task.queued_in = &domain;
@@ -194,14 +200,13 @@ void Auditor::dequeue(TaskBook& task, DomainBook& domain) {
 }
 
 void Auditor::begin_turn(TaskBook& task, unsigned own_number) {
-  WorkerBook& worker = *worker_on(machine_.current().id);
+  WorkerBook& worker = *worker_on(current_thread());
   if (std::exchange(worker.domain->number, own_number).value_or(own_number) != own_number) {
     blame(task, own_domain, "was given a turn outside domain " + std::to_string(own_number));
   }
   task.worker = worker.thread;
   worker.running = &task;
   count_turn(worker);
-  machine_.wait(ThreadWait::time, nullptr, machine_.now() + machine_.strategy().length_of_turn());
 }
 
 void Auditor::check_ticket(const TaskBook& task, p2::Ticket ticket) {
@@ -224,7 +229,7 @@ void Auditor::keep_ticket(TaskBook& task, p2::Ticket ticket) {
 void Auditor::count_turn(WorkerBook& worker) {
   DomainBook& domain = *worker.domain;
   worker.gave_turn = true;
-  if (!std::ranges::all_of(domain.workers, [&](WorkerBook* each) { return each->gave_turn || is_asleep(*each); }))
+  if (!std::ranges::all_of(domain.workers, [&](WorkerBook* each) { return each->gave_turn || sleep_of(*each); }))
     return;
   for (WorkerBook* each : domain.workers) each->gave_turn = false;
   // A task that gets its turn is checked then, so this is only for one that never does.
@@ -238,14 +243,27 @@ void Auditor::count_turn(WorkerBook& worker) {
 void Auditor::check_wait(const TaskBook& task) {
   const DomainBook& domain = *task.queued_in;
   const std::uint64_t waited = domain.round - task.queued_in_round;
-  const std::uint64_t bound = wait_bound(domain.most_queued);
+  const std::uint64_t bound = wait_bound(domain.most_queued, setup_.sizes);
   if (waited <= bound) return;
   blame(task, bounded_wait,
         fmt::format("has waited {} turns, and the bound for {} ready tasks is {}", waited, domain.most_queued, bound));
 }
 
-bool Auditor::is_asleep(const WorkerBook& worker) const {
-  return !worker.running && machine_.thread(worker.thread).waits == ThreadWait::futex;
+const plain::Sleep* Auditor::sleep_of(const WorkerBook& worker) const {
+  const plain::Thread& thread = run_.thread(worker.thread);
+  const bool sleeps = !worker.running && thread.sleep && thread.sleep->op == trace::Op::wait &&
+                      thread.task.wait.load() >= detail::open_wait;
+  return sleeps ? &*thread.sleep : nullptr;
+}
+
+bool Auditor::do_free_workers_sleep_past(Instant time) const {
+  bool is_any_free = false;
+  for (const WorkerBook& worker : workers_) {
+    const plain::Sleep* sleep = sleep_of(worker);
+    if (sleep && sleep->until - time <= longest_doze) return false;
+    is_any_free |= sleep != nullptr;
+  }
+  return is_any_free;
 }
 
 void Auditor::check_sleepers() {
@@ -254,11 +272,12 @@ void Auditor::check_sleepers() {
     const WorkerBook* sleeper = nullptr;
     Instant first_awake = Instant::max();
     for (const WorkerBook* worker : task.queued_in->workers) {
-      if (!is_asleep(*worker)) continue;
+      const plain::Sleep* sleep = sleep_of(*worker);
+      if (!sleep) continue;
       sleeper = worker;
-      first_awake = std::min(first_awake, machine_.thread(worker->thread).deadline);
+      first_awake = std::min(first_awake, sleep->until);
     }
-    if (!sleeper || first_awake - machine_.now() <= longest_doze) continue;
+    if (!sleeper || first_awake - now() <= longest_doze) continue;
     blame(task, no_oversleeping,
           fmt::format("is ready, but {} sleeps and nobody will wake it", name_of(sleeper->thread)));
   }
@@ -266,22 +285,25 @@ void Auditor::check_sleepers() {
 
 /// A timer that is past its deadline may have fired, which the probes do not tell. But each was ahead at first.
 void Auditor::check_timers() {
-  std::optional<Instant> first_awake;
-  for (const WorkerBook& worker : workers_) {
-    if (is_asleep(worker))
-      first_awake = std::min(first_awake.value_or(Instant::max()), machine_.thread(worker.thread).deadline);
+  for (const auto& [timer, deadline] : timers_) {
+    if (deadline <= now() || !do_free_workers_sleep_past(deadline)) continue;
+    throw Violation{Verdict::illegal, std::string(served_timers), "each worker that has no task will sleep past a deadline"};
   }
-  const auto is_missed = [&](const detail::Timer* timer) {
-    return timer->deadline > machine_.now() && *first_awake - timer->deadline > longest_doze;
+}
+
+/// Those that wait for descriptors all wait for one object, which is no futex.
+void Auditor::check_descriptors() {
+  const auto polls = [&](const WorkerBook& worker) {
+    const plain::Sleep* sleep = sleep_of(worker);
+    return sleep && sleep->object == run_.sync_objects.find(&run_.descriptors);
   };
-  if (!first_awake || std::ranges::none_of(timers_, is_missed)) return;
-  machine_.fail(
-      {Verdict::illegal, std::string(served_timers), "each worker that has no task will sleep past a deadline"});
+  if (!has_poller_ || !do_free_workers_sleep_past(now()) || std::ranges::any_of(workers_, polls)) return;
+  throw Violation{Verdict::illegal, std::string(served_sockets), "each worker that has no task sleeps without them"};
 }
 
 void Auditor::blame(const TaskBook& task, std::string_view rule, std::string_view what) {
   culprit_ = &task;
-  machine_.fail({Verdict::illegal, std::string(rule), fmt::format("{} {}", name_of(task), what)});
+  throw Violation{Verdict::illegal, std::string(rule), fmt::format("{} {}", name_of(task), what)};
 }
 
 std::string Auditor::name_of(const TaskBook& task) {
@@ -308,22 +330,3 @@ std::vector<std::string> Auditor::history() const {
 }
 
 }  // namespace twinrun::internals
-
-namespace twinrun::p2 {
-
-using internals::Auditor;
-
-void observe(Milestone milestone, const Coroutine& task, const Domain& domain) {
-  Auditor::active().observe(milestone, task, domain);
-}
-void observe(const TaskState& task, State from, State to) { Auditor::active().observe(task, from, to); }
-void observe(const Domain& domain) { Auditor::active().observe(domain); }
-void observe(const Schedulable& task, const Handback& handback) { Auditor::active().observe(task, handback); }
-void observe(const Schedulable& task) { Auditor::active().observe(task); }
-void observe(const Timer& timer, bool is_armed) { Auditor::active().observe(timer, is_armed); }
-
-}  // namespace twinrun::p2
-
-void twinrun::detail::sync::invariant_broken(const char* what) noexcept {
-  internals::Auditor::active().observe_broken(what);
-}

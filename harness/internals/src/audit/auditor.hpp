@@ -11,12 +11,19 @@
 
 #include <twinrun/reports/results.hpp>
 
+#include "controlled_run.hpp"
 #include "level_shares.hpp"
-#include "machine/machine.hpp"
 #include "probes.hpp"
+#include "subject/subject.hpp"
 #include "turn_account.hpp"
 
 namespace twinrun::internals {
+
+struct Violation {
+  Verdict verdict = Verdict::illegal;
+  std::string rule;
+  std::string message;
+};
 
 /// How often each change of state was made.
 class TransitionCounts {
@@ -30,15 +37,11 @@ class TransitionCounts {
   std::array<std::array<std::uint64_t, states>, states> counts_{};
 };
 
-/// Keeps its own books on one run of P2 from what the probes say, and fails the machine when they show a broken rule.
+/// Keeps its own books on one run of P2 from what the probes say, and throws a Violation when they show a broken rule.
 class Auditor {
  public:
-  Auditor(Machine& machine, TransitionCounts& counts);
-  ~Auditor() { active_ = nullptr; }
-  Auditor(const Auditor&) = delete;
-  Auditor& operator=(const Auditor&) = delete;
-
-  static Auditor& active() { return *active_; }
+  Auditor(plain::ControlledRun& run, const Setup& setup, TransitionCounts& counts)
+      : run_(run), setup_(setup), counts_(counts) {}
 
   void observe(p2::Milestone milestone, const p2::Coroutine& coroutine, const p2::Domain& domain);
   void observe(const p2::TaskState& state, p2::State from, p2::State to);
@@ -46,13 +49,18 @@ class Auditor {
   void observe(const detail::Schedulable& running, const p2::Handback& handback);
   void observe(const detail::Schedulable& running);
   void observe(const detail::Timer& timer, bool is_armed);
+  void observe(const detail::Poller&) { has_poller_ = true; }
   /// One of the runtime's own checks has failed on the calling thread.
-  [[noreturn]] void observe_broken(std::string_view what);
+  [[noreturn]] void observe(std::string_view broken);
+  /// Every thread waits, and the clock is about to move on.
+  void observe_standstill();
 
   /// The latest events of the task at fault or, if none is known, of all.
   std::vector<std::string> history() const;
 
  private:
+  using ThreadId = detail::TaskIndex;
+  using Instant = detail::sync::Instant;
   struct DomainBook;
 
   /// Of an entry in the table of tasks, which one task after another has.
@@ -109,22 +117,28 @@ class Auditor {
   void check_wait(const TaskBook& task);
   void check_sleepers();
   void check_timers();
-  bool is_asleep(const WorkerBook& worker) const;
+  void check_descriptors();
+  /// Null unless the worker has no task and sleeps.
+  const plain::Sleep* sleep_of(const WorkerBook& worker) const;
+  /// Whether some worker is free, and none of those will look about by itself before `time`.
+  bool do_free_workers_sleep_past(Instant time) const;
+  Instant now() const { return run_.controller().now(); }
+  static ThreadId current_thread() { return detail::this_record().id; }
   [[noreturn]] void blame(const TaskBook& task, std::string_view rule, std::string_view what);
 
   static std::string name_of(const TaskBook& task);
   std::string name_of(ThreadId thread) const;
 
-  static inline Auditor* active_ = nullptr;
-
-  Machine& machine_;
+  plain::ControlledRun& run_;
+  Setup setup_;
   TransitionCounts& counts_;
   std::deque<TaskBook> tasks_;
   std::unordered_map<const p2::TaskState*, TaskBook*> tasks_by_address_;
   std::unordered_map<const p2::Domain*, DomainBook> domains_;
   std::deque<WorkerBook> workers_;
   std::unordered_map<const p2::Strand*, const TaskBook*> strand_owners_;
-  std::vector<const detail::Timer*> timers_;
+  std::unordered_map<const detail::Timer*, Instant> timers_;  ///< With their deadlines on the run's clock.
+  bool has_poller_ = false;
   std::vector<Event> events_;
   const TaskBook* culprit_ = nullptr;
 };

@@ -5,8 +5,6 @@
 
 #include "mutants.hpp"
 
-twinrun::detail::Fault twinrun::detail::planted_fault = Fault::none;
-
 namespace twinrun::internals {
 
 std::span<const Mutant> mutants() {
@@ -36,6 +34,9 @@ std::span<const Mutant> mutants() {
       {reader_jumps_queue, "reader_jumps_queue", generated, "a reader passes a writer that waits"},
       {mutex_forgets_waiters, "mutex_forgets_waiters", generated, "an unlock that wakes one waiter forgets the rest"},
       {shield_leaks, "shield_leaks", generated, "a cancellation passes through an open shield"},
+      {choice_depends_on_serial, "choice_depends_on_serial", generated, "a seeded choice depends on a number that each thread counts apart"},
+      {first_ready_arm, "first_ready_arm", generated, "a select always takes the first of its ready arms"},
+      {store_counts_as_read, "store_counts_as_read", generated, "the search takes a store to commute with a load"},
   });
   return all;
 }

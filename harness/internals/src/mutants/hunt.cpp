@@ -3,7 +3,7 @@
 #include <twinrun/generate/generate.hpp>
 #include <twinrun/oracle/shrink.hpp>
 
-#include "examine.hpp"
+#include "../examine.hpp"
 #include "mutants.hpp"
 
 namespace twinrun::internals {
@@ -12,6 +12,7 @@ namespace {
 /// So that the hunts from two starting seeds share no run.
 constexpr std::uint64_t seeds_of_a_hunt = 1'000'000;
 
+constexpr std::uint64_t runs_for_each_case = 10;
 constexpr std::uint64_t seeds_for_each_scenario = 3;
 constexpr std::uint64_t internals_runs_for_each_scenario = 10;
 /// A smaller scenario needs another schedule to fail, so it gets this many times the runs.
@@ -23,7 +24,7 @@ Catch catch_in(reports::InternalsResult result) {
 }
 
 Catch generated_in_internals_mode(const oracle::Scenario& scenario, std::uint64_t seed, std::uint64_t effort) {
-  return catch_in(examine(subject_of(scenario), {.seed = seed, .runs = effort * internals_runs_for_each_scenario}));
+  return catch_in(examine(workload_of(scenario), {.seed = seed, .runs = effort * internals_runs_for_each_scenario, .shrinks = false}));
 }
 
 Catch generated_in_seeded_mode(const oracle::Scenario& scenario, std::uint64_t seed, std::uint64_t effort) {
@@ -35,9 +36,9 @@ class Hunter {
   Hunter(std::uint64_t seed, std::uint64_t most_runs) : seed_(seed * seeds_of_a_hunt), most_runs_(most_runs) {}
 
   Catch among_cases() && {
-    for (; goes_on(); ++seed_) {
-      for (const Workload& workload : built_in_cases()) {
-        if (goes_on() && !workload.preemptions) add(catch_in(examine(workload, {.seed = seed_, .runs = 1})));
+    for (const std::vector<Workload> cases = built_in_cases(); goes_on(); ++seed_) {
+      for (const Workload& workload : cases) {
+        if (goes_on() && !workload.is_small && workload.cost <= runs_for_each_case) add(catch_in(examine(workload, {.seed = seed_, .runs = runs_for_each_case, .shrinks = false})));
       }
     }
     return std::move(total_);

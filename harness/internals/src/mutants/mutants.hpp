@@ -9,6 +9,8 @@
 #include <twinrun/backend/faults.hpp>
 #include <twinrun/reports/results.hpp>
 
+#include "../stage.hpp"
+
 namespace twinrun::internals {
 
 /// What a hunt runs. No check in it knows which fault is on.
@@ -31,8 +33,8 @@ const Mutant& mutant_called(std::string_view name);
 /// The fault is on while this lives.
 class Planted {
  public:
-  explicit Planted(detail::Fault fault) { detail::planted_fault = fault; }
-  ~Planted() { detail::planted_fault = detail::Fault::none; }
+  explicit Planted(detail::Fault fault) { Stage::get().fault = fault; }
+  ~Planted() { Stage::get().fault = detail::Fault::none; }
   Planted(const Planted&) = delete;
   Planted& operator=(const Planted&) = delete;
 };

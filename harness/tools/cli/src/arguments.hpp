@@ -40,6 +40,7 @@ struct Arguments {
   std::string test;
   std::optional<unsigned> workers;
   std::optional<unsigned> preemptions;
+  std::string replay;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> seeds;
   std::optional<std::uint64_t> runs;

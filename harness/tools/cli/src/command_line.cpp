@@ -201,12 +201,13 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
 }
 
 void add_runtime_commands(CLI::App& app, Arguments& arguments) {
-  Grammar internals(app, arguments, "internals", internals_command, "Test P2's scheduler at every atomic operation");
+  Grammar internals(app, arguments, "internals", internals_command, "Search the runtimes' own code at every atomic operation");
   internals.words("CASE", "Built-in cases and .twin files (every built-in case)");
   internals.count("--runs", arguments.runs, "Schedules for each (1000)");
   internals.seed("Where the search starts (0)");
   internals.number("--preemptions", arguments.preemptions, 0U, most_preemptions,
                    "Do not sample: try every schedule with at most this many");
+  internals.text("--replay", arguments.replay, "TOKEN", "Only the run that a failure has printed");
   internals.mutant();
   internals.many_workers();
 

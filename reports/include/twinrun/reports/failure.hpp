@@ -74,6 +74,9 @@ struct Failure {
   std::string replay_token;          ///< The schedule on one line.
   std::string replay_file;           ///< Where it was saved.
   std::vector<std::string> command;  ///< The words, unquoted, of a command that repeats it. See shell.hpp.
+
+  /// Internals mode tells a scenario's failure by the steps of the runtime, whose places are in C++.
+  bool points_into_source() const { return !source.empty() && check != Check::internals; }
 };
 
 }  // namespace twinrun::reports

@@ -51,6 +51,7 @@ struct Report {
   std::vector<InternalsResult> internals;
   MutantsResult mutants;
   Transitions transitions;
+  Reach reach;
   std::optional<Changes> changes;
 };
 

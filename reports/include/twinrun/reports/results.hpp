@@ -105,6 +105,21 @@ struct StateTransition {
 using Transitions = std::vector<StateTransition>;
 void add_transitions(Transitions& total, const Transitions& more);
 
+struct UnreachedLines {
+  std::string file;  ///< Its path within twinrun's sources.
+  std::vector<std::uint32_t> lines;
+};
+
+/// How much of the runtimes' code has run under the search.
+struct Reach {
+  std::uint64_t lines = 0;  ///< Those that have code. 0 if it was not measured.
+  std::vector<UnreachedLines> unreached;
+
+  std::uint64_t reached() const;
+  /// A line stays unreached only if it is so in both.
+  void add(const Reach& other);
+};
+
 /// One case in internals mode.
 struct InternalsResult {
   std::string name;

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include <twinrun/platform/sync.hpp>
+#include <twinrun/platform/second_build.hpp>
 
 namespace twinrun::detail {
 
@@ -36,14 +36,18 @@ enum class Fault : std::uint8_t {
   reader_jumps_queue,
   mutex_forgets_waiters,
   shield_leaks,
+  // Seeded mode.
+  choice_depends_on_serial,
+  first_ready_arm,
+  store_counts_as_read,
 };
 
 /// Only internals mode defines this.
-extern Fault planted_fault;
+[[gnu::const]] Fault planted_fault() noexcept;
 
 /// Constantly false in the shipped library, so that no trace of a fault is left there.
 [[gnu::always_inline]] inline bool planted([[maybe_unused]] Fault fault) {
-  if constexpr (sync::simulated) return fault == planted_fault;
+  if constexpr (second_build::active) return fault == planted_fault();
   return false;
 }
 

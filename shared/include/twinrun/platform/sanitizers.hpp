@@ -13,7 +13,8 @@
 #define TWINRUN_ASAN 0
 #endif
 
-#if (defined(__SANITIZE_THREAD__) || TWINRUN_HAS_FEATURE(thread_sanitizer)) && !defined(TWINRUN_INSTRUMENTED)
+#if (defined(__SANITIZE_THREAD__) || TWINRUN_HAS_FEATURE(thread_sanitizer)) && !defined(TWINRUN_INSTRUMENTED) && \
+    !defined(TWINRUN_INTERNALS)
 #include <sanitizer/tsan_interface.h>
 #define TWINRUN_TSAN 1
 /// For code that a worker and the tasks it runs share by turns. TSan takes each task for a thread of its own.

@@ -14,12 +14,13 @@ namespace twinrun::detail {
 void sweep_stacks() noexcept;
 
 /// When a free run is to sweep next. It is not a Timer, since it wakes no task and so must not put off a deadlock.
-///
-/// Its atomics are not those of sync.hpp, as internals mode plans no sweeps.
 class alignas(64) SweepSchedule {
  public:
   /// Says that a stack has fallen out of use. If this returns true, `due` has changed.
-  [[nodiscard]] bool plan() noexcept { return !sync::simulated && !is_planned() && plan_afresh(); }
+  [[nodiscard]] bool plan() noexcept {
+    // A sweep wakes a worker, and so would make up for a lost wake-up. Internals mode therefore has runs without any.
+    return second_build::sized(true, false) && !is_planned() && plan_afresh();
+  }
 
   bool is_planned() const noexcept { return due() != sync::Instant::max(); }
   sync::Instant due() const noexcept { return due_.load(); }

@@ -10,9 +10,12 @@
 #include <optional>
 #include <span>
 
+#include <twinrun/platform/second_build.hpp>
+
 namespace twinrun::detail {
 
-inline constexpr std::size_t stack_reserve = std::size_t{64} << 10;
+/// In internals mode the search runs there too.
+inline constexpr std::size_t stack_reserve = std::size_t{second_build::active ? 256 : 64} << 10;
 /// Whole pages, and no less than the step by which the compiler probes a large frame. On aarch64 either can be 64 KiB.
 #ifdef __x86_64__
 inline constexpr std::size_t stack_guard_size = std::size_t{16} << 10;

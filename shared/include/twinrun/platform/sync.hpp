@@ -1,5 +1,4 @@
-// All that the runtimes take from the machine in order to synchronise. Internals mode builds the same sources with
-// another header of this name, in which a strategy decides who moves at each of these calls.
+// All that the runtimes take from the machine in order to synchronise.
 #pragma once
 
 #include <pthread.h>
@@ -15,13 +14,9 @@
 
 #include <twinrun/platform/per_thread.hpp>
 #include <twinrun/platform/same_sanitizer.hpp>
+#include <twinrun/platform/second_build.hpp>
 
 namespace twinrun::detail::sync {
-
-/// Whether this is the build of internals mode, which has probes and planted faults.
-inline constexpr bool simulated = false;
-/// Whether queues and fairness periods are shrunk, so that a small program reaches their edges.
-inline constexpr bool tiny = false;
 
 template <class T>
 using Atomic = std::atomic<T>;
@@ -29,6 +24,7 @@ using Atomic = std::atomic<T>;
 /// Whether the process has one thread, as in a seeded search or a run on one worker. Only the caller could change that.
 /// Locks then do without atomic updates, as the C library's own do.
 inline bool is_only_thread() noexcept {
+  if constexpr (second_build::active) return second_build::has_one_thread();
 #if __has_include(<sys/single_threaded.h>)
   return __libc_single_threaded != 0;
 #else
@@ -39,7 +35,10 @@ inline bool is_only_thread() noexcept {
 using Instant = std::chrono::steady_clock::time_point;
 inline Instant now() noexcept { return std::chrono::steady_clock::now(); }
 /// Differs from run to run, and with `salt`.
-inline std::uint64_t entropy(std::uint64_t salt) noexcept { return (salt << 32) + now().time_since_epoch().count(); }
+inline std::uint64_t entropy(std::uint64_t salt) noexcept {
+  if constexpr (second_build::active) return second_build::draw();
+  return (salt << 32) + now().time_since_epoch().count();
+}
 
 /// Waits for another thread to finish something short: first by spinning, then by giving up the CPU.
 class Backoff {

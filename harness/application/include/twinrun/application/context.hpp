@@ -32,6 +32,7 @@ struct Context {
   /// Whether a failure's command is meant for the current folder. Otherwise its paths are absolute.
   bool relative_commands = false;
   ProgramOptions programs{};
+  std::filesystem::path marks{};  ///< Set: the file in which internals mode marks the code that it runs.
 
   /// A file, and a program, as a word of a failure's command.
   std::string file_word(const std::filesystem::path& file) const;

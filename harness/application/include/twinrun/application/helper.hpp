@@ -4,6 +4,9 @@
 //       A line for each built-in case and each planted fault: `case NAME`, `mutant NAME`.
 //   twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--preemptions N] [--mutant NAME] --json
 //       A std::vector<reports::InternalsResult>. With --stdin, the one file's text is read from standard input.
+//       --replay TOKEN repeats one run, and --marks FILE marks there the code that runs.
+//   twinrun-internals reach --marks FILE
+//       A reports::Reach.
 //   twinrun-internals mutants [NAME]... [--seed N] --json
 //       A reports::MutantsResult. The name `baseline` runs with no fault switched on.
 //
@@ -33,6 +36,7 @@ struct InternalsRequest {
   std::uint64_t runs = 0;
   std::optional<unsigned> preemptions{};  ///< Set: an exhaustive search within this bound.
   std::string source{};  ///< The text of a scenario that is in no file. `subject` is then only its name.
+  std::string replay{};  ///< Set: only the run that a failure's command has named.
 };
 
 /// The helper's crash or hang is a failure in the result.
@@ -40,6 +44,9 @@ reports::InternalsResult run_internals(const InternalsRequest& request, const Co
                                        workers::Heartbeat& heartbeat);
 /// The `twinrun internals` that makes this request.
 std::vector<std::string> command_for(const InternalsRequest& request, const Context& context);
+
+/// What the calls with this context have reached so far.
+reports::Reach reach_of(const Context& context);
 
 Piece internals_piece(const std::string& name, const InternalsRequest& request, const Context& context);
 

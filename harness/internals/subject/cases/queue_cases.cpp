@@ -17,6 +17,7 @@ namespace twinrun::internals {
 namespace {
 
 constexpr std::string_view runs_once = "each task runs exactly once";
+constexpr int most_turns_of_a_wait = 1000;
 
 void use_whole_turn() {
   for (int unit = 0; unit < detail::full_budget; ++unit) std::ignore = cancelled();
@@ -24,13 +25,14 @@ void use_whole_turn() {
 
 int count_leaves(int depth) {
   if (depth == 0) return 1;
-  int leaves = 0;
-  const auto half = [&] { leaves += count_leaves(depth - 1); };
-  together({{"left", half}, {"right", half}});
-  return leaves;
+  int left = 0;
+  int right = 0;
+  together({{"left", [&] { left = count_leaves(depth - 1); }}, {"right", [&] { right = count_leaves(depth - 1); }}});
+  return left + right;
 }
 
-void stealing(Outside&) { require(count_leaves(3) == 8, runs_once); }
+void stealing_among(int depth) { require(count_leaves(depth) == 1 << depth, runs_once); }
+void stealing(Outside&) { stealing_among(3); }
 
 void ring_overflow(Outside&) {
   std::array<int, 16> runs{};
@@ -47,15 +49,15 @@ void ring_overflow(Outside&) {
 }
 
 void strand_reuse(Outside&) {
-  int next = 0;
-  int total = 0;
+  Score next;
+  Score total;
   const auto keep_a_number = [&] {
-    const volatile int own = ++next;
+    const volatile int own = next.add();
     yield();
-    total += own;
+    total.add(own);
   };
   for (int wave = 0; wave < 4; ++wave) together({{"first", keep_a_number}, {"second", keep_a_number}});
-  require(total == 8 * 9 / 2, "a task goes on from its own stack");
+  require(total.get() == 8 * 9 / 2, "a task goes on from its own stack");
 }
 
 void rethrow_after_yield(const std::string& own) try {
@@ -111,7 +113,10 @@ void longest_wait(Outside&) {
 void background_beside_busy(Outside&) {
   bool finished = false;
   const auto work = [&] {
-    while (!finished) use_whole_turn();
+    for (int turn = 0; !finished; ++turn) {
+      require(turn < most_turns_of_a_wait, "a demoted task still gets turns");
+      use_whole_turn();
+    }
   };
   const auto get_demoted = [&] {
     for (int turn = 0; turn < 4; ++turn) yield();
@@ -143,26 +148,68 @@ void busy_beside_yielders(Outside&) {
 }
 
 void yielding_beside_timer(Outside&) {
+  const bool turn_spends_all = pick(2) == 1;
   bool woke = false;
-  const auto nap = [&] { woke = sleep(std::chrono::microseconds(100)).has_value(); };
+  const auto nap = [&] { woke = sleep(20us).has_value(); };
   const auto spin = [&] {
-    while (!woke) yield();
+    for (int turn = 0; !woke; ++turn) {
+      require(turn < most_turns_of_a_wait, "a busy worker looks at the timers");
+      detail::sync::yield_thread();  // which takes time
+      turn_spends_all ? use_whole_turn() : yield();
+    }
   };
   together({{"sleeper", nap}, {"yielder", spin}});
 }
 
+/// More than a shipped ring holds, and than a worker keeps of idle entries.
+void shipped_ring_overflow(Outside&) {
+  constexpr int tasks = 1100;
+  Score runs;
+  with_scope([&](Scope& scope) {
+    grant_budget(4 * tasks);
+    for (int made = 0; made < tasks; ++made) start(scope, {}, [&] { runs.add(); });
+  });
+  require(runs.get() == tasks, runs_once);
+}
+
+/// A ring that is not crowded is served oldest first, and so are tasks that wake in a batch or come from outside.
+void order_of_turns(Outside&) {
+  constexpr std::string_view in_order = "tasks that became ready together run oldest first";
+  int next = 0;
+  const auto take_turn = [&](int own) { require(next++ % 2 == own, in_order); };
+  const auto due = now() + 5ms;
+  const auto twice = [&](int own) {
+    take_turn(own);
+    std::ignore = sleep_until(due + own * 1us);
+    take_turn(own);
+  };
+  together({{"first", [&] { twice(0); }}, {"second", [&] { twice(1); }}});
+}
+
+void stacks_are_swept(Outside&) {
+  stealing_among(2);
+  const int before = count_releases_of_pages();
+  std::ignore = sleep(3s);
+  require(count_releases_of_pages() > before, "the stacks of ended tasks are given back within two seconds");
+}
+
+bool is_on_p2(const Setup& setup) { return setup.runtime == Runtime::p2; }
+
 constexpr auto listed_queue_cases = std::to_array<Case>({
     {"strand_reuse", strand_reuse},
     {.name = "strand_reuse_on_fixed_stacks", .program = strand_reuse, .fixed_stacks = 3},
-    {"stealing", stealing},
-    {"ring_overflow", ring_overflow},
+    {"stealing", stealing, on_any, 2},
+    {"ring_overflow", ring_overflow, on_any, 3},
     {"exceptions_in_flight", exceptions_in_flight},
-    {"blocked_worker", blocked_worker},
-    {.name = "rally_beside_bystander", .program = rally_beside_bystander, .only_on = lone_worker},
-    {"longest_wait", longest_wait},
-    {.name = "background_beside_busy", .program = background_beside_busy, .only_on = lone_worker},
-    {.name = "busy_beside_yielders", .program = busy_beside_yielders, .only_on = lone_worker},
-    {.name = "yielding_beside_timer", .program = yielding_beside_timer, .only_on = lone_worker},
+    {"blocked_worker", blocked_worker, on_two_threads},
+    {.name = "rally_beside_bystander", .program = rally_beside_bystander, .suits = on_one_worker, .cost = 100},
+    {"longest_wait", longest_wait, is_on_p2, 20},
+    {.name = "background_beside_busy", .program = background_beside_busy, .suits = on_one_worker, .cost = 100},
+    {.name = "busy_beside_yielders", .program = busy_beside_yielders, .suits = on_one_worker, .cost = 100},
+    {.name = "yielding_beside_timer", .program = yielding_beside_timer, .suits = on_one_worker, .cost = 100},
+    {"order_of_turns", order_of_turns, on_one_worker, 100},
+    {"shipped_ring_overflow", shipped_ring_overflow, [](const Setup& setup) { return is_on_p2(setup) && on_shipped_sizes(setup); }, 500},
+    {"stacks_are_swept", stacks_are_swept, [](const Setup& setup) { return on_patient_clock(setup) && on_shipped_sizes(setup); }, 10},
 });
 
 }  // namespace

@@ -13,9 +13,9 @@ namespace twinrun::internals {
 namespace {
 
 void small_steal(Outside&) {
-  int runs = 0;
-  together({{"first", [&] { ++runs; }}, {"second", [&] { ++runs; }}});
-  require(runs == 2, "each task runs exactly once");
+  Score runs;
+  together({{"first", [&] { runs.add(); }}, {"second", [&] { runs.add(); }}});
+  require(runs.get() == 2, "each task runs exactly once");
 }
 
 void small_blocked_worker(Outside&) { block_until_helped(); }
@@ -43,7 +43,7 @@ void small_cancel(Outside&) {
 
 constexpr auto listed_small_cases = std::to_array<Case>({
     {"small_steal", small_steal},
-    {"small_blocked_worker", small_blocked_worker},
+    {"small_blocked_worker", small_blocked_worker, on_two_threads},
     {.name = "small_roam", .program = small_roam, .domains = 2},
     {"small_waker", small_waker},
     {"small_sleep", small_sleep},

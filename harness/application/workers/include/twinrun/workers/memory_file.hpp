@@ -16,6 +16,8 @@ class MemoryFile {
   MemoryFile& operator=(const MemoryFile&) = delete;
 
   int descriptor() const { return descriptor_; }
+  /// By which other processes can open it while this one lives.
+  std::string path() const;
   bool append(std::string_view bytes) const;
   std::size_t size() const;
   std::string last(std::size_t bytes) const;

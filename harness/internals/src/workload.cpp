@@ -1,8 +1,12 @@
+#include "workload.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <exception>
 #include <memory>
 #include <set>
+#include <stdexcept>
 #include <utility>
 
 #include <twinrun/oracle/explain.hpp>
@@ -11,7 +15,7 @@
 #include <twinrun/reports/digest.hpp>
 #include <twinrun/runner/runner.hpp>
 
-#include "workload.hpp"
+#include "thread.hpp"
 
 namespace twinrun::internals {
 namespace {
@@ -24,22 +28,36 @@ constexpr std::uint64_t states_for_explaining = 200'000;
 constexpr std::uint64_t operations_of_livelock = 200;
 constexpr std::uint64_t most_operations = 50'000;
 constexpr std::uint64_t steps_for_each_operation = 400;
+constexpr std::uint64_t most_steps_of_a_case = 100'000;
 
 class ScenarioJudge {
  public:
   explicit ScenarioJudge(oracle::Scenario scenario)
       : scenario_(std::move(scenario)),
-        runner_(scenario_),
         known_(oracle::outcomes(scenario_, {.limits = {.states = states_for_listing}})),
         may_livelock_(known_.complete ? known_.allowed.contains({Verdict::livelock, {}})
                                       : std::ranges::count(scenario_.expectations.verdicts, Verdict::livelock) > 0) {}
 
-  Judgement run(const Setup& setup) {
-    runner::Observations observed = runner_.run(runner::Observed{
-        .runtime = setup.runtime,
-        .workers = setup.workers,
-        .step_limit = may_livelock_ ? operations_of_livelock : most_operations,
-    });
+  void run(const Setup& setup) {
+    const runner::Observed how{.runtime = setup.runtime,
+                               .workers = setup.workers,
+                               .step_limit = may_livelock_ ? operations_of_livelock : most_operations};
+    const auto keep = [this](const runner::Observations& observed) {
+      const plain::RunningAs helper(nullptr);
+      observed_ = observed;
+    };
+    const auto refuse = [this](const std::exception& error) {
+      const plain::RunningAs helper(nullptr);
+      refusal_ = error.what();
+      is_past_limit_ = dynamic_cast<const oracle::LimitExceeded*>(&error) != nullptr;
+    };
+    subject::run_scenario(scenario_, how, keep, refuse);
+  }
+
+  Judgement judge() {
+    if (is_past_limit_) throw PastLimit(*refusal_);
+    if (refusal_) throw std::runtime_error(*refusal_);
+    runner::Observations observed = std::move(observed_);
     const trace::Outcome& outcome = observed.execution.outcome;
     if (outcome.verdict == Verdict::livelock && !may_livelock_) return {.is_open = true};
     const std::uint64_t digest = digest_of(observed);
@@ -73,17 +91,36 @@ class ScenarioJudge {
   }
 
   const oracle::Scenario scenario_;
-  const runner::Runner runner_;
   const oracle::Outcomes known_;
   const bool may_livelock_;
   std::set<std::uint64_t> explained_;
+  // Of the latest run. An exception of the subject's would not outlast it.
+  runner::Observations observed_;
+  std::optional<std::string> refusal_;
+  bool is_past_limit_ = false;
 };
 
 }  // namespace
 
-Workload subject_of(oracle::Scenario scenario) {
+std::vector<Workload> built_in_cases() {
+  std::vector<Workload> cases;
+  for (std::size_t index = 0; index < subject::case_count(); ++index) {
+    const CaseFacts facts = subject::case_facts(index);
+    cases.push_back({.name = std::string(facts.name),
+                     .run = std::bind_front(subject::run_case, index),
+                     .step_limit = most_steps_of_a_case * facts.cost,
+                     .suits = facts.suits,
+                     .cost = facts.cost,
+                     .is_small = facts.is_small});
+  }
+  return cases;
+}
+
+Workload workload_of(oracle::Scenario scenario) {
   Workload workload{.name = scenario.file, .source = scenario.source};
-  workload.run = std::bind_front(&ScenarioJudge::run, std::make_shared<ScenarioJudge>(std::move(scenario)));
+  const auto judge = std::make_shared<ScenarioJudge>(std::move(scenario));
+  workload.run = std::bind_front(&ScenarioJudge::run, judge);
+  workload.judge = std::bind_front(&ScenarioJudge::judge, judge);
   workload.step_limit = most_operations * steps_for_each_operation;
   return workload;
 }

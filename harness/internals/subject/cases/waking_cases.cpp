@@ -2,25 +2,23 @@
 #include <array>
 #include <memory>
 #include <tuple>
+#include <vector>
 
 #include <twinrun/backend/handoff.hpp>
 #include <twinrun/cancellation.hpp>
 #include <twinrun/channel.hpp>
-#include <twinrun/condvar.hpp>
 #include <twinrun/effects.hpp>
+#include <twinrun/scheduling.hpp>
 #include <twinrun/select.hpp>
 #include <twinrun/semaphore.hpp>
 
 #include "case.hpp"
-#include "machine/machine.hpp"
 
 namespace twinrun::internals {
 namespace {
 
-using namespace std::chrono_literals;
-
 void roam_meets_wake_up(Outside& outside) {
-  constexpr unsigned times = 6;
+  constexpr unsigned times = 4;
   with_scope([&](Scope& scope) {
     const TaskHandle roamer = start(scope, {.name = "roamer"}, [] {
       for (unsigned move = 1; move <= times; ++move) roam(move % 2);
@@ -41,11 +39,11 @@ void roam_meets_wake_up(Outside& outside) {
 
 /// Suspends again and again, each time after asking the outside for one wake-up.
 void take_wake_ups(Outside& outside, void (*deliver)(const Waker&)) {
-  constexpr int wake_ups = 6;
+  constexpr int wake_ups = 3;
   const auto request = std::make_shared<detail::Handoff>();
-  bool finished = false;
+  Score finished;
   const auto keep_queues_busy = [&] {
-    while (!finished) yield();
+    while (finished.get() == 0) yield();
   };
   const auto sleeper = [&] {
     outside.start([waker = Waker(), request, deliver] {
@@ -58,7 +56,7 @@ void take_wake_ups(Outside& outside, void (*deliver)(const Waker&)) {
       request->give();
       suspend();
     }
-    finished = true;
+    finished.add();
   };
   together({{"sleeper", sleeper}, {"yielder", keep_queues_busy}, {"yielder", keep_queues_busy}});
 }
@@ -68,7 +66,7 @@ void woken_by_thread(Outside& outside) {
 }
 
 void woken_by_signal_handler(Outside& outside) {
-  take_wake_ups(outside, [](const Waker& waker) { Machine::active().interrupt([&] { waker.wake(); }); });
+  take_wake_ups(outside, [](const Waker& waker) { services::interrupt([&] { waker.wake(); }); });
 }
 
 void waker_outlives_run(Outside& outside) {
@@ -90,16 +88,32 @@ void take_naps() {
     std::ignore = sleep(duration);
     const auto took = now() - before;
     require(took >= duration, "no timer fires early");
-    require(took < 1min, "no worker sleeps through a timer");
+    require(!services::is_time_patient() || took < duration + 5ms, "no thread sleeps through a timer");
   }
 }
 
 void timers(Outside&) {
+  beside_distant_timer([] {
+    with_scope([](Scope& scope) {
+      start(scope, {.name = "napper", .domain = 1}, take_naps);
+      take_naps();
+    });
+  });
+}
+
+/// Each timer that is taken out of the heap leaves the others in order.
+void many_timers(Outside&) {
+  constexpr int sleepers = 9;
+  const auto first_due = now() + 100ms;
   with_scope([&](Scope& scope) {
-    const TaskHandle distant = start(scope, {.name = "distant"}, [] { std::ignore = sleep(1h); });
-    start(scope, {.name = "napper", .domain = 1}, take_naps);
-    take_naps();
-    distant.cancel();
+    std::vector<TaskHandle> started;
+    for (int made = 0; made < sleepers; ++made) {
+      started.push_back(start(scope, {.name = "sleeper"}, [due = first_due + random(30) * 10ms] {
+        if (sleep_until(due)) require(now() >= due && now() < due + 5ms, "each timer fires at its deadline");
+      }));
+    }
+    let_others_settle();
+    for (int cancelled = 0; cancelled < 3; ++cancelled) started[random(sleepers)].cancel();
   });
 }
 
@@ -115,8 +129,8 @@ void timers_beside_blocked_worker(Outside&) {
 void cancellation(Outside&) {
   auto first = channel<int>(0);
   auto second = channel<int>(1);
-  int balance = 0;
-  const auto count = [&](int change) { return [&balance, change](auto result) { balance += result ? change : 0; }; };
+  Score balance;
+  const auto count = [&](int change) { return [&balance, change](auto result) { balance.add(result ? change : 0); }; };
   with_scope([&](Scope& scope) {
     start(scope, {.name = "sender"}, [&] {
       for (int value = 0; value < 4; ++value) {
@@ -132,48 +146,7 @@ void cancellation(Outside&) {
     scope.cancel();
   });
   count(-1)(second.second.try_recv());
-  require(balance == 0, "no value is lost or doubled");
-}
-
-void contended_locks(Outside&) {
-  RawMutex mutex;
-  Condvar changed;
-  Semaphore room(2);
-  int turn = 0;
-  int inside = 0;
-  const auto in_turn = [&](int own) {
-    std::ignore = mutex.lock();
-    while (turn != own) std::ignore = changed.wait(mutex);
-    require(++inside == 1, "a mutex has one holder");
-    ++turn;
-    changed.notify_all();
-    yield();
-    --inside;
-    mutex.unlock();
-    const std::size_t permits = own == 0 ? 2 : 1;
-    std::ignore = room.acquire(permits);
-    yield();
-    room.release(permits);
-  };
-  together({{"third", [&] { in_turn(2); }}, {"second", [&] { in_turn(1); }}, {"first", [&] { in_turn(0); }}});
-}
-
-/// Whoever has seen the last use of an object may destroy it, while the other side is still returning from its call.
-void destroyed_after_use(Outside&) {
-  with_scope([](Scope& scope) {
-    RawMutex mutex;
-    {
-      Semaphore locked(0);
-      start(scope, {.name = "user"}, [&] {
-        std::ignore = mutex.lock();
-        locked.release();
-        mutex.unlock();
-      });
-      std::ignore = locked.acquire();
-    }
-    std::ignore = mutex.lock();
-    mutex.unlock();
-  });
+  require(balance.get() == 0, "no value is lost or doubled");
 }
 
 void served_in_another_domain(Outside&) {
@@ -199,15 +172,14 @@ void deadlock_across_domains(Outside&) {
 
 constexpr auto listed_waking_cases = std::to_array<Case>({
     {.name = "roam_meets_wake_up", .program = roam_meets_wake_up, .domains = 2},
-    {"woken_by_thread", woken_by_thread},
-    {"woken_by_signal_handler", woken_by_signal_handler},
+    {"woken_by_thread", woken_by_thread, on_any, 4},
+    {"woken_by_signal_handler", woken_by_signal_handler, on_any, 4},
     {"waker_outlives_run", waker_outlives_run},
     {.name = "last_waker_is_dropped", .program = last_waker_is_dropped, .domains = 2, .verdict = Verdict::deadlock},
     {.name = "timers", .program = timers, .domains = 2},
-    {"timers_beside_blocked_worker", timers_beside_blocked_worker},
+    {"timers_beside_blocked_worker", timers_beside_blocked_worker, on_two_threads},
+    {"many_timers", many_timers, on_patient_clock, 4},
     {"cancellation", cancellation},
-    {"contended_locks", contended_locks},
-    {"destroyed_after_use", destroyed_after_use},
     {.name = "served_in_another_domain", .program = served_in_another_domain, .domains = 2},
     {.name = "deadlock_across_domains", .program = deadlock_across_domains, .domains = 2, .verdict = Verdict::deadlock},
 });

@@ -68,8 +68,8 @@ void work(int units) {
 void demotion_and_return(Outside&) {
   constexpr std::array units_before_yield = {0, 0, 0, 0, 2, 5, 6, 7, 20, 40, 62, 63, 70};
   for (int turn = 0; turn < 40; ++turn) {
-    work(units_before_yield[choose(units_before_yield.size())]);
-    choose(8) == 0 ? together({{"awaited", [] {}}}) : yield();
+    work(units_before_yield[pick(units_before_yield.size())]);
+    pick(8) == 7 ? together({{"awaited", [] {}}}) : yield();
   }
 }
 
@@ -78,7 +78,7 @@ void levels_side_by_side(Outside&) {
   int turns = 0;
   with_scope([&](Scope& scope) {
     for (const Priority priority : {Priority::high, Priority::normal, Priority::low}) {
-      if (choose(4) == 0) continue;
+      if (pick(4) == 3) continue;
       start(scope, {.name = "busy", .priority = priority}, [&] {
         while (++turns < 60) work(units_of_a_turn);
       });
@@ -87,12 +87,25 @@ void levels_side_by_side(Outside&) {
   });
 }
 
+void granted_budget(Outside&) {
+  bool bystander_ran = false;
+  with_scope([&](Scope& scope) {
+    start(scope, {.name = "bystander"}, [&] { bystander_ran = true; });
+    grant_budget(units_of_a_turn);
+    work(units_of_a_turn + 8);
+    require(!bystander_ran, "a grant lengthens the turn");
+    work(units_of_a_turn);
+    require(bystander_ran, "a grant runs out");
+  });
+}
+
 constexpr auto listed_budget_cases = std::to_array<Case>({
-    {.name = "charges_of_locks", .program = charges_of_locks, .only_on = lone_worker},
-    {.name = "charges_of_channels", .program = charges_of_channels, .only_on = lone_worker},
-    {.name = "charges_of_the_rest", .program = charges_of_the_rest, .only_on = lone_worker},
-    {.name = "demotion_and_return", .program = demotion_and_return, .only_on = lone_worker},
-    {.name = "levels_side_by_side", .program = levels_side_by_side, .only_on = lone_worker},
+    {.name = "charges_of_locks", .program = charges_of_locks, .suits = on_one_worker, .cost = 100},
+    {.name = "charges_of_channels", .program = charges_of_channels, .suits = on_one_worker, .cost = 100},
+    {.name = "charges_of_the_rest", .program = charges_of_the_rest, .suits = on_one_worker, .cost = 100},
+    {.name = "granted_budget", .program = granted_budget, .suits = on_one_worker, .cost = 100},
+    {.name = "demotion_and_return", .program = demotion_and_return, .suits = on_one_worker, .cost = 10},
+    {.name = "levels_side_by_side", .program = levels_side_by_side, .suits = on_one_worker, .cost = 10},
 });
 
 }  // namespace

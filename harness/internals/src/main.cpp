@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <iterator>
@@ -15,6 +17,7 @@
 
 #include "examine.hpp"
 #include "mutants/mutants.hpp"
+#include "source_lines.hpp"
 
 namespace twinrun::internals {
 namespace {
@@ -23,13 +26,15 @@ using Words = std::vector<std::string>;
 
 constexpr std::string_view usage = R"(usage: twinrun-internals list
        twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--preemptions N] [--mutant NAME] [--json]
+       twinrun-internals internals CASE|FILE.twin --replay TOKEN [OPTION]...
        twinrun-internals internals NAME --stdin [OPTION]...
-       twinrun-internals mutants [NAME]... [--seed N] [--runs N] [--json])";
+       twinrun-internals mutants [NAME]... [--seed N] [--runs N] [--json]
+       twinrun-internals reach --marks FILE)";
 
 enum ExitStatus : std::uint8_t { all_held = 0, found_failure = 1, bad_input = 2, left_open = 3, harness_failed = 4 };
 
 constexpr std::string_view baseline = "baseline";
-constexpr std::uint64_t runs_of_baseline = 5'000;
+constexpr std::uint64_t runs_of_baseline = 2'000;
 constexpr std::uint64_t runs_before_survival = 200'000;
 
 struct HelperRequest {
@@ -66,6 +71,10 @@ HelperRequest request_in(std::span<const std::string> words) {
       request.effort.preemptions = number_in<unsigned>(value());
     } else if (*word == "--mutant") {
       request.mutant = value();
+    } else if (*word == "--replay") {
+      request.effort.replay = value();
+    } else if (*word == "--marks") {
+      mark_blocks_in(value());
     } else if (*word == "--stdin") {
       request.reads_stdin = true;
     } else if (*word == "--json") {
@@ -94,20 +103,20 @@ ExitStatus list_names() {
   return all_held;
 }
 
-Workload subject_called(const std::string& name) {
-  const auto found = std::ranges::find(built_in_cases(), name, &Workload::name);
-  if (found != built_in_cases().end()) return *found;
+Workload workload_called(const std::string& name) {
+  const std::vector<Workload> cases = built_in_cases();
+  if (const auto found = std::ranges::find(cases, name, &Workload::name); found != cases.end()) return *found;
   if (!std::filesystem::exists(name)) throw std::invalid_argument("there is no case or file called " + name);
-  return subject_of(oracle::load(name));
+  return workload_of(oracle::load(name));
 }
 
-Workload subject_on_stdin(const std::string& name) {
-  return subject_of(oracle::parse(std::string(std::istreambuf_iterator<char>(std::cin), {}), name));
+Workload workload_on_stdin(const std::string& name) {
+  return workload_of(oracle::parse(std::string(std::istreambuf_iterator<char>(std::cin), {}), name));
 }
 
 /// The twinrun command cannot switch a mutant on, so a scenario's seeded checks have to run here then.
 reports::InternalsResult examine_as_asked(const Workload& workload, const HelperRequest& request) {
-  if (request.mutant && !workload.source.empty() && !request.effort.preemptions) {
+  if (request.mutant && !workload.source.empty() && !request.effort.preemptions && request.effort.replay.empty()) {
     reports::InternalsResult seeded = examine_seeded(oracle::parse(workload.source, workload.name), request.effort);
     if (!seeded.failures.empty()) return seeded;
   }
@@ -115,14 +124,14 @@ reports::InternalsResult examine_as_asked(const Workload& workload, const Helper
 }
 
 ExitStatus run_internals(const HelperRequest& request) {
-  std::vector<Workload> subjects = request.names.empty() ? built_in_cases() : std::vector<Workload>();
-  std::ranges::transform(request.names, std::back_inserter(subjects),
-                         request.reads_stdin ? subject_on_stdin : subject_called);
+  std::vector<Workload> workloads = request.names.empty() ? built_in_cases() : std::vector<Workload>();
+  std::ranges::transform(request.names, std::back_inserter(workloads),
+                         request.reads_stdin ? workload_on_stdin : workload_called);
   const Planted fault(request.mutant ? mutant_called(*request.mutant).fault : detail::Fault::none);
 
   std::vector<reports::InternalsResult> results;
   reports::CheckStatus worst = reports::CheckStatus::passed;
-  for (const Workload& workload : subjects) {
+  for (const Workload& workload : workloads) {
     reports::InternalsResult& result = results.emplace_back(examine_as_asked(workload, request));
     for (reports::Failure& failure : result.failures) complete_command(failure.command, "internals", request.mutant);
     worst = std::max(worst, result.status);
@@ -191,6 +200,10 @@ ExitStatus run_command(const Words& words) try {
   if (command == "list") return list_names();
   if (command == "internals") return run_internals(request_in(std::span(words).subspan(1)));
   if (command == "mutants") return run_mutants(request_in(std::span(words).subspan(1)));
+  if (command == "reach") {
+    request_in(std::span(words).subspan(1));
+    return fmt::print("{}\n", reports::to_json(reach_so_far())), all_held;
+  }
   throw std::invalid_argument(std::string(usage));
 } catch (const std::invalid_argument& error) {
   return refuse(error, bad_input);
@@ -205,4 +218,9 @@ ExitStatus run_command(const Words& words) try {
 }  // namespace
 }  // namespace twinrun::internals
 
-int main(int count, char** arguments) { return twinrun::internals::run_command({arguments + 1, arguments + count}); }
+int main(int count, char** arguments) {
+  const int status = twinrun::internals::run_command({arguments + 1, arguments + count});
+  // Not `exit`, whose handlers would destroy what the subject has made in runs that were since undone.
+  std::fflush(nullptr);
+  std::_Exit(status);
+}

@@ -1,0 +1,59 @@
+// Puts the subject under the search of plain C++, one run at a time, with the auditor watching.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <twinrun/backend/faults.hpp>
+#include <twinrun/core/settings.hpp>
+#include <twinrun/detail/function_ref.hpp>
+#include <twinrun/trace/execution.hpp>
+
+#include "audit/auditor.hpp"
+#include "controlled_run.hpp"
+#include "restart/snapshot.hpp"
+#include "subject/subject.hpp"
+
+namespace twinrun::internals {
+
+/// What became of one run.
+struct Performance {
+  trace::Execution execution;  ///< Its tasks are the subject's threads.
+  std::string rule;            ///< Which one it broke, if any.
+  std::vector<std::string> history;
+};
+
+class Stage {
+ public:
+  /// There is one in the process.
+  static Stage& get();
+
+  /// Runs `program` as the main thread. Afterwards the subject's variables and heap are as they were at its start.
+  Performance perform(const Setup& setup, const detail::Seeded& seeded, TransitionCounts& counts,
+                      detail::FunctionRef<void()> program);
+  /// Lets `work` call the subject outside the search, and puts its variables back. What `work` throws passes through.
+  void rehearse(detail::FunctionRef<void()> work);
+
+  // These are for the run under way.
+  const Setup& setup() const { return setup_; }
+  Auditor& auditor() { return *auditor_; }
+  [[noreturn]] void fail(plain::Thread& self, Violation violation);
+
+  detail::Fault fault = detail::Fault::none;
+  bool has_weak_memory = true;
+
+ private:
+  class Watch;
+
+  Stage();
+  void run_main_thread(TransitionCounts& counts, detail::FunctionRef<void()> program);
+
+  plain::Snapshot snapshot_;
+  Setup setup_;
+  std::optional<Auditor> auditor_;
+  std::optional<Violation> violation_;
+  bool catches_crashes_ = false;
+};
+
+}  // namespace twinrun::internals

@@ -1,0 +1,211 @@
+// Cases for what the primitives promise and no scenario can see: the order that they give to plain memory, when they may
+// be destroyed, and that no waiter starves.
+#include <array>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+void contended_locks(Outside&) {
+  RawMutex mutex;
+  Condvar changed;
+  Semaphore room(2);
+  int turn = 0;
+  const auto in_turn = [&](int own) {
+    mutex.lock().value();
+    while (turn != own) changed.wait(mutex).value();
+    ++turn;
+    changed.notify_all();
+    yield();
+    mutex.unlock();
+    const std::size_t permits = own == 0 ? 2 : 1;
+    room.acquire(permits).value();
+    yield();
+    room.release(permits);
+  };
+  together({{"third", [&] { in_turn(2); }}, {"second", [&] { in_turn(1); }}, {"first", [&] { in_turn(0); }}});
+}
+
+void readers_and_writers(Outside&) {
+  RwLock<int> shared(0);
+  const auto write = [&] { ++*shared.lock().value(); };
+  const auto read = [&] {
+    const auto held = shared.read_lock().value();
+    const int first = *held;
+    yield();
+    require(*held == first, "no writer comes in while a reader holds the lock");
+  };
+  together({{"reader", read}, {"writer", write}, {"reader", read}, {"writer", write}});
+  require(*shared.read_lock().value() == 2, "each writer sees what the one before wrote");
+}
+
+/// Whoever has seen the last use of an object may destroy it, while the other side is still returning from its call.
+template <class Object>
+void destroy_after(std::unique_ptr<Object> object, void (*use)(Object&), void (*see_use)(Object&)) {
+  Object& used = *object;
+  with_scope([&](Scope& scope) {
+    start(scope, {.name = "user"}, [&] { use(used); });
+    see_use(used);
+    object.reset();
+  });
+}
+
+template <class Lock>
+void destroy_after_unlock() {
+  struct Guarded {
+    Lock lock;
+    Semaphore locked{0};
+  };
+  destroy_after<Guarded>(
+      std::make_unique<Guarded>(),
+      [](Guarded& it) { it.lock.lock().value(), it.locked.release(), it.lock.unlock(); },
+      [](Guarded& it) { it.locked.acquire().value(), it.lock.lock().value(), it.lock.unlock(); });
+}
+
+void destroyed_after_use(Outside&) {
+  destroy_after_unlock<RawMutex>();
+  destroy_after_unlock<RawRwLock>();
+  destroy_after<Semaphore>(
+      std::make_unique<Semaphore>(0), [](Semaphore& it) { it.release(); }, [](Semaphore& it) { it.acquire().value(); });
+}
+
+/// The holder takes the mutex again before the waiter that it woke can run.
+void mutex_is_handed_over(Outside&) {
+  RawMutex mutex;
+  bool has_had_it = false;
+  mutex.lock().value();
+  with_scope([&](Scope& scope) {
+    start(scope, {.name = "waiter"}, [&] { mutex.lock().value(), has_had_it = true, mutex.unlock(); });
+    for (int round = 0; !has_had_it; ++round) {
+      require(round < 20, "no waiter for a mutex starves");
+      yield();
+      mutex.unlock();
+      mutex.lock().value();
+    }
+    mutex.unlock();
+  });
+}
+
+/// Each value owns memory, and the last end of each side closes the channel.
+void channel_ends(Outside&) {
+  Score received;
+  with_scope([&](Scope& scope) {
+    const auto [sender, receiver] = channel<std::unique_ptr<int>>(pick(3));
+    for (int pair = 0; pair < 2; ++pair) {
+      start(scope, {.name = "sender"}, [out = sender] {
+        for (int value = 1; value <= 2; ++value) out.send(std::make_unique<int>(value)).value();
+      });
+      start(scope, {.name = "receiver"}, [&received, in = receiver] {
+        while (const auto value = in.recv()) received.add(**value);
+      });
+    }
+  });
+  require(received.get() == 6, "each value is received once");
+}
+
+void last_receiver_goes(Outside& outside) {
+  auto ends = channel<int>(1);
+  const auto send = [&] {
+    for (int sent = 0; ends.first.send(sent); ++sent) require(sent == 0, "a full channel takes nothing more");
+  };
+  const auto keep_run_open = [&] {
+    outside.start([waker = Waker(), last = std::move(ends.second)]() mutable { last = {}, waker.wake(); });
+    suspend();
+  };
+  together({{"sender", send}, {"waiter", keep_run_open}});
+}
+
+/// A result and its handles end in whichever order.
+void results_and_handles(Outside&) {
+  const auto token = std::make_shared<int>(7);
+  with_scope([&](Scope& scope) {
+    auto task = scope.spawn({.name = "maker"}, [value = std::make_unique<int>(7)] { return *value; });
+    const TaskHandle keeper = start(scope, {.name = "keeper"}, [token] {});
+    start(scope, {.name = "watcher"}, [keeper] { keeper.wait(), resume(keeper), keeper.cancel(); });
+    require(task.join() == 7, "a join gives the task's result");
+  });
+  require(token.use_count() == 1, "what a task has captured ends with it");
+}
+
+void failing_siblings(Outside&) {
+  Semaphore never(0);
+  const auto fail = [] { throw std::runtime_error("on purpose"); };
+  try {
+    together({{"first", fail}, {"waiter", [&] { together({{"inner", [&] { std::ignore = never.acquire(); }}}); }}, {"second", fail}});
+  } catch (const std::runtime_error&) {
+    require(other_failures().size() == 1, "a scope reports each failure once");
+    return;
+  }
+  require(false, "a scope throws its first failure");
+}
+
+void latch_and_barrier(Outside&) {
+  constexpr int tasks = 3;
+  Latch ready(tasks);
+  Barrier phase(tasks);
+  std::array<int, tasks> rounds{};
+  Score last_arrivals;
+  const auto take_part = [&](int own) {
+    rounds[own] = 1;
+    ready.arrive_and_wait().value();
+    require(rounds[(own + 1) % tasks] == 1 && ready.try_wait(), "a latch opens when all have counted down");
+    last_arrivals.add(phase.arrive_and_wait().value());
+    rounds[own] = 2;
+    if (own == 0) return phase.arrive_and_drop();
+    last_arrivals.add(phase.arrive_and_wait().value());
+    require(rounds[(own + 1) % tasks] == 2, "a barrier's round ends when all have arrived");
+  };
+  require(!ready.try_wait(), "a latch is shut at first");
+  together({{"first", [&] { take_part(0); }}, {"second", [&] { take_part(1); }}, {"third", [&] { take_part(2); }}});
+  require(last_arrivals.get() == 1 || last_arrivals.get() == 2, "one task of a round is told that it was the last");
+}
+
+void contended_lazy(Outside&) {
+  const bool first_attempt_fails = pick(2) == 1;
+  int attempts = 0;
+  const Lazy<std::string> word([&] {
+    const int attempt = ++attempts;
+    require(sleep(10us).has_value(), "an initialiser is shielded");
+    if (first_attempt_fails && attempt == 1) throw std::runtime_error("on purpose");
+    return std::string("made once");
+  });
+  const auto ask = [&] {
+    try {
+      require(*word == "made once", "each task sees the whole value");
+    } catch (const std::runtime_error&) {
+      require(first_attempt_fails, "only the initialiser's exception comes out");
+    }
+  };
+  with_scope([&](Scope& scope) {
+    start(scope, {.name = "cancelled"}, ask).cancel();
+    start(scope, {.name = "asker"}, ask);
+    ask();
+  });
+  require(attempts == (first_attempt_fails ? 2 : 1), "a Lazy is made once");
+}
+
+constexpr auto listed_primitive_cases = std::to_array<Case>({
+    {"contended_locks", contended_locks},
+    {"readers_and_writers", readers_and_writers},
+    {"destroyed_after_use", destroyed_after_use},
+    {"mutex_is_handed_over", mutex_is_handed_over, on_one_worker, 100},
+    {"channel_ends", channel_ends},
+    {"last_receiver_goes", last_receiver_goes},
+    {"results_and_handles", results_and_handles},
+    {"failing_siblings", failing_siblings, on_any, 2},
+    {"latch_and_barrier", latch_and_barrier, on_any, 2},
+    {"contended_lazy", contended_lazy},
+});
+
+}  // namespace
+
+std::span<const Case> primitive_cases() { return listed_primitive_cases; }
+
+}  // namespace twinrun::internals

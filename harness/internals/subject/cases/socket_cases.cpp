@@ -1,0 +1,181 @@
+// Cases for the poller and real sockets. Epoll and the sockets are the kernel's own.
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <string>
+#include <tuple>
+
+#include <twinrun/net.hpp>
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+using net::UnixStream;
+
+/// 0 at the end of the stream.
+IoResult<char> read_byte(const UnixStream& stream) {
+  std::array<char, 1> byte{};
+  const auto count = stream.read(byte);
+  if (!count) return std::unexpected(count.error());
+  return byte[0];
+}
+
+/// Makes a few writes enough to fill it.
+void narrow(const UnixStream& stream) {
+  constexpr int least = 1;
+  setsockopt(stream.native_handle(), SOL_SOCKET, SO_SNDBUF, &least, sizeof least);
+}
+
+void echo_twice() {
+  const auto ends = UnixStream::pair().value();
+  const auto echo = [&] {
+    for (char byte = 0; (byte = read_byte(ends.second).value()) != 0;) ends.second.write({&byte, 1}).value();
+  };
+  const auto ask = [&] {
+    for (const char byte : {'a', 'b'}) {
+      ends.first.write({&byte, 1}).value();
+      require(read_byte(ends.first) == byte, "a stream keeps its bytes in order");
+    }
+    ends.first.shutdown_write().value();
+  };
+  together({{"echo", echo}, {"client", ask}});
+}
+
+void socket_echo(Outside&) { echo_twice(); }
+
+/// The thread that waits for the timer has to hear of the new poller, and then of each descriptor.
+void socket_beside_timer(Outside&) {
+  beside_distant_timer([] {
+    let_others_settle();
+    echo_twice();
+    let_others_settle();
+  });
+}
+
+/// The worker that was watching the descriptors is the one that gets blocked, so another has to take over.
+void socket_beside_blocked_worker(Outside&) {
+  echo_twice();
+  block_until_helped(echo_twice);
+}
+
+void socket_beside_yielder(Outside&) {
+  const auto ends = UnixStream::pair().value();
+  bool has_read = false;
+  const auto write_and_spin = [&] {
+    ends.first.write("a").value();
+    for (int turn = 0; !has_read; ++turn) {
+      require(turn < 1000, "a busy worker looks at the descriptors");
+      yield();
+    }
+  };
+  together({{"reader", [&] { has_read = read_byte(ends.second).has_value(); }}, {"yielder", write_and_spin}});
+}
+
+void socket_back_pressure(Outside&) {
+  const auto ends = UnixStream::pair().value();
+  narrow(ends.first);
+  const std::string sent(12'000, 'x');
+  std::string received(sent.size(), ' ');
+  together({{"writer", [&] { ends.first.write_all(sent).value(); }},
+            {"reader", [&] { ends.second.read_exact(received).value(); }}});
+  require(received == sent, "a stream loses nothing while it is full");
+}
+
+/// A new socket takes over the descriptor's number and its watch, and must get nothing that was meant for the old one.
+void socket_closed_under_waiters(Outside&) {
+  constexpr std::string_view gives_closed = "closing a socket ends each call on it with `closed`";
+  const auto ends = UnixStream::pair().value();
+  narrow(ends.first);
+  const auto close_and_reuse = [&] {
+    ends.first.close();
+    const auto next = UnixStream::pair().value();
+    next.second.write("n").value();
+    require(read_byte(next.first) == 'n', "a closed socket's number is used by no call");
+    ends.first.close();
+    next.second.write("o").value();
+    require(read_byte(next.first) == 'o', "a socket is closed once");
+  };
+  together({{"reader", [&] { require(read_byte(ends.first) == std::unexpected(std::error_code(Error::closed)), gives_closed); }},
+            {"writer", [&] { require(ends.first.write_all(std::string(12'000, 'x')).error() == Error::closed, gives_closed); }},
+            {"closer", close_and_reuse}});
+}
+
+/// Each new socket gets a watch that another has used.
+void sockets_in_turn(Outside&) {
+  for (int round = 0; round < 2; ++round) {
+    const auto ends = UnixStream::pair().value();
+    require(!timeout(20us, [&] { return read_byte(ends.second); }), "an empty socket gives nothing");
+    narrow(ends.first);
+    const auto fill = [&] { require(!ends.first.write_all(std::string(12'000, 'x')), "a hang-up ends a write"); };
+    const auto drain = [&] { require(read_byte(ends.first).value_or(0) == 0, "a hang-up ends a read"); };
+    together({{"writer", fill}, {"reader", drain}, {"leaver", [&] { ends.second.close(); }}});
+  }
+}
+
+/// A reader that gives up leaves the byte to the one behind it.
+void socket_reader_gives_up(Outside&) {
+  const auto ends = UnixStream::pair().value();
+  Score bytes;
+  with_scope([&](Scope& scope) {
+    const TaskHandle first = start(scope, {.name = "impatient"}, [&] { bytes.add(read_byte(ends.second).value_or(0) != 0); });
+    start(scope, {.name = "patient"}, [&] { bytes.add(read_byte(ends.second).value() != 0); });
+    yield();
+    ends.first.write("a").value();
+    first.cancel();
+    first.wait();
+    if (bytes.get() != 0) ends.first.close();
+  });
+  require(bytes.get() == 1, "a byte is read once");
+}
+
+void socket_listener(Outside&) {
+  const std::string name = "@twinrun-internals-" + std::to_string(getpid());
+  const auto listener = net::UnixListener::bind(name).value();
+  Score served;
+  const auto serve = [&] {
+    while (const auto accepted = listener.accept()) accepted->write("a").value(), served.add();
+  };
+  const auto visit = [&] { require(read_byte(UnixStream::connect(name).value()) == 'a', "each connection is accepted"); };
+  together({{"server", serve}, {"clients", [&] { together({{"client", visit}, {"client", visit}}), listener.close(); }}});
+  require(served.get() == 2, "each connection is accepted once");
+}
+
+/// While a task waits for a descriptor, another thread may still make it ready, so the run is not deadlocked.
+void descriptor_of_outside_thread(Outside& outside) {
+  const int event = eventfd(0, EFD_NONBLOCK);
+  outside.start([event] { eventfd_write(event, 1); });
+  net::wait_readable(event).value();
+  eventfd_t count = 0;
+  require(eventfd_read(event, &count) == 0, "a wait for a descriptor ends when it is ready");
+}
+
+/// Once nothing waits for a descriptor any more, a deadlock is found as before.
+void deadlock_after_sockets(Outside&) {
+  echo_twice();
+  suspend();
+}
+
+constexpr auto listed_socket_cases = std::to_array<Case>({
+    {"socket_echo", socket_echo, on_any, 2},
+    {"socket_beside_timer", socket_beside_timer, on_any, 2},
+    {"socket_beside_blocked_worker", socket_beside_blocked_worker, on_two_threads, 4},
+    {"socket_beside_yielder", socket_beside_yielder, on_one_worker, 100},
+    {"socket_back_pressure", socket_back_pressure, on_any, 4},
+    {"socket_closed_under_waiters", socket_closed_under_waiters, on_any, 2},
+    {"sockets_in_turn", sockets_in_turn, on_any, 4},
+    {"socket_reader_gives_up", socket_reader_gives_up, on_any, 2},
+    {"socket_listener", socket_listener, on_any, 4},
+    {"descriptor_of_outside_thread", descriptor_of_outside_thread, on_any, 2},
+    {.name = "deadlock_after_sockets", .program = deadlock_after_sockets, .cost = 4, .verdict = Verdict::deadlock},
+});
+
+}  // namespace
+
+std::span<const Case> socket_cases() { return listed_socket_cases; }
+
+}  // namespace twinrun::internals

@@ -1,0 +1,143 @@
+// Cases for the threads that are no workers: the blocking pool, the fork-join pool, and other runs.
+#include <array>
+#include <cfenv>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <twinrun/backend/handoff.hpp>
+#include <twinrun/launch/execute.hpp>
+#include <twinrun/net/blocking.hpp>
+#include <twinrun/parallel.hpp>
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+/// Each waits for the other, so the pool must give them a thread each, whether it has an idle one or not.
+void blocking_calls_meet(Outside&) {
+  for (int round = 0; round < 2; ++round) {
+    std::array<detail::Handoff, 2> arrived;
+    const auto meet = [&](int own) {
+      const auto work = [&] { return arrived[own].give(), arrived[1 - own].await(), std::make_unique<int>(own); };
+      require(*blocking(work) == own, "`blocking` gives its work's result");
+    };
+    together({{"first", [&] { meet(0); }}, {"second", [&] { meet(1); }}});
+  }
+}
+
+void blocking_call_fails(Outside&) {
+  const auto token = std::make_shared<int>();
+  std::fesetround(FE_UPWARD);
+  try {
+    blocking([token] { throw std::runtime_error(std::fegetround() == FE_UPWARD ? "as the caller" : "otherwise"); });
+    require(false, "`blocking` throws its work's exception");
+  } catch (const std::runtime_error& error) {
+    require(error.what() == std::string("as the caller"), "`blocking` keeps the caller's rounding mode");
+  }
+  std::fesetround(FE_TONEAREST);
+  require(token.use_count() == 1, "what the work owns ends with the call");
+  // With nothing left on the pool, this is a deadlock.
+  suspend();
+}
+
+/// The work goes on alone, and the run waits for it.
+void blocking_call_is_abandoned(Outside&) {
+  const auto may_end = std::make_shared<detail::Handoff>();
+  const auto result = timeout(20us, [&] { return blocking_cancellable([may_end] { may_end->await(); }); });
+  require(!result, "a cancellation ends the wait for blocking work");
+  may_end->give();
+  require(blocking([] { return 7; }) == 7, "the pool serves on");
+}
+
+/// While a process has one thread, locks do without atomic updates. Some are held or awaited when the second starts.
+void second_thread_starts(Outside& outside) {
+  Mutex<int> count(0);
+  auto [sender, receiver] = channel<int>(1);
+  with_scope([&, in = &receiver, out = &sender](Scope& scope) {
+    auto held = count.lock().value();
+    start(scope, {.name = "locker"}, [&] { ++*count.lock().value(); });
+    start(scope, {.name = "receiver"}, [&] {
+      while (in->recv()) ++*count.lock().value();
+    });
+    yield();
+    out->send(0).value();
+    outside.start([waker = Waker(), last = std::move(*out)]() mutable { last = {}, waker.wake(); });
+    blocking([&] { ++*held; });
+    suspend();
+  });
+  require(*count.lock().value() == 3, "a mutex has one holder");
+}
+
+std::string joined_in_parallel(const std::vector<std::string>& words) { return parallel::reduce(words, std::string()); }
+
+void parallel_callers(Outside&) {
+  const std::vector<std::string> words = {"a", "b", "c", "d"};
+  const auto join = [&] { require(joined_in_parallel(words) == "abcd", "each piece is done once, and combined in order"); };
+  together({{"first", join}, {"second", join}});
+  require(joined_in_parallel({}).empty(), "an empty input needs no piece");
+}
+
+void parallel_within_parallel(Outside&) {
+  const std::vector<std::vector<std::string>> rows = {{"a", "b", "c"}, {}, {"d", "e"}};
+  const std::vector<std::string> expected = {"abc", "", "de"};
+  require(parallel::map(rows, joined_in_parallel) == expected, "a nested call waits for its own pieces");
+}
+
+void parallel_pieces_fail(Outside&) {
+  std::fesetround(FE_UPWARD);
+  const auto fail = [](int piece) {
+    require(std::fegetround() == FE_UPWARD, "each piece has the caller's rounding mode");
+    return piece == 0 ? 0 : throw std::runtime_error(std::to_string(piece));
+  };
+  try {
+    std::ignore = parallel::map(std::array{0, 1, 2, 3}, fail);
+    require(false, "a piece's exception reaches the caller");
+  } catch (const std::runtime_error& error) {
+    require(error.what() == std::string("1"), "the caller gets the exception of the earliest piece");
+  }
+  std::fesetround(FE_TONEAREST);
+  // With nothing left on the pool, this is a deadlock.
+  suspend();
+}
+
+/// Each piece waits for the other, so the idle thread has to steal one.
+void parallel_pieces_meet(Outside&) {
+  std::array<detail::Handoff, 2> arrived;
+  const auto meet = [&](int own) { return arrived[own].give(), arrived[1 - own].await(), own; };
+  for (int round = 0; round < 2; ++round) std::ignore = parallel::map(std::array{0, 1}, meet);
+}
+
+/// A task that waits for another run's task is not deadlocked, and each run may end first.
+void runs_share_a_global(Outside& outside) {
+  const auto shared = std::make_shared<Global<int>>("shared", 0);
+  const auto count = [shared] { shared->with_mut([](int& value) { ++value, yield(); }).value(); };
+  outside.start([count] {
+    // The auditor keeps books on one run of P2.
+    const Verdict verdict = launch::execute(Runtime::p1, {}, count).execution.outcome.verdict;
+    require(verdict == Verdict::pass, "a run that waits for another is not deadlocked");
+  });
+  count();
+}
+
+constexpr auto listed_thread_cases = std::to_array<Case>({
+    {"blocking_calls_meet", blocking_calls_meet, on_any, 2},
+    {.name = "blocking_call_fails", .program = blocking_call_fails, .cost = 2, .verdict = Verdict::deadlock},
+    {"blocking_call_is_abandoned", blocking_call_is_abandoned, on_any, 2},
+    {"second_thread_starts", second_thread_starts, on_one_worker, 2},
+    {"parallel_callers", parallel_callers, on_any, 2},
+    {"parallel_within_parallel", parallel_within_parallel, on_any, 2},
+    {.name = "parallel_pieces_fail", .program = parallel_pieces_fail, .cost = 2, .verdict = Verdict::deadlock},
+    {"parallel_pieces_meet", parallel_pieces_meet, on_two_threads, 4},
+    {"runs_share_a_global", runs_share_a_global},
+});
+
+}  // namespace
+
+std::span<const Case> thread_cases() { return listed_thread_cases; }
+
+}  // namespace twinrun::internals

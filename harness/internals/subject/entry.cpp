@@ -1,0 +1,71 @@
+// The parts of the subject that are not instrumented, and so are no concern of the race detector's.
+#include <array>
+
+#include "cases/case.hpp"
+#include "services.hpp"
+#include "subject.hpp"
+
+// The linker and the compiler choose these names.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start;
+
+extern "C" [[gnu::visibility("hidden")]] void __sanitizer_cov_trace_pc() {
+  using namespace twinrun::internals::services;
+  const std::size_t offset = static_cast<const char*>(__builtin_return_address(0)) - &__ehdr_start;
+  // Other processes share the marks, and a write would take the cache line from them.
+  if (std::uint8_t& mark = block_marks[offset / code_for_each_mark]; mark == 0) mark = 1;
+  if (is_interruption_pending) [[unlikely]]
+    take_interruption();
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace twinrun::internals {
+namespace {
+
+constexpr std::array case_lists = {waking_cases, queue_cases,  budget_cases, primitive_cases,
+                                   socket_cases, thread_cases, small_cases};
+
+const Case& case_numbered(std::size_t index) {
+  const auto* list = case_lists.begin();
+  for (; index >= (*list)().size(); ++list) index -= (*list)().size();
+  return (*list)()[index];
+}
+
+}  // namespace
+
+int Score::get() const { return value_; }
+int Score::add(int amount) { return value_ += amount; }
+
+std::size_t subject::case_count() {
+  std::size_t count = 0;
+  for (const auto list : case_lists) count += list().size();
+  return count;
+}
+
+CaseFacts subject::case_facts(std::size_t index) {
+  const Case& known = case_numbered(index);
+  return {known.name, known.suits, known.cost, index >= case_count() - small_cases().size()};
+}
+
+void subject::run_case(std::size_t index, const Setup& setup) { run_to_verdict(case_numbered(index), setup); }
+
+void subject::run_scenario(const oracle::Scenario& scenario, const runner::Observed& how,
+                           detail::FunctionRef<void(const runner::Observations&)> keep,
+                           detail::FunctionRef<void(const std::exception&)> refuse) try {
+  keep(runner::Runner(scenario).run(how));
+} catch (const std::exception& error) {
+  refuse(error);
+}
+
+reports::ScenarioResult subject::check(const oracle::Scenario& scenario, const checks::CheckOptions& options,
+                                       const checks::Hooks& hooks) {
+  checks::Hooks own = hooks;
+  own.executor = launch::execute;
+  return checks::check(scenario, options, own);
+}
+
+subject::BlockHook subject::block_hook() {
+  return {reinterpret_cast<std::uintptr_t>(&__ehdr_start), reinterpret_cast<std::uintptr_t>(&__sanitizer_cov_trace_pc)};
+}
+
+}  // namespace twinrun::internals

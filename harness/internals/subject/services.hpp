@@ -1,0 +1,40 @@
+// What the subject calls in the helper, beside the probes and what second_build.hpp declares.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <twinrun/detail/function_ref.hpp>
+
+namespace twinrun::internals::services {
+
+/// Ends the run. `promise` is the name of the rule that it broke.
+[[noreturn]] void fail(std::string_view promise, std::string_view message);
+/// A number below `options`, which the search steers.
+std::size_t pick(std::size_t options);
+/// Whether time passes only by steps and while all threads wait, so that a late timer is a fault.
+bool is_time_patient();
+bool is_under_search();
+
+/// Has the next other thread that moves run `handler` between two of its steps, as it would for a signal.
+void interrupt(detail::FunctionRef<void()> handler);
+extern bool is_interruption_pending;
+void take_interruption();
+
+/// Says that only the run itself can make this descriptor ready, so that a thread may wait for it.
+void adopt_descriptor(int descriptor);
+/// Takes a step, after which the threads that wait for a descriptor look again.
+void announce_transfer();
+
+/// Memory for stacks. It is at the same address in each run, and is never cleared.
+std::span<std::byte> stack_memory();
+
+/// A mark for each block of code that has run, at its offset in the subject divided by `code_for_each_mark`.
+inline constexpr std::size_t code_for_each_mark = 4;
+using BlockMarks = std::array<std::uint8_t, std::size_t{4} << 20>;
+extern BlockMarks block_marks;
+
+}  // namespace twinrun::internals::services
