@@ -28,24 +28,36 @@ endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS subject/cases/*.cpp)
 add_library(twinrun_cases OBJECT ${sources})
-target_compile_options(twinrun_cases PRIVATE ${instrumentation})
+target_compile_options(twinrun_cases PRIVATE ${instrumentation} -O0) # They run briefly, and would compile for long.
 target_sources(twinrun_subject PRIVATE $<TARGET_OBJECTS:twinrun_cases>)
 foreach(target IN ITEMS twinrun_cases twinrun_subject)
   target_compile_definitions(${target} PRIVATE TWINRUN_INTERNALS)
-  target_link_libraries(${target} PRIVATE twinrun_checks ${twinrun_context})
+  target_link_libraries(${target} PRIVATE twinrun_checks twinrun_strategies ${twinrun_context})
 endforeach()
 
-# system_calls.cpp says why these are wrapped.
-set(wrapped mmap munmap madvise mprotect mincore getrusage sched_setaffinity socket connect fcntl)
+target_include_directories(twinrun_subject PRIVATE ${PROJECT_SOURCE_DIR}/shared/src)
+target_compile_options(twinrun_subject PRIVATE -O2) # For the tail calls of entry.cpp.
+
+# system_calls.cpp and entry.cpp say why these are wrapped.
+set(wrapped mmap munmap madvise mprotect mincore getrusage sched_setaffinity socket connect fcntl recv pthread_create
+    epoll_create1 epoll_ctl eventfd sigaction pthread_sigmask __tsan_atomic64_load __tsan_atomic64_store)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(twinrun_subject PRIVATE ${wrapped} LINKER:-z,now
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/subject/exports.map)
 set_target_properties(twinrun_subject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/twinrun
                                                  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/subject/exports.map)
 
+file(STRINGS concurrent_code.txt patterns REGEX "^[^#]")
+list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB concurrent_files RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${patterns})
+list(JOIN concurrent_files "\",\n\"" concurrent_files)
+file(CONFIGURE OUTPUT concurrent_files.inc CONTENT "\"${concurrent_files}\"\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS concurrent_code.txt)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(twinrun_internals_helper ${sources})
-target_include_directories(twinrun_internals_helper PRIVATE . ${PROJECT_SOURCE_DIR}/p2_coroutine/src)
+target_include_directories(twinrun_internals_helper PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}
+                           ${PROJECT_SOURCE_DIR}/p2_coroutine/src)
 target_link_libraries(twinrun_internals_helper PRIVATE twinrun_plain_engine twinrun_subject twinrun_checks
                       twinrun_generate ${twinrun_context} fmt::fmt-header-only)
 target_link_options(twinrun_internals_helper PRIVATE LINKER:-z,now)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 
 #include "coroutine.hpp"
@@ -59,12 +60,12 @@ class RingDeque {
  private:
   static constexpr std::int64_t most_slots = 1024;
 
-  sync::Atomic<Coroutine*>& slot(std::int64_t position) { return slots_[position & (capacity() - 1)]; }
+  std::atomic_ref<Coroutine*> slot(std::int64_t position) { return std::atomic_ref(slots_[position & (capacity() - 1)]); }
 
   bool alone_ = false;
   sync::Atomic<std::int64_t> oldest_ = 0;
   sync::Atomic<std::int64_t> end_ = 0;
-  std::array<sync::Atomic<Coroutine*>, most_slots> slots_{};
+  std::array<Coroutine*, most_slots> slots_;  ///< Not cleared, since a short run uses few of them.
 };
 
 }  // namespace twinrun::p2

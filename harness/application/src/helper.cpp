@@ -74,7 +74,7 @@ reports::MutantResult mutant_stopped_by(reports::Failure failure, const std::str
   return {.name = name, .killed = true, .by = by, .runs = 1, .failure = std::move(failure)};
 }
 
-Piece mutant_piece(const std::string& name, std::uint64_t seed, const Context& context) {
+Piece mutant_piece(const std::string& name, std::uint64_t seed, bool shrinks, const Context& context) {
   const Words words = {"mutants", name, "--seed", std::to_string(seed)};
   const auto blame = [=](reports::Failure failure) {
     failure.command = context.command(words);
@@ -82,7 +82,9 @@ Piece mutant_piece(const std::string& name, std::uint64_t seed, const Context& c
     return reports::Report{.mutants = {.mutants = {mutant_stopped_by(std::move(failure), name)}}};
   };
   const auto work = [=](workers::Heartbeat& heartbeat) {
-    auto ended = call_helper({asking_for_json(words)}, batches_for_a_mutant, name, context, heartbeat);
+    Words asked = asking_for_json(words);
+    if (!shrinks) asked.emplace_back("--no-shrinking");
+    auto ended = call_helper({asked}, batches_for_a_mutant, name, context, heartbeat);
     if (!ended) return blame(std::move(ended.error()));
     auto result = answer_in<reports::MutantsResult>(*ended);
     for (reports::Failure& failure : result.baseline_failures) {
@@ -153,9 +155,9 @@ Piece internals_piece(const std::string& name, const InternalsRequest& request, 
           }};
 }
 
-std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, const Context& context) {
-  std::vector<Piece> pieces = {mutant_piece(std::string(no_mutant), seed, context)};
-  for (const std::string& name : names) pieces.push_back(mutant_piece(name, seed, context));
+std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, bool shrinks, const Context& context) {
+  std::vector<Piece> pieces = {mutant_piece(std::string(no_mutant), seed, shrinks, context)};
+  for (const std::string& name : names) pieces.push_back(mutant_piece(name, seed, shrinks, context));
   return pieces;
 }
 

@@ -120,7 +120,7 @@ class Planner {
 
   void add_mutants() {
     for (application::Piece& piece :
-         application::mutant_pieces(application::catalogue(context_).mutants, plan_.seed, context_))
+         application::mutant_pieces(application::catalogue(context_).mutants, plan_.seed, /*shrinks=*/false, context_))
       add(std::move(piece));
   }
 

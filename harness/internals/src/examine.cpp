@@ -32,6 +32,9 @@ constexpr auto setups = std::to_array<Setup>({
     {Runtime::p2, 3},
     {Runtime::p1, 2, Sizes::shipped, Timers::racing},
     {Runtime::p2, 1, Sizes::shipped},
+    {.runtime = Runtime::p1, .mode = Setup::Mode::seeded},
+    {.runtime = Runtime::p2, .mode = Setup::Mode::seeded},
+    {.runtime = Runtime::p2, .workers = 3, .mode = Setup::Mode::seeded_and_migrating},
 });
 constexpr std::size_t exhaustive_setups = 2;
 
@@ -152,7 +155,7 @@ class Examination {
 
   search::Program program_on(const Setup& setup) {
     const auto execute = [this, &setup](Runtime /*of_engine*/, const detail::Seeded& seeded) {
-      Performance performance = Stage::get().perform(setup, seeded, counts_, [&] { workload_.run(setup); });
+      Performance performance = Stage::get().perform(setup, seeded, counts_, workload_);
       Verdict& verdict = performance.execution.outcome.verdict;
       Judgement judgement = verdict == Verdict::pass ? workload_.judge() : Judgement();
       if (judgement.is_open) result_.status = std::max(result_.status, CheckStatus::inconclusive);

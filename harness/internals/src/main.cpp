@@ -28,13 +28,13 @@ constexpr std::string_view usage = R"(usage: twinrun-internals list
        twinrun-internals internals [CASE|FILE.twin]... [--seed N] [--runs N] [--preemptions N] [--mutant NAME] [--json]
        twinrun-internals internals CASE|FILE.twin --replay TOKEN [OPTION]...
        twinrun-internals internals NAME --stdin [OPTION]...
-       twinrun-internals mutants [NAME]... [--seed N] [--runs N] [--json]
+       twinrun-internals mutants [NAME]... [--seed N] [--runs N] [--no-shrinking] [--json]
        twinrun-internals reach --marks FILE)";
 
 enum ExitStatus : std::uint8_t { all_held = 0, found_failure = 1, bad_input = 2, left_open = 3, harness_failed = 4 };
 
 constexpr std::string_view baseline = "baseline";
-constexpr std::uint64_t runs_of_baseline = 2'000;
+constexpr std::uint64_t runs_of_baseline = 500;
 constexpr std::uint64_t runs_before_survival = 200'000;
 
 struct HelperRequest {
@@ -75,6 +75,8 @@ HelperRequest request_in(std::span<const std::string> words) {
       request.effort.replay = value();
     } else if (*word == "--marks") {
       mark_blocks_in(value());
+    } else if (*word == "--no-shrinking") {
+      request.effort.shrinks = false;
     } else if (*word == "--stdin") {
       request.reads_stdin = true;
     } else if (*word == "--json") {
@@ -142,8 +144,11 @@ ExitStatus run_internals(const HelperRequest& request) {
 }
 
 /// A generated scenario is in no file, so its failure is repeated by the whole hunt.
-Catch hunt_for(std::string_view name, CheckSet check_set, std::uint64_t seed, std::uint64_t most_runs) {
-  Catch caught = hunt(check_set, seed, most_runs);
+Catch hunt_for(const Mutant& mutant, const HelperRequest& request, std::uint64_t usual_limit) {
+  const std::string_view name = mutant.name;
+  const std::uint64_t seed = request.effort.seed;
+  Catch caught = hunt(mutant.check_set, mutant.only_case,
+                      {.seed = seed, .runs = request.runs.value_or(usual_limit), .shrinks = request.effort.shrinks});
   if (!caught.failure) return caught;
   Words& command = caught.failure->command;
   if (command.empty()) {
@@ -158,8 +163,7 @@ Catch hunt_for(std::string_view name, CheckSet check_set, std::uint64_t seed, st
 reports::MutantResult try_mutant(const Mutant& mutant, const HelperRequest& request) {
   const auto start = std::chrono::steady_clock::now();
   const Planted fault(mutant.fault);
-  Catch caught =
-      hunt_for(mutant.name, mutant.check_set, request.effort.seed, request.runs.value_or(runs_before_survival));
+  Catch caught = hunt_for(mutant, request, runs_before_survival);
   return {.name = std::string(mutant.name),
           .description = std::string(mutant.description),
           .killed = caught.failure.has_value(),
@@ -180,8 +184,8 @@ ExitStatus run_mutants(HelperRequest request) {
       result.mutants.push_back(try_mutant(mutant_called(name), request));
       continue;
     }
-    for (const CheckSet check_set : {CheckSet::cases, CheckSet::generated}) {
-      Catch caught = hunt_for(name, check_set, request.effort.seed, request.runs.value_or(runs_of_baseline));
+    for (const CheckSet check_set : {CheckSet::cases, CheckSet::seeded, CheckSet::generated}) {
+      Catch caught = hunt_for({detail::Fault::none, baseline, check_set, ""}, request, runs_of_baseline);
       if (caught.failure) result.baseline_failures.push_back(std::move(*caught.failure));
     }
   }

@@ -79,6 +79,11 @@ std::size_t pick(std::size_t options) {
 bool is_time_patient() { return Stage::get().setup().timers == detail::Timers::patient; }
 bool is_under_search() { return plain::running != nullptr; }
 
+void begin_audit() {
+  const Interception from(Caller{});
+  Stage::get().begin_audit(from.run());
+}
+
 void interrupt(detail::FunctionRef<void()> handler) {
   Interception from;
   Interruption sent{&from.thread(), handler};

@@ -24,28 +24,17 @@ namespace {
 
 using detail::CodeAddress;
 
-/// The concurrent code of a free run. The gate's other stages run the rest: seeded mode, IP sockets and dumps.
-constexpr std::array counted_paths = {"p1_blocking/src/t",
-                                      "p2_coroutine/src/",
-                                      "shared/include/twinrun/backend/",
-                                      "shared/include/twinrun/core/",
-                                      "shared/src/backend/",
-                                      "shared/src/core/",
-                                      "shared/src/net/blocking",
-                                      "shared/src/parallel/",
-                                      "shared/src/platform/net/open_file",
-                                      "shared/src/platform/poller",
-                                      "shared/src/primitives/",
-                                      "shared/src/statics/"};
-constexpr std::array uncounted_names = {"_stepper.", "/task_dump.", "/task_inspector.", "/seen_task.", "/signals.",
-                                        "/deadlock_text.", "/debugger_layout.", "/panic_place.", "/error."};
+constexpr std::array concurrent_files = {
+#include "concurrent_files.inc"
+};
 
-/// Its path within the project, or nothing.
+/// Its path within the project, or nothing if it is not in concurrent_code.txt.
 std::string counted_path(const std::string& file) {
   const std::string path = std::filesystem::path(file).lexically_normal();
-  if (std::ranges::any_of(uncounted_names, [&](const char* name) { return path.contains(name); })) return "";
-  for (const char* start : counted_paths) {
-    if (const std::size_t at = path.rfind(start); at != std::string::npos) return path.substr(at);
+  for (const std::string_view known : concurrent_files) {
+    // A runtime includes the shared headers through a link.
+    if (path.ends_with(known.starts_with("shared/include/") ? known.substr(known.find("/twinrun/")) : known))
+      return std::string(known);
   }
   return "";
 }

@@ -8,6 +8,7 @@
 
 #include <twinrun/launch/execute.hpp>
 
+#include "audit/leftovers.hpp"
 #include "calls/exits.hpp"
 #include "interception.hpp"
 #include "restart/program_heap.hpp"
@@ -63,16 +64,17 @@ Stage& Stage::get() {
   return stage;
 }
 
-Stage::Stage() : snapshot_(heap_of_prepared_engine()) {}
+Stage::Stage() : snapshot_(heap_of_prepared_engine()) { close_range(STDERR_FILENO + 1, ~0U, 0); }
 
 Performance Stage::perform(const Setup& setup, const detail::Seeded& seeded, TransitionCounts& counts,
-                           detail::FunctionRef<void()> program) {
+                           const Workload& workload) {
   setup_ = setup;
+  counts_ = &counts;
   Watch watch(*this, *seeded.strategy);
   detail::Settings settings{.seeded = seeded, .memory_checks = {.weak_memory = has_weak_memory}};
   settings.seeded.strategy = &watch;
   settings.seeded.pinned = false;
-  Performance result{launch::execute(Runtime::p2, settings, [&] { run_main_thread(counts, program); }).execution};
+  Performance result{launch::execute(Runtime::p2, settings, [&] { run_main_thread(workload); }).execution};
   snapshot_.restore();
   close_range(STDERR_FILENO + 1, ~0U, 0);
   services::is_interruption_pending = false;
@@ -92,18 +94,20 @@ Performance Stage::perform(const Setup& setup, const detail::Seeded& seeded, Tra
   return result;
 }
 
-void Stage::run_main_thread(TransitionCounts& counts, detail::FunctionRef<void()> program) {
+void Stage::run_main_thread(const Workload& workload) {
   plain::Thread& self = *plain::running;
   {
     const plain::RunningAs twinrun(nullptr);
     // The engine's runtime has installed its own handler by now, and this one must come before it.
     if (!std::exchange(catches_crashes_, true)) plain::catch_crashes();
     plain::catch_termination();
-    auditor_.emplace(self.run, setup_, counts);
+    begin_audit(self.run);
   }
-  program();
+  workload.run(setup_);
   const plain::RunningAs twinrun(nullptr);
   if (self.run.others_are_alive()) fail(self, {Verdict::hang, every_run_ends, "a thread outlived the run"});
+  if (std::string left = describe_leftovers(self.run, workload.may_leak); !left.empty())
+    fail(self, {Verdict::illegal, "a run gives back all that it took", std::move(left)});
   self.run.end(self, Verdict::pass);
 }
 

@@ -14,6 +14,7 @@
 #include "controlled_run.hpp"
 #include "restart/snapshot.hpp"
 #include "subject/subject.hpp"
+#include "workload.hpp"
 
 namespace twinrun::internals {
 
@@ -29,14 +30,14 @@ class Stage {
   /// There is one in the process.
   static Stage& get();
 
-  /// Runs `program` as the main thread. Afterwards the subject's variables and heap are as they were at its start.
-  Performance perform(const Setup& setup, const detail::Seeded& seeded, TransitionCounts& counts,
-                      detail::FunctionRef<void()> program);
+  /// Runs the workload as the main thread. Afterwards the subject's variables and heap are as they were at its start.
+  Performance perform(const Setup& setup, const detail::Seeded& seeded, TransitionCounts& counts, const Workload& workload);
   /// Lets `work` call the subject outside the search, and puts its variables back. What `work` throws passes through.
   void rehearse(detail::FunctionRef<void()> work);
 
   // These are for the run under way.
   const Setup& setup() const { return setup_; }
+  void begin_audit(plain::ControlledRun& run) { auditor_.emplace(run, setup_, *counts_); }
   Auditor& auditor() { return *auditor_; }
   [[noreturn]] void fail(plain::Thread& self, Violation violation);
 
@@ -47,10 +48,11 @@ class Stage {
   class Watch;
 
   Stage();
-  void run_main_thread(TransitionCounts& counts, detail::FunctionRef<void()> program);
+  void run_main_thread(const Workload& workload);
 
   plain::Snapshot snapshot_;
   Setup setup_;
+  TransitionCounts* counts_ = nullptr;
   std::optional<Auditor> auditor_;
   std::optional<Violation> violation_;
   bool catches_crashes_ = false;

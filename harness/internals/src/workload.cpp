@@ -111,7 +111,8 @@ std::vector<Workload> built_in_cases() {
                      .step_limit = most_steps_of_a_case * facts.cost,
                      .suits = facts.suits,
                      .cost = facts.cost,
-                     .is_small = facts.is_small});
+                     .is_small = facts.is_small,
+ .may_leak = facts.may_leak});
   }
   return cases;
 }

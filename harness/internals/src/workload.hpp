@@ -34,9 +34,10 @@ struct Workload {
   /// After a run that has ended, and outside the search.
   std::function<Judgement()> judge = [] { return Judgement(); };
   std::uint64_t step_limit = 0;
-  bool (*suits)(const Setup&) = [](const Setup&) { return true; };
+  bool (*suits)(const Setup&) = [](const Setup& setup) { return setup.mode == Setup::Mode::free; };
   unsigned cost = 1;      ///< It gets only one in so many of the runs.
   bool is_small = false;  ///< It is searched exhaustively.
+  bool may_leak = false;  ///< A task's frames may be dropped in it, with what they own.
 };
 
 std::vector<Workload> built_in_cases();

@@ -1,7 +1,11 @@
 // The parts of the subject that are not instrumented, and so are no concern of the race detector's.
 #include <array>
+#include <cstdint>
+
+#include <twinrun/core/task_record.hpp>
 
 #include "cases/case.hpp"
+#include "platform/stack_pool.hpp"
 #include "services.hpp"
 #include "subject.hpp"
 
@@ -14,16 +18,31 @@ extern "C" [[gnu::visibility("hidden")]] void __sanitizer_cov_trace_pc() {
   const std::size_t offset = static_cast<const char*>(__builtin_return_address(0)) - &__ehdr_start;
   // Other processes share the marks, and a write would take the cache line from them.
   if (std::uint8_t& mark = block_marks[offset / code_for_each_mark]; mark == 0) mark = 1;
-  if (is_interruption_pending) [[unlikely]]
-    take_interruption();
+}
+
+// A signal comes just before an atomic access, and so never between a change of state and its probe. These are tail
+// calls, since the search knows a step by its return address.
+extern "C" {
+std::uint64_t __real___tsan_atomic64_load(const void* word, int order);
+void __real___tsan_atomic64_store(void* word, std::uint64_t value, int order);
+
+std::uint64_t __wrap___tsan_atomic64_load(const void* word, int order) {
+  if (twinrun::internals::services::is_interruption_pending) twinrun::internals::services::take_interruption();
+  return __real___tsan_atomic64_load(word, order);
+}
+
+void __wrap___tsan_atomic64_store(void* word, std::uint64_t value, int order) {
+  if (twinrun::internals::services::is_interruption_pending) twinrun::internals::services::take_interruption();
+  __real___tsan_atomic64_store(word, value, order);
+}
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace twinrun::internals {
 namespace {
 
-constexpr std::array case_lists = {waking_cases, queue_cases,  budget_cases, primitive_cases,
-                                   socket_cases, thread_cases, small_cases};
+constexpr std::array case_lists = {waking_cases, queue_cases,  budget_cases, primitive_cases, socket_cases,    thread_cases,
+                                   task_cases, effect_cases, misuse_cases, shortage_cases, ending_cases, footprint_cases, small_cases};
 
 const Case& case_numbered(std::size_t index) {
   const auto* list = case_lists.begin();
@@ -44,17 +63,27 @@ std::size_t subject::case_count() {
 
 CaseFacts subject::case_facts(std::size_t index) {
   const Case& known = case_numbered(index);
-  return {known.name, known.suits, known.cost, index >= case_count() - small_cases().size()};
+  return {known.name, known.suits, known.cost, index >= case_count() - small_cases().size(), known.may_leak};
 }
 
-void subject::run_case(std::size_t index, const Setup& setup) { run_to_verdict(case_numbered(index), setup); }
+void subject::run_case(std::size_t index, const Setup& setup) {
+  run_to_verdict(case_numbered(index), setup);
+  detail::keep_other_failures({});
+}
 
 void subject::run_scenario(const oracle::Scenario& scenario, const runner::Observed& how,
                            detail::FunctionRef<void(const runner::Observations&)> keep,
                            detail::FunctionRef<void(const std::exception&)> refuse) try {
   keep(runner::Runner(scenario).run(how));
+  detail::keep_other_failures({});
 } catch (const std::exception& error) {
   refuse(error);
+}
+
+std::size_t subject::stacks_in_use() {
+  std::size_t count = 0;
+  detail::StackPool::for_each([&](const detail::StackPool& pool) { count += pool.in_use(); });
+  return count;
 }
 
 reports::ScenarioResult subject::check(const oracle::Scenario& scenario, const checks::CheckOptions& options,

@@ -18,6 +18,8 @@ std::size_t pick(std::size_t options);
 /// Whether time passes only by steps and while all threads wait, so that a late timer is a fault.
 bool is_time_patient();
 bool is_under_search();
+/// Has the auditor start new books. No other run on P2 may be under way.
+void begin_audit();
 
 /// Has the next other thread that moves run `handler` between two of its steps, as it would for a signal.
 void interrupt(detail::FunctionRef<void()> handler);

@@ -18,11 +18,14 @@ namespace twinrun::internals {
 /// How one run is set up.
 struct Setup {
   enum class Sizes : bool { small, shipped };
+  /// In the last two the subject is itself seeded, and the search is of the threads that hand its turn on.
+  enum class Mode : std::uint8_t { free, seeded, seeded_and_migrating };
 
   Runtime runtime = Runtime::p2;
   unsigned workers = 2;
   Sizes sizes = Sizes::small;
   detail::Timers timers = detail::Timers::patient;
+  Mode mode = Mode::free;
 };
 
 /// What the search has to know of a built-in case.
@@ -31,6 +34,7 @@ struct CaseFacts {
   bool (*suits)(const Setup&);
   unsigned cost;  ///< It gets only one in so many of the runs.
   bool is_small;  ///< It has few enough schedules to try them all.
+  bool may_leak;
 };
 
 namespace subject {
@@ -45,6 +49,9 @@ void run_case(std::size_t index, const Setup& setup);
 void run_scenario(const oracle::Scenario& scenario, const runner::Observed& how,
                   detail::FunctionRef<void(const runner::Observations&)> keep,
                   detail::FunctionRef<void(const std::exception&)> refuse);
+
+/// For the end of a run.
+std::size_t stacks_in_use();
 
 /// `checks::check` on this build, outside the search.
 reports::ScenarioResult check(const oracle::Scenario& scenario, const checks::CheckOptions& options,

@@ -1,13 +1,19 @@
 // The linker's --wrap sends the subject's calls of these here. All others go to plain C++, which models threads, futexes
 // and clocks, and leaves epoll, eventfds and sockets to the kernel.
 #include <fcntl.h>
+#include <pthread.h>
 #include <sched.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
+#include <csignal>
+#include <utility>
 
 #include "cases/case.hpp"
 #include "services.hpp"
@@ -18,6 +24,20 @@ namespace {
 // Like all of the subject's variables, these start afresh in each run.
 std::atomic<std::size_t> stack_bytes_mapped = 0;
 std::atomic<int> releases_of_pages = 0;
+std::array<std::optional<int>, std::to_underlying(Resource::uninterrupted_reads) + 1> rations;
+std::array<struct sigaction, 2> user_signal_actions;
+
+bool is_refused(Resource resource) {
+  std::optional<int>& left = rations.at(std::to_underlying(resource));
+  if (!left) return false;
+  if (*left == 0) return true;
+  --*left;
+  return false;
+}
+
+struct sigaction* action_of(int signal) {
+  return signal == SIGUSR1 || signal == SIGUSR2 ? &user_signal_actions.at(signal == SIGUSR2) : nullptr;
+}
 
 bool is_stack_memory(const void* start) {
   const std::span<std::byte> all = services::stack_memory();
@@ -35,6 +55,10 @@ int adopted(int descriptor) {
 
 int count_releases_of_pages() { return releases_of_pages; }
 
+void ration(Resource resource, std::optional<int> left) { rations.at(std::to_underlying(resource)) = left; }
+
+void raise_user_signal(int signal) { action_of(signal)->sa_handler(signal); }
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names
 extern "C" {
 
@@ -44,11 +68,18 @@ decltype(sched_setaffinity) __real_sched_setaffinity;
 decltype(socket) __real_socket;
 decltype(connect) __real_connect;
 decltype(fcntl) __real_fcntl;
+decltype(recv) __real_recv;
+decltype(pthread_create) __real_pthread_create;
+decltype(epoll_create1) __real_epoll_create1;
+decltype(epoll_ctl) __real_epoll_ctl;
+decltype(eventfd) __real_eventfd;
+int __real_sigaction(int signal, const struct sigaction* action, struct sigaction* before);
 
 // Fresh pages would cost more than all else in a run. So stacks keep theirs, and have no guards.
 
 void* __wrap_mmap(void* wanted, std::size_t size, int protection, int flags, int descriptor, off_t offset) {
   if ((flags & MAP_ANONYMOUS) == 0) return __real_mmap(wanted, size, protection, flags, descriptor, offset);
+  if (is_refused(Resource::mappings)) return refuse_with(ENOMEM), MAP_FAILED;
   const std::size_t start = stack_bytes_mapped.fetch_add(size);
   if (start + size > services::stack_memory().size()) return refuse_with(ENOMEM), MAP_FAILED;
   return services::stack_memory().data() + start;
@@ -85,6 +116,43 @@ int __wrap_fcntl(int descriptor, int command, long argument) {
   const int result = __real_fcntl(descriptor, command, argument);
   return command == F_DUPFD_CLOEXEC ? adopted(result) : result;
 }
+
+// What a case can ration.
+
+int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*entry)(void*), void* argument) {
+  return is_refused(Resource::threads) ? EAGAIN : __real_pthread_create(thread, attributes, entry, argument);
+}
+
+int __wrap_epoll_create1(int flags) {
+  return is_refused(Resource::pollers_descriptors) ? refuse_with(EMFILE) : __real_epoll_create1(flags);
+}
+
+int __wrap_eventfd(unsigned count, int flags) {
+  return is_refused(Resource::pollers_descriptors) ? refuse_with(EMFILE) : __real_eventfd(count, flags);
+}
+
+int __wrap_epoll_ctl(int epoll, int operation, int descriptor, epoll_event* event) {
+  if (operation == EPOLL_CTL_ADD && is_refused(Resource::watches)) return refuse_with(ENOSPC);
+  return __real_epoll_ctl(epoll, operation, descriptor, event);
+}
+
+ssize_t __wrap_recv(int descriptor, void* buffer, std::size_t size, int flags) {
+  if (!is_refused(Resource::uninterrupted_reads)) return __real_recv(descriptor, buffer, size, flags);
+  ration(Resource::uninterrupted_reads, std::nullopt);
+  return refuse_with(EINTR);
+}
+
+// A real signal, or a mask, would concern all threads of the search at once.
+
+int __wrap_sigaction(int signal, const struct sigaction* action, struct sigaction* before) {
+  struct sigaction* kept = action_of(signal);
+  if (!kept) return __real_sigaction(signal, action, before);
+  if (before) *before = *kept;
+  if (action) *kept = *action;
+  return 0;
+}
+
+int __wrap_pthread_sigmask(int /*how*/, const sigset_t* /*mask*/, sigset_t* /*before*/) { return 0; }
 
 }  // extern "C"
 // NOLINTEND(bugprone-reserved-identifier)

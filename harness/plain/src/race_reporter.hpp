@@ -21,6 +21,7 @@ class RaceReporter final : public ShadowListener {
   void note_allocation(AddressRange block, SiteId site) { allocations_.push_back({block, site}); }
   void conflict(std::uintptr_t address, PastAccess earlier, PastAccess later) override;
   void forget_objects_in(std::uintptr_t word) override;
+  std::string describe_memory(std::uintptr_t address) const;
 
   /// The thread whose access is being checked.
   Thread* accessor = nullptr;
@@ -34,7 +35,6 @@ class RaceReporter final : public ShadowListener {
   const char* unseen_library_in(PastAccess earlier, PastAccess later) const;
   bool may_follow_unseen_count(PastAccess earlier, PastAccess later) const;
   bool is_suppressed(std::uintptr_t address, SiteId earlier, SiteId later);
-  std::string describe_memory(std::uintptr_t address) const;
   std::string describe_access(const char* when, PastAccess access) const;
 
   ControlledRun& run_;

@@ -5,14 +5,15 @@
 
 #include <twinrun/core/task_record.hpp>
 #include <twinrun/platform/sanitizers.hpp>
+#include <twinrun/platform/second_build.hpp>
 
 namespace twinrun::detail {
 namespace {
 
 /// A record, and a job with a few captures and arguments.
 constexpr std::size_t usual_block = sizeof(TaskRecord) + 72;
-// The sanitizers must see each block freed.
-constexpr std::size_t most_spare_blocks = under_asan || under_tsan ? 0 : 2048;
+// The sanitizers and internals mode must see each block freed.
+constexpr std::size_t most_spare_blocks = under_asan || under_tsan || second_build::active ? 0 : 2048;
 
 struct SpareBlock {
   SpareBlock* next;

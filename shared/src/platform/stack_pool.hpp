@@ -31,6 +31,9 @@ class StackPool : public Link<StackPool> {
   /// See Slab for eras and the allowance.
   void sweep(bool begin_era, std::size_t& allowance) noexcept;
 
+  /// While no other thread uses the pool.
+  std::size_t in_use() const { return in_use_; }
+
   /// It changes under `mutex_`. Every spawn reads it, so it has a cache line of its own.
   alignas(64) std::atomic<bool> is_low = false;
 

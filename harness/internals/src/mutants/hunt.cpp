@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include <twinrun/generate/generate.hpp>
@@ -13,6 +14,7 @@ namespace {
 constexpr std::uint64_t seeds_of_a_hunt = 1'000'000;
 
 constexpr std::uint64_t runs_for_each_case = 10;
+constexpr std::uint64_t runs_for_an_only_case = 300;
 constexpr std::uint64_t seeds_for_each_scenario = 3;
 constexpr std::uint64_t internals_runs_for_each_scenario = 10;
 /// A smaller scenario needs another schedule to fail, so it gets this many times the runs.
@@ -33,30 +35,34 @@ Catch generated_in_seeded_mode(const oracle::Scenario& scenario, std::uint64_t s
 
 class Hunter {
  public:
-  Hunter(std::uint64_t seed, std::uint64_t most_runs) : seed_(seed * seeds_of_a_hunt), most_runs_(most_runs) {}
+  using Attempt = Catch (*)(const oracle::Scenario&, std::uint64_t seed, std::uint64_t effort);
 
-  Catch among_cases() && {
-    for (const std::vector<Workload> cases = built_in_cases(); goes_on(); ++seed_) {
+  explicit Hunter(const Effort& effort)
+      : seed_(effort.seed * seeds_of_a_hunt), most_runs_(effort.runs), shrinks_(effort.shrinks) {}
+
+  Catch among_cases(std::string_view only) && {
+    std::vector<Workload> cases = built_in_cases();
+    std::erase_if(cases, [&](const Workload& each) { return only.empty() ? each.is_small : each.name != only; });
+    for (; goes_on(); ++seed_) {
       for (const Workload& workload : cases) {
-        if (goes_on() && !workload.is_small && workload.cost <= runs_for_each_case) add(catch_in(examine(workload, {.seed = seed_, .runs = runs_for_each_case, .shrinks = false})));
+        const std::uint64_t runs = std::min(only.empty() ? runs_for_each_case : runs_for_an_only_case, most_runs_ - total_.runs);
+        if (add(catch_in(examine(workload, {.seed = seed_, .runs = runs, .shrinks = shrinks_}))) || !goes_on()) break;
       }
     }
     return std::move(total_);
   }
 
-  Catch among_generated() && {
+  Catch among_generated(Attempt trial) && {
     for (; goes_on(); ++seed_) {
       const oracle::Scenario scenario = generate::generate(seed_);
-      for (const Attempt trial : {generated_in_seeded_mode, generated_in_internals_mode}) {
-        if (goes_on() && add(trial(scenario, seed_, 1))) shrink(scenario, trial);
-      }
+      if (!add(trial(scenario, seed_, 1))) continue;
+      if (shrinks_) shrink(scenario, trial);
+      total_.failure->command.clear();
     }
     return std::move(total_);
   }
 
  private:
-  using Attempt = Catch (*)(const oracle::Scenario&, std::uint64_t seed, std::uint64_t effort);
-
   bool goes_on() const { return !total_.failure && total_.runs < most_runs_; }
 
   bool add(Catch more) {
@@ -76,19 +82,19 @@ class Hunter {
     });
     failure.searched.runs = total_.runs;
     failure.searched.statements_before_shrinking = oracle::count_statements(scenario);
-    failure.command.clear();
   }
 
   std::uint64_t seed_;
   std::uint64_t most_runs_;
+  bool shrinks_;
   Catch total_;
 };
 
 }  // namespace
 
-Catch hunt(CheckSet check_set, std::uint64_t seed, std::uint64_t most_runs) {
-  Hunter hunter(seed, most_runs);
-  return check_set == CheckSet::cases ? std::move(hunter).among_cases() : std::move(hunter).among_generated();
+Catch hunt(CheckSet check_set, std::string_view only_case, const Effort& effort) {
+  if (check_set == CheckSet::cases) return Hunter(effort).among_cases(only_case);
+  return Hunter(effort).among_generated(check_set == CheckSet::seeded ? generated_in_seeded_mode : generated_in_internals_mode);
 }
 
 }  // namespace twinrun::internals

@@ -9,6 +9,7 @@
 #include <twinrun/backend/faults.hpp>
 #include <twinrun/reports/results.hpp>
 
+#include "../examine.hpp"
 #include "../stage.hpp"
 
 namespace twinrun::internals {
@@ -16,7 +17,8 @@ namespace twinrun::internals {
 /// What a hunt runs. No check in it knows which fault is on.
 enum class CheckSet : std::uint8_t {
   cases,      ///< The sampled built-in cases, in turn.
-  generated,  ///< Generated scenarios alone, in seeded mode and in internals mode.
+  seeded,     ///< Generated scenarios in seeded mode.
+  generated,  ///< Generated scenarios in internals mode.
 };
 
 struct Mutant {
@@ -24,6 +26,7 @@ struct Mutant {
   std::string_view name;
   CheckSet check_set;
   std::string_view description;
+  std::string_view only_case{};  ///< Of `cases`: the one that leads to its fault.
 };
 
 std::span<const Mutant> mutants();
@@ -45,7 +48,7 @@ struct Catch {
   std::optional<reports::Failure> failure;
 };
 
-/// Stops at the first failure, or after about `most_runs` executions.
-Catch hunt(CheckSet check_set, std::uint64_t seed, std::uint64_t most_runs);
+/// Stops at the first failure, or after about `effort.runs` executions. With no `only_case`, all cases take part.
+Catch hunt(CheckSet check_set, std::string_view only_case, const Effort& effort);
 
 }  // namespace twinrun::internals

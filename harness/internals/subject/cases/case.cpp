@@ -5,16 +5,42 @@
 #include <utility>
 
 #include <twinrun/backend/handoff.hpp>
+#include <twinrun/backend/random.hpp>
 #include <twinrun/launch/execute.hpp>
 #include <twinrun/time.hpp>
 
 namespace twinrun::internals {
 
+namespace {
+
+class Dice final : public detail::Strategy {
+ public:
+  std::size_t pick(const detail::World& world) override { return random_.below(world.enabled().size()); }
+  std::size_t choose(const detail::World&, const detail::Choice& choice) override { return random_.below(choice.options); }
+
+ private:
+  detail::Random random_{detail::second_build::draw()};
+};
+
+}  // namespace
+
+detail::Ending execute(const Setup& setup, detail::Settings settings, detail::FunctionRef<void()> body) {
+  std::optional<Dice> dice;
+  settings.workers = setup.workers;
+  if (under_a_seed(setup) && !settings.seeded.strategy) {
+    settings.seeded.strategy = &dice.emplace();
+    settings.seeded.traced = true;
+  }
+  if (setup.mode == Setup::Mode::seeded_and_migrating) settings.seeded.migration_seed = detail::second_build::draw();
+  services::begin_audit();
+  return launch::execute(setup.runtime, settings, body);
+}
+
 void run_to_verdict(const Case& chosen, const Setup& setup) {
+  if (chosen.main) return chosen.main(setup);
   Outside outside;
-  const detail::Settings settings{
-      .workers = setup.workers, .domains = chosen.domains, .fixed_stacks = chosen.fixed_stacks};
-  const trace::Execution ended = launch::execute(setup.runtime, settings, [&] { chosen.program(outside); }).execution;
+  const detail::Settings settings{.domains = chosen.domains, .fixed_stacks = chosen.fixed_stacks};
+  const trace::Execution ended = execute(setup, settings, [&] { chosen.program(outside); }).execution;
   if (ended.outcome.verdict == chosen.verdict) return;
   std::string message = "the verdict must be ";
   message.append(to_string(chosen.verdict)).append(", but is ").append(to_string(ended.outcome.verdict));
@@ -66,6 +92,11 @@ void beside_distant_timer(detail::FunctionRef<void()> body) {
     require(!services::is_time_patient() || now() - before < 500ms, "no thread sleeps through what it should serve");
     distant.cancel();
   });
+}
+
+std::shared_ptr<void> at_destruction(std::function<void()> last_words) {
+  static char anything = 0;
+  return {&anything, [last_words = std::move(last_words)](void*) { last_words(); }};
 }
 
 void let_others_settle() { std::ignore = sleep(10ms); }

@@ -4,13 +4,16 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
 
+#include <twinrun/core/run.hpp>
 #include <twinrun/platform/sync.hpp>
 #include <twinrun/scope.hpp>
 #include <twinrun/verdict.hpp>
@@ -53,29 +56,49 @@ class Score {
   int value_ = 0;
 };
 
-// Which setups a case needs.
-inline bool on_any(const Setup&) { return true; }
+/// An effect.
+struct Ask {
+  using Answer = int;
+};
+
+// Which setups a case needs. Most need free mode.
+inline bool in_any_mode(const Setup&) { return true; }
+inline bool under_a_seed(const Setup& setup) { return setup.mode != Setup::Mode::free; }
+inline bool on_any(const Setup& setup) { return !under_a_seed(setup); }
 /// A task may block its whole thread.
-inline bool on_two_threads(const Setup& setup) { return setup.workers >= 2; }
+inline bool on_two_threads(const Setup& setup) { return on_any(setup) && setup.workers >= 2; }
 /// A second worker would make up for the first one's unfairness.
 inline bool on_one_worker(const Setup& setup) { return setup.workers == 1; }
 inline bool on_shipped_sizes(const Setup& setup) { return setup.sizes == Setup::Sizes::shipped; }
-inline bool on_patient_clock(const Setup& setup) { return setup.timers == detail::Timers::patient; }
+inline bool on_patient_clock(const Setup& setup) { return on_any(setup) && setup.timers == detail::Timers::patient; }
+inline bool on_p1(const Setup& setup) { return on_any(setup) && setup.runtime == Runtime::p1; }
+inline bool on_p2(const Setup& setup) { return on_any(setup) && setup.runtime == Runtime::p2; }
+
+/// The cost of a case in which the schedule hardly matters: of a thousand runs, it gets about two in each setup.
+inline constexpr unsigned twice_in_each = 40;
 
 struct Case {
   std::string_view name;
-  void (*program)(Outside&);
+  void (*program)(Outside&) = nullptr;  ///< The first task of a run.
   bool (*suits)(const Setup&) = on_any;
   unsigned cost = 1;
   unsigned domains = 1;
   std::optional<std::size_t> fixed_stacks{};
   Verdict verdict = Verdict::pass;
+  void (*main)(const Setup&) = nullptr;  ///< In place of `program`, for a case that makes its runs itself.
+  bool may_leak = false;
 };
 
 std::span<const Case> budget_cases();
+std::span<const Case> effect_cases();
+std::span<const Case> ending_cases();
+std::span<const Case> footprint_cases();
+std::span<const Case> misuse_cases();
 std::span<const Case> primitive_cases();
 std::span<const Case> queue_cases();
+std::span<const Case> shortage_cases();
 std::span<const Case> socket_cases();
+std::span<const Case> task_cases();
 std::span<const Case> thread_cases();
 std::span<const Case> waking_cases();
 /// Those with few enough schedules to try them all.
@@ -83,6 +106,18 @@ std::span<const Case> small_cases();
 
 /// Fails the run unless the case ends as it must.
 void run_to_verdict(const Case& chosen, const Setup& setup);
+/// One run, whose workers and mode are those of `setup`. A seeded one is random, unless `settings` has a strategy.
+detail::Ending execute(const Setup& setup, detail::Settings settings, detail::FunctionRef<void()> body);
+
+/// Whether `body` throws an `Exception`.
+template <class Exception = Panic>
+bool throws(detail::FunctionRef<void()> body) try {
+  body();
+  return false;
+} catch (const Exception&) {
+  return true;
+}
+
 /// Fails the run unless `holds`. `promise` is the rule's name.
 void require(bool holds, std::string_view promise);
 
@@ -105,5 +140,14 @@ void beside_distant_timer(detail::FunctionRef<void()> body);
 void let_others_settle();
 /// How often the run has given the pages of stacks back to the system.
 int count_releases_of_pages();
+
+/// What the system can be made to run out of. The last is refused only once.
+enum class Resource : std::uint8_t { threads, mappings, pollers_descriptors, watches, uninterrupted_reads };
+/// From now on the system grants only so many more, or with no number any amount.
+void ration(Resource resource, std::optional<int> left);
+/// Runs the handler of SIGUSR1 or SIGUSR2 on this thread.
+void raise_user_signal(int signal);
+/// An object that calls `last_words` as it is destroyed.
+std::shared_ptr<void> at_destruction(std::function<void()> last_words);
 
 }  // namespace twinrun::internals

@@ -1,11 +1,13 @@
 // Cases for what the primitives promise and no scenario can see: the order that they give to plain memory, when they may
 // be destroyed, and that no waiter starves.
 #include <array>
+#include <csignal>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <tuple>
 
+#include <twinrun/core/task_record.hpp>
 #include <twinrun/twinrun.hpp>
 
 #include "case.hpp"
@@ -168,7 +170,7 @@ void latch_and_barrier(Outside&) {
 }
 
 void contended_lazy(Outside&) {
-  const bool first_attempt_fails = pick(2) == 1;
+  const bool first_attempt_fails = choose(2) == 1;
   int attempts = 0;
   const Lazy<std::string> word([&] {
     const int attempt = ++attempts;
@@ -191,6 +193,105 @@ void contended_lazy(Outside&) {
   require(attempts == (first_attempt_fails ? 2 : 1), "a Lazy is made once");
 }
 
+/// The value of a Lazy ends before those that its initialiser used.
+void lazy_values_of_seeded_runs(const Setup& setup) {
+  std::string order;
+  const auto noting = [&](char letter) { return at_destruction([&order, letter] { order += letter; }); };
+  detail::LazyCell inner({});
+  detail::LazyCell outer({});
+  const auto make_outer = [&] { return inner.get([&] { return noting('i'); }, {}), noting('o'); };
+  for (int run = 0; run < 2; ++run) {
+    execute(setup, {}, [&] {
+      outer.get(make_outer, {}), outer.get(make_outer, {});
+      detail::LazyCell({}).get([&] { return noting('l'); }, {});
+    });
+  }
+  require(order == "loiloi", "a seeded run has its own value of each Lazy, and ends them latest first");
+}
+
+void edges_of_a_latch(Outside&) {
+  require(Latch(0).try_wait(), "a latch with a count of 0 is open");
+  Latch latch(2);
+  latch.count_down(0);
+  require(throws([&] { latch.count_down(3); }), "a latch is not counted down below zero");
+  latch.count_down();
+  require(!timeout(20us, [&] { return latch.wait(); }), "a latch is shut until its count is 0");
+  latch.count_down();
+  latch.count_down(0);
+  require(latch.wait().has_value(), "a latch opens at 0");
+}
+
+/// The cancellation may come before the arrival, during the wait, or just as the round ends.
+void cancelled_at_a_barrier(Outside&) {
+  Barrier phase(2);
+  Score passed;
+  Score last;
+  const auto arrive = [&] {
+    const Result<bool> was_last = phase.arrive_and_wait();
+    passed.add(was_last.has_value());
+    last.add(was_last.value_or(false));
+  };
+  with_scope([&](Scope& scope) {
+    const TaskHandle first = start(scope, {.name = "impatient"}, arrive);
+    start(scope, {.name = "patient"}, arrive);
+    yield();
+    first.cancel();
+    first.wait();
+    if (last.get() == 0 && passed.get() == 0) arrive();
+  });
+  require(passed.get() == 2 && last.get() == 1, "a task that gives up at a barrier is not counted");
+  with_scope([&](Scope& scope) {
+    start(scope, {.name = "stayer"}, arrive);
+    start(scope, {.name = "leaver"}, [&] { phase.arrive_and_drop(); }).cancel();
+  });
+  require(phase.arrive_and_wait() == true, "a task that leaves a barrier is counted no more");
+  phase.arrive_and_drop();
+  require(throws([&] { phase.arrive_and_drop(); }) && throws([&] { std::ignore = phase.arrive_and_wait(); }),
+          "nobody comes to a barrier that all have left");
+}
+
+void arms_of_a_select(Outside&) {
+  const auto first = channel<int>(1);
+  const auto second = channel<int>(1);
+  std::string taken;
+  const auto take = [&](char arm) { return [&taken, arm](auto...) { taken += arm; }; };
+  select(after(9ms, take('x')), after(1ms, take('a')), after(5ms, take('y')), on_recv(first.second, take('z'))).value();
+  select(after(0ms, take('x')), otherwise(take('b')), on_recv(first.second, take('y'))).value();
+  together({{"selector", [&] { select(on_recv(second.second, take('x')), on_recv(first.second, take('c')), on_recv(first.second, take('c'))).value(); }},
+            {"closer", [&] { first.first.close(); }}});
+  require(taken == "abc", "a select takes a ready arm, or else its default, or else its shortest timer");
+
+  second.first.close();
+  for (int round = 0; round < 40; ++round) select(on_recv(first.second, take('1')), on_recv(second.second, take('2'))).value();
+  require(taken.contains('1') && taken.contains('2'), "a select takes each of its ready arms sometimes");
+}
+
+/// A value in the buffer holds the end of a channel on which its sender awaits a reply.
+void buffer_goes_with_last_receiver(Outside&) {
+  auto requests = channel<Sender<int>>(1);
+  auto replies = channel<int>(0);
+  requests.first.send(std::move(replies.first)).value();
+  together({{"client", [&] { require(!replies.second.recv(), "a request that nobody can receive is destroyed"); }},
+            {"server", [&] { requests.second = {}; }}});
+}
+
+void signals_reach_a_listener(Outside& outside) {
+  const auto listener = std::shared_ptr<SignalListener>(new SignalListener{SIGUSR1, SIGUSR2});
+  require(!timeout(20us, [&] { return listener->wait(); }), "a wait for a signal can be cancelled");
+  for (const int signal : {SIGUSR2, SIGUSR1, SIGUSR2}) raise_user_signal(signal);
+  require(listener->wait() == SIGUSR2, "the signal that has been pending for longest comes first");
+  require(listener->wait().value() + listener->wait().value() == SIGUSR1 + SIGUSR2, "each signal is taken once");
+
+  const auto raise_twice = [listener] { raise_user_signal(SIGUSR1), raise_user_signal(SIGUSR1); };
+  const auto wait = [&] { require(listener->wait() == SIGUSR1, "a signal ends a wait"); };
+  const auto never = [](effects::Suspend&) { require(false, "a wait for a signal performs no effect"); };
+  if (!detail::this_record().controller) outside.start(raise_twice);
+  handle<effects::Suspend>(never, [&] {
+    together({{"first", wait}, {"second", wait}, {"raiser", [&] { detail::this_record().controller ? raise_twice() : void(); }}});
+  });
+  require(!timeout(20us, [&] { return listener->wait(); }), "each signal is taken once");
+}
+
 constexpr auto listed_primitive_cases = std::to_array<Case>({
     {"contended_locks", contended_locks},
     {"readers_and_writers", readers_and_writers},
@@ -199,9 +300,15 @@ constexpr auto listed_primitive_cases = std::to_array<Case>({
     {"channel_ends", channel_ends},
     {"last_receiver_goes", last_receiver_goes},
     {"results_and_handles", results_and_handles},
-    {"failing_siblings", failing_siblings, on_any, 2},
-    {"latch_and_barrier", latch_and_barrier, on_any, 2},
-    {"contended_lazy", contended_lazy},
+    {"failing_siblings", failing_siblings, in_any_mode, 2},
+    {"latch_and_barrier", latch_and_barrier, in_any_mode, 2},
+    {"contended_lazy", contended_lazy, in_any_mode},
+    {.name = "lazy_values_of_seeded_runs", .suits = under_a_seed, .cost = 200, .main = lazy_values_of_seeded_runs},
+    {"edges_of_a_latch", edges_of_a_latch, in_any_mode, twice_in_each},
+    {"cancelled_at_a_barrier", cancelled_at_a_barrier, in_any_mode, 4},
+    {"arms_of_a_select", arms_of_a_select, in_any_mode, twice_in_each},
+    {"buffer_goes_with_last_receiver", buffer_goes_with_last_receiver, in_any_mode, 10},
+    {"signals_reach_a_listener", signals_reach_a_listener, in_any_mode, 5},
 });
 
 }  // namespace

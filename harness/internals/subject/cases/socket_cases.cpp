@@ -1,4 +1,5 @@
 // Cases for the poller and real sockets. Epoll and the sockets are the kernel's own.
+#include <fcntl.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -148,10 +149,11 @@ void socket_listener(Outside&) {
 /// While a task waits for a descriptor, another thread may still make it ready, so the run is not deadlocked.
 void descriptor_of_outside_thread(Outside& outside) {
   const int event = eventfd(0, EFD_NONBLOCK);
-  outside.start([event] { eventfd_write(event, 1); });
+  outside.start([copy = fcntl(event, F_DUPFD_CLOEXEC, 0)] { eventfd_write(copy, 1), close(copy); });
   net::wait_readable(event).value();
   eventfd_t count = 0;
   require(eventfd_read(event, &count) == 0, "a wait for a descriptor ends when it is ready");
+  close(event);
 }
 
 /// Once nothing waits for a descriptor any more, a deadlock is found as before.

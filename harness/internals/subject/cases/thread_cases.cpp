@@ -126,12 +126,12 @@ void runs_share_a_global(Outside& outside) {
 
 constexpr auto listed_thread_cases = std::to_array<Case>({
     {"blocking_calls_meet", blocking_calls_meet, on_any, 2},
-    {.name = "blocking_call_fails", .program = blocking_call_fails, .cost = 2, .verdict = Verdict::deadlock},
+    {.name = "blocking_call_fails", .program = blocking_call_fails, .suits = in_any_mode, .cost = 4, .verdict = Verdict::deadlock},
     {"blocking_call_is_abandoned", blocking_call_is_abandoned, on_any, 2},
     {"second_thread_starts", second_thread_starts, on_one_worker, 2},
-    {"parallel_callers", parallel_callers, on_any, 2},
-    {"parallel_within_parallel", parallel_within_parallel, on_any, 2},
-    {.name = "parallel_pieces_fail", .program = parallel_pieces_fail, .cost = 2, .verdict = Verdict::deadlock},
+    {"parallel_callers", parallel_callers, in_any_mode, 2},
+    {"parallel_within_parallel", parallel_within_parallel, in_any_mode, 2},
+    {.name = "parallel_pieces_fail", .program = parallel_pieces_fail, .suits = in_any_mode, .cost = 3, .verdict = Verdict::deadlock},
     {"parallel_pieces_meet", parallel_pieces_meet, on_two_threads, 4},
     {"runs_share_a_global", runs_share_a_global},
 });

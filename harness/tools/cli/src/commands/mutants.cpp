@@ -12,7 +12,7 @@ int mutants_command(const Arguments& arguments, Console& console) {
   for (const std::string& name : arguments.words) application::require_among(known, name, "mutant");
   const application::Campaign campaign =
       run_all(application::mutant_pieces(arguments.words.empty() ? known : arguments.words, arguments.seed.value_or(0),
-                                         context),
+                                         /*shrinks=*/true, context),
               context, console);
   console.show(campaign.report.mutants);
   return conclude(campaign, console);

@@ -1,0 +1,163 @@
+// Cases for the verdicts, and for how a run is cleaned up after one.
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+constexpr std::string_view ends_in_its_verdict = "a run ends as its program must";
+using Lines = std::vector<std::string>;
+
+void first_task_fails(const Setup& setup) {
+  const auto fail = [] { throw std::runtime_error("on purpose"); };
+  Lines streamed;
+  const detail::Ending ending = execute(setup, {.on_line = [&](std::string_view line) { streamed.emplace_back(line); }}, [&] {
+    together({{"first", [] { print("hello"); }}, {"second", [] { print("hello"); }}});
+    together({{"first", fail}, {"second", fail}});
+  });
+  const trace::Execution& ended = ending.execution;
+  require(ended.outcome == trace::Outcome{Verdict::panic, {"hello", "hello"}} && streamed == ended.outcome.output, ends_in_its_verdict);
+  require(ending.failure && ended.message == "on purpose" && ended.other_failures == Lines{"on purpose"} && other_failures().size() == 1,
+          "a run gives its first failure, and those beside it");
+  require(execute(setup, {}, [] {}).execution.outcome.verdict == Verdict::pass && other_failures().empty(), ends_in_its_verdict);
+}
+
+void deadlock_is_described(const Setup& setup) {
+  const trace::Execution ended = execute(setup, {}, [] {
+    RawMutex mutex;
+    RawRwLock shared;
+    print("before");
+    mutex.lock().value();
+    shared.lock().value();
+    together({{"locker", [&] { std::ignore = mutex.lock(), print("after"); }}, {"reader", [&] { std::ignore = shared.read_lock(); }}});
+  }).execution;
+  require(ended.outcome == trace::Outcome{Verdict::deadlock, {"before"}}, ends_in_its_verdict);
+  require(ended.waiting.size() == 3 && std::ranges::none_of(ended.waiting, [](const trace::Waiting& each) { return each.holders.empty(); }),
+          "a deadlock says whom each task waits for");
+}
+
+/// Runs a deadlock, after whose verdict one task does `go_on`. Returns whether that task's frames were unwound.
+bool is_unwound(const Setup& setup, const std::function<void()>& go_on) {
+  bool unwound = false;
+  const auto wait_and_go_on = [&] {
+    const auto last_words = at_destruction([&] { unwound = true; });
+    std::ignore = shield([] { return Semaphore(0).acquire(); });
+    go_on();
+  };
+  const detail::Ending ending = execute(setup, {}, [&] { together({{"stubborn", wait_and_go_on}}); });
+  require(ending.execution.outcome.verdict == Verdict::deadlock, ends_in_its_verdict);
+  return unwound;
+}
+
+void waiters_are_unwound(const Setup& setup) {
+  const auto suspend_with_joiner = [] {
+    with_scope([](Scope& scope) { start(scope, {.name = "suspended"}, [] { suspend(); }).wait(); });
+  };
+  const auto join_itself = [] { this_task().wait(); };
+  const auto wait_under_new_shield = [] { require(!shield([] { return sleep(1h); }), "after a verdict no shield holds"); };
+  const auto ask_server = [] { serve<Ask>([](Ask&) { return 0; }, [] { perform(Ask()); }); };
+  const std::array<std::function<void()>, 4> ways = {suspend_with_joiner, join_itself, wait_under_new_shield, ask_server};
+  require(is_unwound(setup, ways.at(pick(ways.size()))), "after a verdict, a task that waits is unwound");
+}
+
+/// The task that is woken finds the mutex held for good.
+void condition_waiter_is_unwound(const Setup& setup) {
+  const detail::Ending ending = execute(setup, {}, [] {
+    Mutex<int> mutex;
+    Condvar condition;
+    Semaphore locked(0);
+    const auto wait = [&] {
+      auto held = mutex.lock().value();
+      locked.release();
+      std::ignore = condition.wait(held);
+    };
+    with_scope([&](Scope& scope) {
+      const TaskHandle waiter = start(scope, {.name = "waiter"}, wait);
+      locked.acquire().value();
+      const auto held = mutex.lock().value();
+      condition.notify_one();
+      waiter.wait();
+    });
+  });
+  require(ending.execution.outcome.verdict == Verdict::deadlock, ends_in_its_verdict);
+}
+
+void spinners_are_unwound(const Setup& setup) {
+  for (const auto turn : {+[] { yield(); }, +[] { std::ignore = cancelled(); }, +[] { together({{"child", [] {}}}); }}) {
+    const auto spin = [turn] {
+      while (true) turn();
+    };
+    require(is_unwound(setup, spin), "after a verdict, a task that goes on and on is unwound");
+  }
+}
+
+/// It catches everything, within a scope that has a child and a timeout that is armed.
+void frames_are_dropped(const Setup& setup) {
+  const auto catch_everything = []() -> Result<> {
+    while (true) std::ignore = throws<detail::Unwind>([] { yield(); });
+  };
+  const auto nest = [&] {
+    with_scope([&](Scope& scope) {
+      start(scope, {.name = "child"}, [] { suspend(); });
+      std::ignore = timeout(1h, catch_everything);
+    });
+  };
+  require(!is_unwound(setup, nest), "a task that cannot be unwound is ended all the same");
+}
+
+void limits_of_a_seeded_run(const Setup& setup) {
+  const auto tick = [] {
+    while (sleep(1ms)) print("tick");
+  };
+  const auto spawn_on = [] {
+    while (!cancelled()) together({{"child", [] {}}});
+  };
+  const auto beside_a_cycle = [](void (*go_on)()) {
+    RawMutex mutex;
+    mutex.lock().value();
+    with_scope([&](Scope& scope) {
+      start(scope, {.name = "busy"}, go_on);
+      start(scope, {.name = "locker"}, [&] { std::ignore = mutex.lock(); }).wait();
+    });
+  };
+  const detail::Settings few_steps{.seeded = {.step_limit = 60}};
+  const detail::Settings few_tasks{.seeded = {.task_limit = 12}};
+  const auto ends_in = [&](Verdict verdict, const detail::Settings& settings, detail::FunctionRef<void()> body) {
+    const trace::Execution ended = execute(setup, settings, body).execution;
+    require(ended.outcome == trace::Outcome{verdict} && ended.endless == (verdict != Verdict::inconclusive) &&
+                ended.message.empty() == ended.endless && ended.waiting.empty() == (verdict != Verdict::deadlock), ends_in_its_verdict);
+    return ended;
+  };
+  ends_in(Verdict::livelock, few_steps, tick);
+  ends_in(Verdict::deadlock, few_steps, [&] { beside_a_cycle(tick); });
+  ends_in(Verdict::inconclusive, few_tasks, spawn_on);
+  ends_in(Verdict::deadlock, few_tasks, [&] { beside_a_cycle(spawn_on); });
+  ends_in(Verdict::inconclusive, {.seeded = few_tasks.seeded, .for_oracle = true}, [&] { beside_a_cycle(spawn_on); });
+  const auto beside_a_waiter = [&] { together({{"busy", tick}, {"waiter", [] { std::ignore = Semaphore(0).acquire(); }}}); };
+  require(!ends_in(Verdict::livelock, few_steps, beside_a_waiter).remark.empty(), "a livelock names the tasks that have long waited");
+}
+
+constexpr auto listed_ending_cases = std::to_array<Case>({
+    {.name = "first_task_fails", .cost = 10, .main = first_task_fails},
+    {.name = "deadlock_is_described", .suits = in_any_mode, .cost = 20, .main = deadlock_is_described},
+    {.name = "waiters_are_unwound", .suits = in_any_mode, .cost = 5, .main = waiters_are_unwound},
+    {.name = "condition_waiter_is_unwound", .suits = in_any_mode, .cost = 20, .main = condition_waiter_is_unwound},
+    {.name = "spinners_are_unwound", .suits = in_any_mode, .cost = 80, .main = spinners_are_unwound},
+    {.name = "frames_are_dropped", .suits = on_one_worker, .cost = 500, .main = frames_are_dropped, .may_leak = true},
+    {.name = "limits_of_a_seeded_run", .suits = under_a_seed, .cost = 200, .main = limits_of_a_seeded_run},
+});
+
+}  // namespace
+
+std::span<const Case> ending_cases() { return listed_ending_cases; }
+
+}  // namespace twinrun::internals

@@ -1,0 +1,128 @@
+// Cases in which the system refuses something. That is an error of one call, and the run goes on.
+#include <array>
+#include <optional>
+#include <stdexcept>
+#include <system_error>
+#include <tuple>
+#include <vector>
+
+#include <twinrun/net.hpp>
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+constexpr std::string_view shortage_is_an_error = "a shortage is an error of the call that meets it";
+
+bool is_short(detail::FunctionRef<void()> body) { return throws<std::system_error>(body); }
+
+void run_lacks_threads(const Setup& setup) {
+  // P2's first worker is the calling thread.
+  ration(Resource::threads, setup.runtime == Runtime::p2 ? setup.workers - 2 : 0);
+  require(is_short([&] { execute(setup, {}, [] { require(false, "a run that cannot start runs nothing"); }); }), shortage_is_an_error);
+}
+
+/// On P1 the spawn fails, and on P2 the task.
+void task_lacks_a_stack(Outside&) {
+  const TaskOptions unusual{.name = "unusual", .stack_size = 32 << 10};
+  ration(Resource::mappings, 0);
+  const auto never_runs = [last_words = at_destruction([] { std::ignore = throws([] { yield(); }); })] { require(false, "a task with no stack does not run"); };
+  require(is_short([&] { with_scope([&](Scope& scope) { start(scope, unusual, never_runs); }); }), shortage_is_an_error);
+  const auto ask = [] { require(throws([] { perform(Ask()); }), "nobody waits for a server that could not start"); };
+  require(is_short([&] { serve<Ask>(unusual, [](Ask&) { return 0; }, ask); }), shortage_is_an_error);
+  ration(Resource::mappings, std::nullopt);
+  with_scope([&](Scope& scope) { start(scope, unusual, [] {}); });
+}
+
+void task_lacks_a_thread(Outside&) {
+  together({{"first", [] {}}, {"second", [] {}}});
+  ration(Resource::threads, 0);
+  require(is_short([] { together({{"third", [] {}}}); }), shortage_is_an_error);
+  // The failed spawn has left nothing that counts as alive.
+  suspend();
+}
+
+void seeded_run_lacks_threads(Outside&) {
+  ration(Resource::threads, 0);
+  for (int turn = 0; turn < 20; ++turn) together({{"child", [] {}}});
+}
+
+void fixed_stacks_run_out(Outside&) {
+  struct Immovable {
+    Immovable() = default;
+    Immovable(const Immovable&) { throw std::runtime_error("on purpose"); }
+    void operator()() const {}
+  };
+  for (int round = 0; round < 2; ++round) {
+    with_scope([](Scope& scope) {
+      require(throws<std::runtime_error>([&] { scope.spawn(Immovable()); }), "a spawn throws what moving its body does");
+      require(throws([&] { start(scope, {.stack_size = 2 << 20}, [] {}); }), "no task has more than a fixed stack");
+      const TaskHandle only = start(scope, {.name = "only", .stack_size = 1 << 20}, [] { suspend(); });
+      require(is_short([&] { start(scope, {}, [] {}); }), shortage_is_an_error);
+      resume(only);
+    });
+  }
+}
+
+/// Two spawners want the last stack.
+void race_for_a_fixed_stack(Outside&) {
+  Score started;
+  with_scope([&](Scope& outer) {
+    Semaphore tried(0);
+    const auto spawn = [&] {
+      std::ignore = is_short([&] { start(outer, {.name = "winner"}, [&] { started.add(), std::ignore = sleep(1h); }); });
+      tried.release();
+      std::ignore = sleep(1h);
+    };
+    with_scope([&](Scope& inner) {
+      start(inner, {.name = "first"}, spawn);
+      start(inner, {.name = "second"}, spawn);
+      tried.acquire(2).value();
+      outer.cancel();
+    });
+  });
+  require(started.get() == 1, "a run has no more tasks than fixed stacks");
+}
+
+void blocking_pool_lacks_threads(Outside&) {
+  const auto call = [] { require(blocking([] { return 7; }) == 7, "blocking calls queue for the threads that there are"); };
+  ration(Resource::threads, 0);
+  require(is_short(call), shortage_is_an_error);
+  ration(Resource::threads, 1);
+  together({{"first", call}, {"second", call}, {"third", call}});
+}
+
+void poller_lacks_descriptors(Outside&) {
+  for (const int left : {0, 1}) {
+    ration(Resource::pollers_descriptors, left);
+    require(net::UnixStream::pair().error() == std::errc::too_many_files_open, shortage_is_an_error);
+  }
+  ration(Resource::pollers_descriptors, std::nullopt);
+  const auto ends = net::UnixStream::pair().value();
+  std::array<char, 1> byte{};
+  ration(Resource::watches, 0);
+  require(ends.first.read(byte).error() == std::errc::no_space_on_device, shortage_is_an_error);
+  ration(Resource::watches, std::nullopt);
+  ration(Resource::uninterrupted_reads, 0);
+  together({{"reader", [&] { require(ends.first.read(byte) == 1, "a call that a signal interrupts is made again"); }},
+            {"writer", [&] { ends.second.write("a").value(); }}});
+}
+
+constexpr auto listed_shortage_cases = std::to_array<Case>({
+    {.name = "run_lacks_threads", .suits = on_two_threads, .cost = 10, .main = run_lacks_threads},
+    {"task_lacks_a_stack", task_lacks_a_stack, in_any_mode, 20},
+    {.name = "task_lacks_a_thread", .program = task_lacks_a_thread, .suits = on_p1, .cost = 10, .verdict = Verdict::deadlock},
+    {"seeded_run_lacks_threads", seeded_run_lacks_threads, [](const Setup& setup) { return setup.mode == Setup::Mode::seeded_and_migrating; }, 200},
+    {.name = "fixed_stacks_run_out", .program = fixed_stacks_run_out, .suits = in_any_mode, .cost = 10, .fixed_stacks = 2},
+    {.name = "race_for_a_fixed_stack", .program = race_for_a_fixed_stack, .suits = on_patient_clock, .cost = 5, .fixed_stacks = 4},
+    {"blocking_pool_lacks_threads", blocking_pool_lacks_threads, on_p2, 10},
+    {"poller_lacks_descriptors", poller_lacks_descriptors, on_any, 20},
+});
+
+}  // namespace
+
+std::span<const Case> shortage_cases() { return listed_shortage_cases; }
+
+}  // namespace twinrun::internals

@@ -1,0 +1,192 @@
+// Cases for what a task is given at its start, and what becomes of all that it has at its end.
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cfenv>
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <twinrun/core/task_record.hpp>
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+void options_of_a_task(Outside&) {
+  const auto check_domain = [](unsigned own) { return [own] { require(current_domain() == own, "a task is in its spawner's domain, unless its options say otherwise"); }; };
+  roam(1);
+  with_scope([&](Scope& scope) {
+    start(scope, {}, check_domain(1));
+    start(scope, {.domain = 0}, check_domain(0));
+    start(scope, {.name = "urgent", .priority = Priority::high, .stack_size = 64 << 10}, [] {
+      const detail::TaskRecord& self = detail::this_record();
+      require(self.origin.name == "urgent" && self.priority == Priority::high && self.stack_size == 64 << 10,
+              "a task has the options that it was spawned with");
+    });
+  });
+  std::set<std::size_t> drawn;
+  for (int draws = 0; draws < 24; ++draws) drawn.insert(random(1000));
+  require(drawn.size() > 12 && *drawn.rbegin() < 1000, "random numbers differ");
+}
+
+void rounding_mode_is_inherited(Outside&) {
+  for (const int mode : {FE_UPWARD, FE_TONEAREST}) {
+    std::fesetround(mode);
+    together({{"child", [mode] { require(std::fegetround() == mode, "a task starts with its spawner's rounding mode"); }}});
+  }
+}
+
+void large_and_aligned_jobs(Outside&) {
+  struct alignas(256) Aligned {
+    std::array<char, 256> bytes{};
+  };
+  with_scope([](Scope& scope) {
+    for (int made = 0; made < 3; ++made) {
+      scope.spawn([own = Aligned()] {
+        const volatile auto address = reinterpret_cast<std::uintptr_t>(&own);
+        require(address % alignof(Aligned) == 0, "what a task captures is aligned");
+      });
+    }
+  });
+}
+
+/// Each of these destructors takes a step, and the last uses another local.
+void order_of_a_tasks_end(Outside&) {
+  const TaskLocal<std::shared_ptr<void>> first;
+  const TaskLocal<std::shared_ptr<void>> second;
+  std::string order;
+  const auto noting = [&](char letter) { return at_destruction([&order, letter] { yield(), order += letter; }); };
+  with_scope([&](Scope& scope) {
+    scope.make<std::shared_ptr<void>>(noting('g'));
+    scope.make<std::shared_ptr<void>>(noting('f'));
+    auto task = scope.spawn({.name = "child"}, [&, captured = noting('a')] {
+      *first = at_destruction([&] { *second = noting('c'); });
+      *second = noting('b');
+      return noting('e');
+    });
+    task.wait();
+    order += 'd';
+    task = {};
+  });
+  require(order == "abcdefg", "a task's captures end before its locals, those before its join, and its result with its last handle");
+}
+
+void objects_of_a_scope(Outside&) {
+  Score ended;
+  with_scope([&](Scope& scope) {
+    const auto make = [&] { scope.make<std::shared_ptr<void>>(at_destruction([&] { ended.add(); })); };
+    together({{"first", make}, {"second", make}});
+    require(ended.get() == 0, "what a scope makes outlives its children");
+  });
+  require(ended.get() == 2, "what a scope makes ends with it");
+}
+
+std::string messages_of_others() {
+  std::string text;
+  for (const TaskPanic& other : other_failures()) text += other.message;
+  std::ranges::sort(text);
+  return text;
+}
+
+void failures_climb(Outside&) {
+  const auto fail = [](const char* message) { return [message] { throw std::runtime_error(message); }; };
+  const auto fail_twice = [&] { together({{"left", fail("a")}, {"right", fail("a")}}); };
+  require(throws<std::runtime_error>([&] { together({{"nested", fail_twice}, {"nested", fail_twice}}); }) &&
+              messages_of_others() == "aaa", "a scope keeps the failures of those below it");
+  with_scope([&](Scope& scope) {
+    const TaskHandle failing = start(scope, {.name = "joined"}, fail_twice);
+    require(failing.wait().has_value() && messages_of_others() == "a", "a join reports a failure and those beside it");
+  });
+  const auto rethrow_joined = [&] { with_scope([&](Scope& scope) { scope.spawn(fail_twice).join(); }); };
+  require(throws<std::runtime_error>([&] { together({{"joiner", rethrow_joined}}); }) && messages_of_others() == "a",
+          "a failure that a join rethrows keeps those beside it");
+  const auto fail_afresh = [&] { std::ignore = throws<std::runtime_error>(fail_twice), fail("b")(); };
+  require(throws<std::runtime_error>([&] { together({{"second thoughts", fail_afresh}}); }) && other_failures().empty(),
+          "a new failure does not inherit those beside an earlier one");
+}
+
+void result_of_a_cancelled_scope(Outside&) {
+  Semaphore never(0);
+  const auto wait_in_child = [&](Scope& inner) -> Result<> {
+    start(inner, {.name = "waiter"}, [&] { std::ignore = timeout(1h, [&] { return never.acquire(); }); });
+    return {};
+  };
+  const auto cancel_itself = [&](Scope& inner) { return inner.cancel(), wait_in_child(inner); };
+  const auto nested = [&](Scope& outer) -> Result<> {
+    start(outer, {.name = "middle"}, [&] { std::ignore = scope(wait_in_child); });
+    return {};
+  };
+  require(scope(cancel_itself).has_value(), "a scope that cancels itself keeps its result");
+  with_scope([&](Scope& outer) {
+    outer.cancel();
+    require(!scope(wait_in_child) && !scope(nested), "a scope whose child was interrupted from outside gives `cancelled`");
+    require(scope([](Scope&) { return Result<>(); }).has_value(), "a scope that nothing interrupted keeps its result");
+  });
+}
+
+void edges_of_waiting(Outside&) {
+  // A racing clock could jump to the end of time.
+  require(!services::is_time_patient() || !timeout(20us, [] { return sleep(std::chrono::nanoseconds::max()); }),
+          "the longest sleep ends only by cancellation");
+  Semaphore plenty(SIZE_MAX - 1);
+  plenty.release(2);
+  require(plenty.acquire(SIZE_MAX).has_value(), "permits do not overflow");
+
+  Waker waker;
+  const Waker successor = std::move(waker);
+  waker.wake();  // NOLINT(bugprone-use-after-move): it must do nothing
+  errno = EDOM;
+  successor.wake();
+  require(errno == EDOM, "a Waker leaves errno as it was");
+  suspend();
+}
+
+/// As a dump does it.
+void task_is_kept_switched_out(Outside&) {
+  Score turns;
+  Semaphore started(0);
+  with_scope([&](Scope& scope) {
+    const TaskHandle runner = start(scope, {.name = "runner"}, [&] {
+      started.release();
+      for (int turn = 0; turn < 6; ++turn) turns.add(), yield();
+      suspend();
+    });
+    started.acquire().value();
+    const auto look = [&] {
+      const int before = turns.get();
+      for (int pause = 0; pause < 8; ++pause) detail::sync::yield_thread();
+      require(turns.get() == before, "a task does not run while a dump reads its stack");
+    };
+    detail::Backend& backend = *detail::this_record().backend;
+    require(!backend.keep_switched_out(detail::this_record(), look), "a task that runs is not switched out");
+    for (int looks = 0; looks < 3; ++looks) backend.keep_switched_out(detail::record_of(runner), look), yield();
+    let_others_settle();
+    while (!backend.keep_switched_out(detail::record_of(runner), look)) yield();
+    resume(runner);
+  });
+}
+
+constexpr auto listed_task_cases = std::to_array<Case>({
+    {.name = "options_of_a_task", .program = options_of_a_task, .suits = in_any_mode, .cost = twice_in_each, .domains = 2},
+    {"rounding_mode_is_inherited", rounding_mode_is_inherited, in_any_mode, twice_in_each},
+    {"large_and_aligned_jobs", large_and_aligned_jobs, in_any_mode, twice_in_each},
+    {"order_of_a_tasks_end", order_of_a_tasks_end, in_any_mode, 10},
+    {"objects_of_a_scope", objects_of_a_scope, in_any_mode, 10},
+    {"failures_climb", failures_climb, in_any_mode, 20},
+    {"result_of_a_cancelled_scope", result_of_a_cancelled_scope, in_any_mode, 20},
+    {"edges_of_waiting", edges_of_waiting, in_any_mode, twice_in_each},
+    {"task_is_kept_switched_out", task_is_kept_switched_out, on_p2, 5},
+});
+
+}  // namespace
+
+std::span<const Case> task_cases() { return listed_task_cases; }
+
+}  // namespace twinrun::internals
