@@ -10,7 +10,7 @@ set(without_calls_GNU --param=tsan-instrument-func-entry-exit=0 -Wno-tsan -fsani
 set(without_calls_Clang -mllvm=-tsan-instrument-func-entry-exit=0 -mllvm=-tsan-instrument-read-before-write
     -fsanitize-coverage=trace-pc,no-prune)
 set(instrumentation -fsanitize=thread ${without_calls_${CMAKE_CXX_COMPILER_ID}} ${twinrun_instrument_any}
-    -O1 -g1 -fno-optimize-sibling-calls -fno-plt)
+    -O1 -g1 -D_GLIBCXX_ASSERTIONS -fno-optimize-sibling-calls -fno-plt)
 list(REMOVE_ITEM instrumentation -DTWINRUN_INSTRUMENTED)
 
 # The subject is the second build of the library, with the built-in cases. As objects, its parts take the place of the
@@ -32,14 +32,14 @@ target_compile_options(twinrun_cases PRIVATE ${instrumentation} -O0) # They run 
 target_sources(twinrun_subject PRIVATE $<TARGET_OBJECTS:twinrun_cases>)
 foreach(target IN ITEMS twinrun_cases twinrun_subject)
   target_compile_definitions(${target} PRIVATE TWINRUN_INTERNALS)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/shared/src)
   target_link_libraries(${target} PRIVATE twinrun_checks twinrun_strategies ${twinrun_context})
 endforeach()
 
-target_include_directories(twinrun_subject PRIVATE ${PROJECT_SOURCE_DIR}/shared/src)
 target_compile_options(twinrun_subject PRIVATE -O2) # For the tail calls of entry.cpp.
 
 # system_calls.cpp and entry.cpp say why these are wrapped.
-set(wrapped mmap munmap madvise mprotect mincore getrusage sched_setaffinity socket connect fcntl recv pthread_create
+set(wrapped mmap munmap madvise mprotect mincore getrusage sched_getaffinity sched_setaffinity socket connect fcntl recv pthread_create
     epoll_create1 epoll_ctl eventfd sigaction pthread_sigmask __tsan_atomic64_load __tsan_atomic64_store)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(twinrun_subject PRIVATE ${wrapped} LINKER:-z,now
@@ -59,7 +59,7 @@ add_executable(twinrun_internals_helper ${sources})
 target_include_directories(twinrun_internals_helper PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}
                            ${PROJECT_SOURCE_DIR}/p2_coroutine/src)
 target_link_libraries(twinrun_internals_helper PRIVATE twinrun_plain_engine twinrun_subject twinrun_checks
-                      twinrun_generate ${twinrun_context} fmt::fmt-header-only)
+                      twinrun_generate twinrun_storage ${twinrun_context} fmt::fmt-header-only)
 target_link_options(twinrun_internals_helper PRIVATE LINKER:-z,now)
 set_target_properties(twinrun_internals_helper PROPERTIES OUTPUT_NAME twinrun-internals
                                                           INSTALL_RPATH $ORIGIN/../libexec/twinrun)

@@ -6,8 +6,8 @@
 
 #include <twinrun/backend/schedulable.hpp>
 #include <twinrun/backend/timers.hpp>
-#include <twinrun/platform/second_build.hpp>
 #include <twinrun/platform/poller.hpp>
+#include <twinrun/platform/second_build.hpp>
 
 namespace twinrun::p2 {
 

@@ -60,7 +60,9 @@ class RingDeque {
  private:
   static constexpr std::int64_t most_slots = 1024;
 
-  std::atomic_ref<Coroutine*> slot(std::int64_t position) { return std::atomic_ref(slots_[position & (capacity() - 1)]); }
+  std::atomic_ref<Coroutine*> slot(std::int64_t position) {
+    return std::atomic_ref(slots_[position & (capacity() - 1)]);
+  }
 
   bool alone_ = false;
   sync::Atomic<std::int64_t> oldest_ = 0;

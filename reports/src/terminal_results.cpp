@@ -166,7 +166,8 @@ std::string to_text(const Report& report, Style style) {
                         report.transitions.size());
   }
   if (report.reach.lines != 0) {
-    text += fmt::format("      {:<12} {} of {} reached\n", "lines", grouped(report.reach.reached()), grouped(report.reach.lines));
+    text += fmt::format("      {:<12} {} of {} reached\n", "lines", grouped(report.reach.reached()),
+                        grouped(report.reach.lines));
   }
   if (report.changes) text += change_rows(*report.changes, paint);
   const GateDecision decision = decide(report);

@@ -118,7 +118,8 @@ reports::InternalsResult run_internals(const InternalsRequest& request, const Co
   if (!request.source.empty()) call.words.emplace_back("--stdin");
   if (!context.marks.empty()) call.words.insert(call.words.end(), {"--marks", context.marks});
   auto ended = call_helper(std::move(call), 1 + request.runs / runs_in_a_batch, request.subject, context, heartbeat);
-  if (ended && ended->exit_status == status_of_bad_input && !request.replay.empty()) throw InputError(first_error_of(*ended));
+  if (ended && ended->exit_status == status_of_bad_input && !request.replay.empty())
+    throw InputError(first_error_of(*ended));
   reports::InternalsResult result =
       ended ? answer_in<std::vector<reports::InternalsResult>>(*ended).at(0)
             : reports::InternalsResult{.status = reports::CheckStatus::failed, .failures = {ended.error()}};
@@ -155,7 +156,8 @@ Piece internals_piece(const std::string& name, const InternalsRequest& request, 
           }};
 }
 
-std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, bool shrinks, const Context& context) {
+std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, bool shrinks,
+                                 const Context& context) {
   std::vector<Piece> pieces = {mutant_piece(std::string(no_mutant), seed, shrinks, context)};
   for (const std::string& name : names) pieces.push_back(mutant_piece(name, seed, shrinks, context));
   return pieces;

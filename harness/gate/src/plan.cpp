@@ -19,6 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// In internals mode, a run of a scenario takes about so many times as long as one of a built-in case.
+constexpr std::uint64_t cost_of_a_scenario = 4;
+
 /// 32 bits, so that it is short to type and exact in any JSON reader.
 std::uint64_t seed_from(std::string_view name, std::uint64_t wave_seed = 0) {
   const std::uint64_t digest = reports::digest_of(name, reports::digest_of(std::to_string(wave_seed) + ' '));
@@ -83,7 +86,8 @@ class Planner {
     // A scenario that was saved because internals mode failed on it must go through that mode again.
     for (const application::Input& input : inputs) {
       const bool tests_twinrun = options_.paths.empty() ? is_regression(input) : !context_.mutant.empty();
-      if (wants("internals") && tests_twinrun && !input.is_replay) add_internals(input.name, fs::absolute(input.path));
+      if (wants("internals") && tests_twinrun && !input.is_replay)
+        add_internals(input.name, fs::absolute(input.path), profile_.internals_runs / cost_of_a_scenario);
     }
   }
 
@@ -110,12 +114,13 @@ class Planner {
     }
   }
 
-  void add_internals(const std::string& name, const std::string& subject) {
-    add(application::internals_piece(name, {subject, seed_from(name, plan_.seed), profile_.internals_runs}, context_));
+  void add_internals(const std::string& name, const std::string& subject, std::uint64_t runs) {
+    add(application::internals_piece(name, {subject, seed_from(name, plan_.seed), runs}, context_));
   }
 
   void add_internals_cases() {
-    for (const std::string& name : application::catalogue(context_).cases) add_internals(name, name);
+    for (const std::string& name : application::catalogue(context_).cases)
+      add_internals(name, name, profile_.internals_runs);
   }
 
   void add_mutants() {

@@ -9,6 +9,7 @@
 #include <twinrun/launch/runtimes.hpp>
 #include <twinrun/search/hunt.hpp>
 #include <twinrun/search/token.hpp>
+#include <twinrun/storage/failure_files.hpp>
 #include <twinrun/strategies/exhaustive.hpp>
 
 #include "source_lines.hpp"
@@ -42,6 +43,7 @@ constexpr std::size_t exhaustive_setups = 2;
 constexpr std::uint64_t fewest_runs_of_a_setup = 10;
 constexpr unsigned preemptions_of_small_cases = 1;
 constexpr std::uint64_t steps_of_search_for_each_run = 10'000;
+constexpr std::size_t most_events_of_a_report = 2'000;
 constexpr std::uint64_t runs_of_shrinking = 300;
 constexpr std::uint64_t most_steps_of_shrinking = 1'000'000;
 
@@ -150,7 +152,8 @@ class Examination {
       throw std::invalid_argument("the replay does not fit this runtime at step " +
                                   std::to_string(followed.misfit->step) + ": " + followed.misfit->reason);
     }
-    if (search::is_failure(followed.execution.outcome.verdict)) keep(setups[index], effort_.replay, std::move(followed.execution));
+    if (search::is_failure(followed.execution.outcome.verdict))
+      keep(setups[index], effort_.replay, std::move(followed.execution));
   }
 
   search::Program program_on(const Setup& setup) {
@@ -163,7 +166,8 @@ class Examination {
         verdict = judgement.failure->verdict;
         performance.execution.message = judgement.failure->message;
       }
-      latest_ = std::move(judgement.failure).value_or(reports::Failure{.check = reports::Check::internals, .rule = performance.rule});
+      latest_ = std::move(judgement.failure)
+                    .value_or(reports::Failure{.check = reports::Check::internals, .rule = performance.rule});
       latest_.history = std::move(performance.history);
       return std::move(performance.execution);
     };
@@ -188,13 +192,16 @@ class Examination {
                                      .step_limit = workload_.step_limit,
                                      .stack_size = detail::Settings().stack_size,
                                      .memory_checks = {.weak_memory = Stage::get().has_weak_memory}};
-    const std::string replay = std::string(1, 'a' + (&setup - setups.data())) + '.' + to_token(header, recorder.schedule());
+    const std::string replay =
+        std::string(1, 'a' + (&setup - setups.data())) + '.' + to_token(header, recorder.schedule());
 
     trace::Execution execution = search::follow(program, witness.schedule).execution;
-    if (execution.outcome.verdict != verdict) throw std::runtime_error("a failure of " + workload_.name + " did not repeat");
+    if (execution.outcome.verdict != verdict)
+      throw std::runtime_error("a failure of " + workload_.name + " did not repeat");
     execution.orderings = std::move(witness.execution.orderings);
     reports::Failure& failure = keep(setup, replay, std::move(execution));
-    failure.searched = {.runs = result_.runs, .strategy = strategy, .steps_before_shrinking = effort_.shrinks ? steps : 0};
+    failure.searched = {
+        .runs = result_.runs, .strategy = strategy, .steps_before_shrinking = effort_.shrinks ? steps : 0};
     failure.seed = effort_.seed;
   }
 
@@ -210,6 +217,7 @@ class Examination {
       }
       failure.execution = std::move(execution);
     }
+    storage::drop_early_events(failure, most_events_of_a_report);
     failure.scenario = workload_.name;
     failure.source = workload_.source;
     failure.runtime = launch::name_of(setup.runtime);

@@ -100,6 +100,10 @@ void take_interruption() {
   if (Interception from(Caller{}); from && &from.thread() != interruption->sender) run_handler(from);
 }
 
+void look_for_steps() {
+  if (const Interception from(Caller{}); from) Stage::get().require_steps(from.thread());
+}
+
 void adopt_descriptor(int descriptor) {
   if (const Interception from(Caller{}); from) from.run().descriptors.add(descriptor);
 }
@@ -150,7 +154,9 @@ namespace twinrun::p2 {
 
 using internals::tell_auditor;
 
-void observe(Milestone milestone, const Coroutine& task, const Domain& domain) { tell_auditor(milestone, task, domain); }
+void observe(Milestone milestone, const Coroutine& task, const Domain& domain) {
+  tell_auditor(milestone, task, domain);
+}
 void observe(const TaskState& task, State from, State to) { tell_auditor(task, from, to); }
 void observe(const Domain& domain) { tell_auditor(domain); }
 void observe(const Schedulable& task, const Handback& handback) { tell_auditor(task, handback); }

@@ -101,7 +101,8 @@ void mark_blocks_in(const std::filesystem::path& file) {
 reports::Reach reach_so_far() {
   std::map<std::string, std::map<std::uint32_t, bool>> files;
   for (const CodeAddress block : blocks_of_subject()) {
-    const bool has_run = services::block_marks.at((block - subject::block_hook().base) / services::code_for_each_mark) != 0;
+    const bool has_run =
+        services::block_marks.at((block - subject::block_hook().base) / services::code_for_each_mark) != 0;
     for (const detail::StackFrame& frame : frames_of_call(block)) {
       if (std::string path = counted_path(frame.file); !path.empty()) files[std::move(path)][frame.line] |= has_run;
     }

@@ -70,6 +70,7 @@ Performance Stage::perform(const Setup& setup, const detail::Seeded& seeded, Tra
                            const Workload& workload) {
   setup_ = setup;
   counts_ = &counts;
+  steps_at_last_look_.reset();
   Watch watch(*this, *seeded.strategy);
   detail::Settings settings{.seeded = seeded, .memory_checks = {.weak_memory = has_weak_memory}};
   settings.seeded.strategy = &watch;
@@ -109,6 +110,12 @@ void Stage::run_main_thread(const Workload& workload) {
   if (std::string left = describe_leftovers(self.run, workload.may_leak); !left.empty())
     fail(self, {Verdict::illegal, "a run gives back all that it took", std::move(left)});
   self.run.end(self, Verdict::pass);
+}
+
+void Stage::require_steps(plain::Thread& self) {
+  const std::uint64_t steps = self.run.controller().steps_taken();
+  if (std::exchange(steps_at_last_look_, steps) == steps)
+    fail(self, {Verdict::hang, every_run_ends, "a thread goes round a loop that no other can end"});
 }
 
 void Stage::fail(plain::Thread& self, Violation violation) {

@@ -1,6 +1,7 @@
 // Puts the subject under the search of plain C++, one run at a time, with the auditor watching.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,7 +32,8 @@ class Stage {
   static Stage& get();
 
   /// Runs the workload as the main thread. Afterwards the subject's variables and heap are as they were at its start.
-  Performance perform(const Setup& setup, const detail::Seeded& seeded, TransitionCounts& counts, const Workload& workload);
+  Performance perform(const Setup& setup, const detail::Seeded& seeded, TransitionCounts& counts,
+                      const Workload& workload);
   /// Lets `work` call the subject outside the search, and puts its variables back. What `work` throws passes through.
   void rehearse(detail::FunctionRef<void()> work);
 
@@ -39,6 +41,8 @@ class Stage {
   const Setup& setup() const { return setup_; }
   void begin_audit(plain::ControlledRun& run) { auditor_.emplace(run, setup_, *counts_); }
   Auditor& auditor() { return *auditor_; }
+  /// Fails the run unless it has taken a step since the last call.
+  void require_steps(plain::Thread& self);
   [[noreturn]] void fail(plain::Thread& self, Violation violation);
 
   detail::Fault fault = detail::Fault::none;
@@ -55,6 +59,7 @@ class Stage {
   TransitionCounts* counts_ = nullptr;
   std::optional<Auditor> auditor_;
   std::optional<Violation> violation_;
+  std::optional<std::uint64_t> steps_at_last_look_;
   bool catches_crashes_ = false;
 };
 

@@ -28,7 +28,8 @@ constexpr std::uint64_t states_for_explaining = 200'000;
 constexpr std::uint64_t operations_of_livelock = 200;
 constexpr std::uint64_t most_operations = 50'000;
 constexpr std::uint64_t steps_for_each_operation = 400;
-constexpr std::uint64_t most_steps_of_a_case = 100'000;
+/// For each fifty of a case's cost. A usual run has about a thousand.
+constexpr std::uint64_t most_steps_of_a_case = 30'000;
 
 class ScenarioJudge {
  public:
@@ -108,11 +109,11 @@ std::vector<Workload> built_in_cases() {
     const CaseFacts facts = subject::case_facts(index);
     cases.push_back({.name = std::string(facts.name),
                      .run = std::bind_front(subject::run_case, index),
-                     .step_limit = most_steps_of_a_case * facts.cost,
+                     .step_limit = most_steps_of_a_case * (1 + facts.cost / 50),
                      .suits = facts.suits,
                      .cost = facts.cost,
                      .is_small = facts.is_small,
- .may_leak = facts.may_leak});
+                     .may_leak = facts.may_leak});
   }
   return cases;
 }

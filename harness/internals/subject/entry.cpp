@@ -18,6 +18,9 @@ extern "C" [[gnu::visibility("hidden")]] void __sanitizer_cov_trace_pc() {
   const std::size_t offset = static_cast<const char*>(__builtin_return_address(0)) - &__ehdr_start;
   // Other processes share the marks, and a write would take the cache line from them.
   if (std::uint8_t& mark = block_marks[offset / code_for_each_mark]; mark == 0) mark = 1;
+  static constinit std::uint32_t blocks = 0;
+  if (++blocks % blocks_between_looks == 0) [[unlikely]]
+    look_for_steps();
 }
 
 // A signal comes just before an atomic access, and so never between a change of state and its probe. These are tail
@@ -41,8 +44,9 @@ void __wrap___tsan_atomic64_store(void* word, std::uint64_t value, int order) {
 namespace twinrun::internals {
 namespace {
 
-constexpr std::array case_lists = {waking_cases, queue_cases,  budget_cases, primitive_cases, socket_cases,    thread_cases,
-                                   task_cases, effect_cases, misuse_cases, shortage_cases, ending_cases, footprint_cases, small_cases};
+constexpr std::array case_lists = {waking_cases, queue_cases,     budget_cases, primitive_cases, socket_cases,
+                                   thread_cases, task_cases,      effect_cases, misuse_cases,    shortage_cases,
+                                   ending_cases, footprint_cases, small_cases};
 
 const Case& case_numbered(std::size_t index) {
   const auto* list = case_lists.begin();

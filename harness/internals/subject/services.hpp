@@ -34,6 +34,10 @@ void announce_transfer();
 /// Memory for stacks. It is at the same address in each run, and is never cleared.
 std::span<std::byte> stack_memory();
 
+/// The subject calls this after every so many blocks of code. It ends a run that has taken no step since the last call.
+inline constexpr std::uint32_t blocks_between_looks = 1 << 23;
+void look_for_steps();
+
 /// A mark for each block of code that has run, at its offset in the subject divided by `code_for_each_mark`.
 inline constexpr std::size_t code_for_each_mark = 4;
 using BlockMarks = std::array<std::uint8_t, std::size_t{4} << 20>;

@@ -1,5 +1,7 @@
-// The linker's --wrap sends the subject's calls of these here. All others go to plain C++, which models threads, futexes
-// and clocks, and leaves epoll, eventfds and sockets to the kernel.
+// The linker's --wrap sends the subject's calls of these here. All others go to plain C++, which models threads,
+// futexes and clocks, and leaves epoll, eventfds and sockets to the kernel.
+#include "system_calls.hpp"
+
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -15,7 +17,8 @@
 #include <csignal>
 #include <utility>
 
-#include "cases/case.hpp"
+#include <twinrun/platform/second_build.hpp>
+
 #include "services.hpp"
 
 namespace twinrun::internals {
@@ -26,6 +29,9 @@ std::atomic<std::size_t> stack_bytes_mapped = 0;
 std::atomic<int> releases_of_pages = 0;
 std::array<std::optional<int>, std::to_underlying(Resource::uninterrupted_reads) + 1> rations;
 std::array<struct sigaction, 2> user_signal_actions;
+thread_local ThreadFacts own_facts;
+
+constexpr int cpus_of_the_machine = ThreadFacts().confined_to.size();
 
 bool is_refused(Resource resource) {
   std::optional<int>& left = rations.at(std::to_underlying(resource));
@@ -57,6 +63,8 @@ int count_releases_of_pages() { return releases_of_pages; }
 
 void ration(Resource resource, std::optional<int> left) { rations.at(std::to_underlying(resource)) = left; }
 
+const ThreadFacts& facts_of_this_thread() { return own_facts; }
+
 void raise_user_signal(int signal) { action_of(signal)->sa_handler(signal); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names
@@ -64,6 +72,7 @@ extern "C" {
 
 decltype(mmap) __real_mmap;
 decltype(munmap) __real_munmap;
+decltype(sched_getaffinity) __real_sched_getaffinity;
 decltype(sched_setaffinity) __real_sched_setaffinity;
 decltype(socket) __real_socket;
 decltype(connect) __real_connect;
@@ -94,13 +103,23 @@ int __wrap_madvise(void* /*start*/, std::size_t /*size*/, int advice) {
 
 int __wrap_mprotect(void* /*start*/, std::size_t /*size*/, int /*protection*/) { return 0; }
 
-// What these two say differs from run to run. A sandbox may refuse them too, and a sweep then releases every free stack.
+// What these two say differs from run to run. A sandbox may refuse them too, and a sweep then releases every free
+// stack.
 int __wrap_mincore(void* /*start*/, std::size_t /*size*/, unsigned char* /*pages*/) { return refuse_with(ENOSYS); }
 int __wrap_getrusage(int /*whose*/, rusage* /*usage*/) { return refuse_with(ENOSYS); }
 
-/// Under the search, all threads share a real one.
+// Under the search all threads share a real one, and every machine must look the same.
+
+int __wrap_sched_getaffinity(pid_t thread, std::size_t size, cpu_set_t* cpus) {
+  if (!services::is_under_search()) return __real_sched_getaffinity(thread, size, cpus);
+  for (int cpu = 0; cpu < cpus_of_the_machine; ++cpu) CPU_SET(cpu, cpus);
+  return 0;
+}
+
 int __wrap_sched_setaffinity(pid_t thread, std::size_t size, const cpu_set_t* cpus) {
-  return services::is_under_search() ? 0 : __real_sched_setaffinity(thread, size, cpus);
+  if (!services::is_under_search()) return __real_sched_setaffinity(thread, size, cpus);
+  for (int cpu = 0; cpu < cpus_of_the_machine; ++cpu) own_facts.confined_to.set(cpu, CPU_ISSET(cpu, cpus));
+  return 0;
 }
 
 // The cases connect only to themselves, over Unix sockets, where the kernel does all its work within the call.
@@ -158,3 +177,7 @@ int __wrap_pthread_sigmask(int /*how*/, const sigset_t* /*mask*/, sigset_t* /*be
 // NOLINTEND(bugprone-reserved-identifier)
 
 }  // namespace twinrun::internals
+
+void twinrun::detail::second_build::note_watch_for_overflow() noexcept {
+  internals::own_facts.watches_for_overflow = true;
+}

@@ -74,9 +74,7 @@ class OrderingFinder {
   }
 
  private:
-  bool wants_more() const {
-    return found_.size() < most_orderings && experiments_.spent() < budget_;
-  }
+  bool wants_more() const { return found_.size() < most_orderings && experiments_.spent() < budget_; }
 
   /// Whether it fails alike if the task of the move at `first` lets all others go ahead from there until `last`.
   bool fails_if_put_off(std::size_t first, std::size_t last) {

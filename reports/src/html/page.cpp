@@ -118,7 +118,8 @@ class Page {
       html += section("states", "P2's task states, and how often each transition was taken",
                       state_machine(report_.transitions));
     }
-    if (report_.reach.lines != 0) html += section("reach", "Lines of the runtimes that no search reached", unreached_lines(report_.reach));
+    if (report_.reach.lines != 0)
+      html += section("reach", "Lines of the runtimes that no search reached", unreached_lines(report_.reach));
     return html + fmt::format("</main>{}</body></html>\n", page_script);
   }
 

@@ -81,7 +81,7 @@ class SignalStack {
 
 void watch_for_overflow() {
   // Signals belong to the real threads, which the search lends to those of the runtime.
-  if constexpr (second_build::active) return;
+  if constexpr (second_build::active) return second_build::note_watch_for_overflow();
   [[maybe_unused]] static const int installed = [] {
     struct sigaction action{};
     action.sa_sigaction = on_fault;

@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t spawns_between_jumps = 8;
 
 bool only_reads(Op op) {
-  return op == Op::load || op == Op::join || op == Op::check || (planted(Fault::store_counts_as_read) && op == Op::store);
+  return op == Op::load || op == Op::join || op == Op::check ||
+         (planted(Fault::store_counts_as_read) && op == Op::store);
 }
 
 }  // namespace

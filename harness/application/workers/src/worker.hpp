@@ -6,8 +6,8 @@
 #include <optional>
 
 #include <twinrun/workers/job.hpp>
-
 #include <twinrun/workers/memory_file.hpp>
+
 #include "signals.hpp"
 #include "watchdog.hpp"
 

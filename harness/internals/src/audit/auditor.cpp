@@ -287,7 +287,8 @@ void Auditor::check_sleepers() {
 void Auditor::check_timers() {
   for (const auto& [timer, deadline] : timers_) {
     if (deadline <= now() || !do_free_workers_sleep_past(deadline)) continue;
-    throw Violation{Verdict::illegal, std::string(served_timers), "each worker that has no task will sleep past a deadline"};
+    throw Violation{Verdict::illegal, std::string(served_timers),
+                    "each worker that has no task will sleep past a deadline"};
   }
 }
 

@@ -41,11 +41,13 @@ std::vector<Bytes> leaked_blocks() {
   while (!to_scan.empty() && !unreached.empty()) {
     const Bytes memory = to_scan.back();
     to_scan.pop_back();
-    for (std::size_t at = -reinterpret_cast<std::uintptr_t>(memory.data()) % sizeof(void*); at + sizeof(void*) <= memory.size(); at += sizeof(void*)) {
+    for (std::size_t at = -reinterpret_cast<std::uintptr_t>(memory.data()) % sizeof(void*);
+         at + sizeof(void*) <= memory.size(); at += sizeof(void*)) {
       const std::byte* target = nullptr;
       std::memcpy(static_cast<void*>(&target), &memory[at], sizeof target);
       if (!plain::Heap::contains(target)) continue;
-      const auto block = std::ranges::upper_bound(unreached, target, {}, [](Bytes each) { return std::to_address(each.end()); });
+      const auto block =
+          std::ranges::upper_bound(unreached, target, {}, [](Bytes each) { return std::to_address(each.end()); });
       if (block == unreached.end() || target < block->data()) continue;
       to_scan.push_back(*block);
       unreached.erase(block);

@@ -26,7 +26,8 @@ Catch catch_in(reports::InternalsResult result) {
 }
 
 Catch generated_in_internals_mode(const oracle::Scenario& scenario, std::uint64_t seed, std::uint64_t effort) {
-  return catch_in(examine(workload_of(scenario), {.seed = seed, .runs = effort * internals_runs_for_each_scenario, .shrinks = false}));
+  return catch_in(examine(workload_of(scenario),
+                          {.seed = seed, .runs = effort * internals_runs_for_each_scenario, .shrinks = false}));
 }
 
 Catch generated_in_seeded_mode(const oracle::Scenario& scenario, std::uint64_t seed, std::uint64_t effort) {
@@ -45,7 +46,8 @@ class Hunter {
     std::erase_if(cases, [&](const Workload& each) { return only.empty() ? each.is_small : each.name != only; });
     for (; goes_on(); ++seed_) {
       for (const Workload& workload : cases) {
-        const std::uint64_t runs = std::min(only.empty() ? runs_for_each_case : runs_for_an_only_case, most_runs_ - total_.runs);
+        const std::uint64_t runs =
+            std::min(only.empty() ? runs_for_each_case : runs_for_an_only_case, most_runs_ - total_.runs);
         if (add(catch_in(examine(workload, {.seed = seed_, .runs = runs, .shrinks = shrinks_}))) || !goes_on()) break;
       }
     }
@@ -94,7 +96,8 @@ class Hunter {
 
 Catch hunt(CheckSet check_set, std::string_view only_case, const Effort& effort) {
   if (check_set == CheckSet::cases) return Hunter(effort).among_cases(only_case);
-  return Hunter(effort).among_generated(check_set == CheckSet::seeded ? generated_in_seeded_mode : generated_in_internals_mode);
+  return Hunter(effort).among_generated(check_set == CheckSet::seeded ? generated_in_seeded_mode
+                                                                      : generated_in_internals_mode);
 }
 
 }  // namespace twinrun::internals

@@ -13,14 +13,15 @@ namespace {
 constexpr int units_of_a_turn = 64;
 
 /// `round` makes that many operations, and none has to wait. Each costs a unit or more, so a turn cannot outlast them.
-void require_charge(const std::string& what, int operations, detail::FunctionRef<void()> round) {
+/// An operation that a destructor may call ends no turn itself.
+void require_charge(const std::string& what, int operations, detail::FunctionRef<void()> round,
+                    bool ends_turns = true) {
   together({{"renewer", [] {}}});
   bool bystander_ran = false;
   with_scope([&](Scope& scope) {
     start(scope, {.name = "bystander"}, [&] { bystander_ran = true; });
     for (int made = 0; made < units_of_a_turn; made += operations) round();
-    // An operation that a destructor may call ends no turn itself.
-    std::ignore = cancelled();
+    ends_turns ? round() : void(std::ignore = cancelled());
     require(bystander_ran, "each operation is charged to its task's turn, " + what + " too");
   });
 }
@@ -36,7 +37,7 @@ void charges_of_locks(Outside&) {
   require_charge("those of a writer", 2, [&] { shared.lock().value(), shared.unlock(); });
   require_charge("those of a reader", 2, [&] { shared.read_lock().value(), shared.read_unlock(); });
   require_charge("acquire and release", 2, [&] { permits.acquire().value(), permits.release(); });
-  require_charge("notifications", 2, [&] { condition.notify_one(), condition.notify_all(); });
+  require_charge("notifications", 2, [&] { condition.notify_one(), condition.notify_all(); }, false);
 }
 
 void charges_of_channels(Outside&) {

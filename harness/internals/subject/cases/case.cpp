@@ -16,7 +16,9 @@ namespace {
 class Dice final : public detail::Strategy {
  public:
   std::size_t pick(const detail::World& world) override { return random_.below(world.enabled().size()); }
-  std::size_t choose(const detail::World&, const detail::Choice& choice) override { return random_.below(choice.options); }
+  std::size_t choose(const detail::World&, const detail::Choice& choice) override {
+    return random_.below(choice.options);
+  }
 
  private:
   detail::Random random_{detail::second_build::draw()};

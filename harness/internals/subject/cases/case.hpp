@@ -1,10 +1,9 @@
-// A built-in case is a C++ program that leads the runtime to one of its edges. It is instrumented like the runtime, so a
-// plain variable that its tasks share also checks that their operations put them in order.
+// A built-in case is a C++ program that leads the runtime to one of its edges. It is instrumented like the runtime, so
+// a plain variable that its tasks share also checks that their operations put them in order.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <deque>
 #include <functional>
 #include <initializer_list>
@@ -20,6 +19,7 @@
 
 #include "../services.hpp"
 #include "../subject.hpp"
+#include "../system_calls.hpp"
 
 namespace twinrun::internals {
 
@@ -64,6 +64,7 @@ struct Ask {
 // Which setups a case needs. Most need free mode.
 inline bool in_any_mode(const Setup&) { return true; }
 inline bool under_a_seed(const Setup& setup) { return setup.mode != Setup::Mode::free; }
+inline bool with_migration(const Setup& setup) { return setup.mode == Setup::Mode::seeded_and_migrating; }
 inline bool on_any(const Setup& setup) { return !under_a_seed(setup); }
 /// A task may block its whole thread.
 inline bool on_two_threads(const Setup& setup) { return on_any(setup) && setup.workers >= 2; }
@@ -138,15 +139,6 @@ void block_until_helped(void (*help)() = [] {});
 void beside_distant_timer(detail::FunctionRef<void()> body);
 /// Returns when every other task that can run has had to wait, unless timers may fire early.
 void let_others_settle();
-/// How often the run has given the pages of stacks back to the system.
-int count_releases_of_pages();
-
-/// What the system can be made to run out of. The last is refused only once.
-enum class Resource : std::uint8_t { threads, mappings, pollers_descriptors, watches, uninterrupted_reads };
-/// From now on the system grants only so many more, or with no number any amount.
-void ration(Resource resource, std::optional<int> left);
-/// Runs the handler of SIGUSR1 or SIGUSR2 on this thread.
-void raise_user_signal(int signal);
 /// An object that calls `last_words` as it is destroyed.
 std::shared_ptr<void> at_destruction(std::function<void()> last_words);
 

@@ -12,15 +12,19 @@ namespace twinrun::internals {
 namespace {
 
 void handlers_nest(Outside&) {
-  const auto ask_for = [](int due) { require(perform(Ask()) == due, "an effect goes to the nearest handler, and from there outward"); };
+  const auto ask_for = [](int due) {
+    require(perform(Ask()) == due, "an effect goes to the nearest handler, and from there outward");
+  };
   require(throws([] { perform(Ask()); }), "an effect with no handler panics");
-  handle<Ask>([](Ask&) { return 1; }, [&] {
-    handle<Ask>([](Ask& effect) { return 10 + perform(effect); }, [&] {
-      ask_for(11);
-      together({{"child", [&] { ask_for(11); }}});
-    });
-    ask_for(1);
-  });
+  handle<Ask>([](Ask&) { return 1; },
+              [&] {
+                handle<Ask>([](Ask& effect) { return 10 + perform(effect); },
+                            [&] {
+                              ask_for(11);
+                              together({{"child", [&] { ask_for(11); }}});
+                            });
+                ask_for(1);
+              });
 }
 
 void built_in_effects(Outside&) {
@@ -32,16 +36,20 @@ void built_in_effects(Outside&) {
   handle<effects::Roam>(note('r'), [] { roam(7); });
   handle<effects::Sleep>(no_sleep, [] {
     sleep(1h).value();
-    with_scope([](Scope& scope) { scope.cancel(), require(!sleep(1h), "a handled sleep is still a cancellation point"); });
+    with_scope(
+        [](Scope& scope) { scope.cancel(), require(!sleep(1h), "a handled sleep is still a cancellation point"); });
   });
   require(seen == "yurs", "a handler takes the place of a built-in effect");
 }
 
 void served_effects_fail(Outside&) {
   const auto refuse = [](Ask&) -> int { throw std::runtime_error("on purpose"); };
-  const auto ask_in_vain = [] { require(throws<std::runtime_error>([] { perform(Ask()); }), "a server's exception goes to the performer"); };
+  const auto ask_in_vain = [] {
+    require(throws<std::runtime_error>([] { perform(Ask()); }), "a server's exception goes to the performer");
+  };
   serve<Ask>(refuse, [&] { together({{"first", ask_in_vain}, {"second", ask_in_vain}}); });
-  require(throws<std::runtime_error>([&] { serve<Ask>(refuse, [] { perform(Ask()); }); }), "a server ends with its body");
+  require(throws<std::runtime_error>([&] { serve<Ask>(refuse, [] { perform(Ask()); }); }),
+          "a server ends with its body");
   with_scope([](Scope& scope) {
     scope.cancel();
     serve<Ask>([](Ask&) { return 7; }, [] { require(perform(Ask()) == 7, "performing is no cancellation point"); });

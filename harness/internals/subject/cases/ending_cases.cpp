@@ -1,6 +1,7 @@
 // Cases for the verdicts, and for how a run is cleaned up after one.
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -20,29 +21,54 @@ using Lines = std::vector<std::string>;
 void first_task_fails(const Setup& setup) {
   const auto fail = [] { throw std::runtime_error("on purpose"); };
   Lines streamed;
-  const detail::Ending ending = execute(setup, {.on_line = [&](std::string_view line) { streamed.emplace_back(line); }}, [&] {
-    together({{"first", [] { print("hello"); }}, {"second", [] { print("hello"); }}});
-    together({{"first", fail}, {"second", fail}});
-  });
+  const detail::Ending ending =
+      execute(setup, {.on_line = [&](std::string_view line) { streamed.emplace_back(line); }}, [&] {
+        together({{"first", [] { print("hello"); }}, {"second", [] { print("hello"); }}});
+        together({{"first", fail}, {"second", fail}});
+      });
   const trace::Execution& ended = ending.execution;
-  require(ended.outcome == trace::Outcome{Verdict::panic, {"hello", "hello"}} && streamed == ended.outcome.output, ends_in_its_verdict);
-  require(ending.failure && ended.message == "on purpose" && ended.other_failures == Lines{"on purpose"} && other_failures().size() == 1,
+  require(ended.outcome == trace::Outcome{Verdict::panic, {"hello", "hello"}} && streamed == ended.outcome.output,
+          ends_in_its_verdict);
+  require(ending.failure && ended.message == "on purpose" && ended.other_failures == Lines{"on purpose"} &&
+              other_failures().size() == 1,
           "a run gives its first failure, and those beside it");
-  require(execute(setup, {}, [] {}).execution.outcome.verdict == Verdict::pass && other_failures().empty(), ends_in_its_verdict);
+  require(execute(setup, {}, [] {}).execution.outcome.verdict == Verdict::pass && other_failures().empty(),
+          ends_in_its_verdict);
 }
 
 void deadlock_is_described(const Setup& setup) {
   const trace::Execution ended = execute(setup, {}, [] {
-    RawMutex mutex;
-    RawRwLock shared;
-    print("before");
-    mutex.lock().value();
-    shared.lock().value();
-    together({{"locker", [&] { std::ignore = mutex.lock(), print("after"); }}, {"reader", [&] { std::ignore = shared.read_lock(); }}});
-  }).execution;
+                                   RawMutex mutex;
+                                   RawRwLock shared;
+                                   print("before");
+                                   mutex.lock().value();
+                                   shared.lock().value();
+                                   together({{"locker", [&] { std::ignore = mutex.lock(), print("after"); }},
+                                             {"reader", [&] { std::ignore = shared.read_lock(); }}});
+                                 }).execution;
   require(ended.outcome == trace::Outcome{Verdict::deadlock, {"before"}}, ends_in_its_verdict);
-  require(ended.waiting.size() == 3 && std::ranges::none_of(ended.waiting, [](const trace::Waiting& each) { return each.holders.empty(); }),
+  require(ended.waiting.size() == 3 &&
+              std::ranges::none_of(ended.waiting, [](const trace::Waiting& each) { return each.holders.empty(); }),
           "a deadlock says whom each task waits for");
+}
+
+void deadlock_has_names(const Setup& setup) {
+  const trace::Execution ended = execute(setup, {}, [] {
+                                   Latch latch(1);
+                                   Barrier barrier(2);
+                                   Barrier unnamed(2);
+                                   Lazy<int> lazy([&] { return std::ignore = latch.wait(), 0; });
+                                   const SignalListener listener{SIGUSR1, SIGUSR2};
+                                   latch.set_name("gate"), barrier.set_name("phase"), lazy.set_name("table");
+                                   together({{"first", [&] { lazy.get(); }},
+                                             {"second", [&] { throws<std::exception>([&] { lazy.get(); }); }},
+                                             {"third", [&] { std::ignore = barrier.arrive_and_wait(); }},
+                                             {"fourth", [&] { std::ignore = unnamed.arrive_and_wait(); }},
+                                             {"fifth", [&] { std::ignore = listener.wait(); }}});
+                                 }).execution;
+  const std::string text = detail::describe_deadlock(ended);
+  for (const char* name : {"gate", "phase", "making table", "barrier (", "SIGUSR1 or SIGUSR2"})
+    require(text.contains(name), "a deadlock names what each task waits for");
 }
 
 /// Runs a deadlock, after whose verdict one task does `go_on`. Returns whether that task's frames were unwound.
@@ -59,40 +85,49 @@ bool is_unwound(const Setup& setup, const std::function<void()>& go_on) {
 }
 
 void waiters_are_unwound(const Setup& setup) {
-  const auto suspend_with_joiner = [] {
-    with_scope([](Scope& scope) { start(scope, {.name = "suspended"}, [] { suspend(); }).wait(); });
+  const auto suspend_for_good = [] { suspend(), require(false, "a suspension that nothing resumes does not return"); };
+  const auto suspend_with_joiners = [&] {
+    with_scope([&](Scope& scope) {
+      start(scope, {.name = "first"}, suspend_for_good), start(scope, {.name = "second"}, suspend_for_good).wait();
+    });
   };
   const auto join_itself = [] { this_task().wait(); };
-  const auto wait_under_new_shield = [] { require(!shield([] { return sleep(1h); }), "after a verdict no shield holds"); };
-  const auto ask_server = [] { serve<Ask>([](Ask&) { return 0; }, [] { perform(Ask()); }); };
-  const std::array<std::function<void()>, 4> ways = {suspend_with_joiner, join_itself, wait_under_new_shield, ask_server};
+  const auto wait_under_new_shields = [] {
+    require(!shield([] { return sleep(1h); }), "after a verdict no shield holds");
+    Barrier(2).arrive_and_drop();
+  };
+  const auto ask_server = [] {
+    require(!throws([] { serve<Ask>([](Ask&) { return 0; }, [] { perform(Ask()); }); }), "a verdict is no panic");
+  };
+  const std::array<std::function<void()>, 4> ways = {suspend_with_joiners, join_itself, wait_under_new_shields,
+                                                     ask_server};
   require(is_unwound(setup, ways.at(pick(ways.size()))), "after a verdict, a task that waits is unwound");
+}
+
+void short_work_ends_by_itself(const Setup& setup) {
+  bool has_ended = false;
+  is_unwound(setup, [&] {
+    for (int operation = 0; operation < 500; ++operation) std::ignore = cancelled();
+    has_ended = true;
+  });
+  require(has_ended, "after a verdict, a task has some hundreds of operations in which to end");
 }
 
 /// The task that is woken finds the mutex held for good.
 void condition_waiter_is_unwound(const Setup& setup) {
   const detail::Ending ending = execute(setup, {}, [] {
-    Mutex<int> mutex;
+    RawMutex mutex;
     Condvar condition;
     Semaphore locked(0);
-    const auto wait = [&] {
-      auto held = mutex.lock().value();
-      locked.release();
-      std::ignore = condition.wait(held);
-    };
-    with_scope([&](Scope& scope) {
-      const TaskHandle waiter = start(scope, {.name = "waiter"}, wait);
-      locked.acquire().value();
-      const auto held = mutex.lock().value();
-      condition.notify_one();
-      waiter.wait();
-    });
+    together({{"waiter", [&] { mutex.lock().value(), locked.release(), std::ignore = condition.wait(mutex); }},
+              {"keeper", [&] { locked.acquire().value(), mutex.lock().value(), condition.notify_one(); }}});
   });
   require(ending.execution.outcome.verdict == Verdict::deadlock, ends_in_its_verdict);
 }
 
 void spinners_are_unwound(const Setup& setup) {
-  for (const auto turn : {+[] { yield(); }, +[] { std::ignore = cancelled(); }, +[] { together({{"child", [] {}}}); }}) {
+  for (const auto turn :
+       {+[] { yield(); }, +[] { std::ignore = cancelled(); }, +[] { together({{"child", [] {}}}); }}) {
     const auto spin = [turn] {
       while (true) turn();
     };
@@ -134,7 +169,8 @@ void limits_of_a_seeded_run(const Setup& setup) {
   const auto ends_in = [&](Verdict verdict, const detail::Settings& settings, detail::FunctionRef<void()> body) {
     const trace::Execution ended = execute(setup, settings, body).execution;
     require(ended.outcome == trace::Outcome{verdict} && ended.endless == (verdict != Verdict::inconclusive) &&
-                ended.message.empty() == ended.endless && ended.waiting.empty() == (verdict != Verdict::deadlock), ends_in_its_verdict);
+                ended.message.empty() == ended.endless && ended.waiting.empty() == (verdict != Verdict::deadlock),
+            ends_in_its_verdict);
     return ended;
   };
   ends_in(Verdict::livelock, few_steps, tick);
@@ -142,13 +178,18 @@ void limits_of_a_seeded_run(const Setup& setup) {
   ends_in(Verdict::inconclusive, few_tasks, spawn_on);
   ends_in(Verdict::deadlock, few_tasks, [&] { beside_a_cycle(spawn_on); });
   ends_in(Verdict::inconclusive, {.seeded = few_tasks.seeded, .for_oracle = true}, [&] { beside_a_cycle(spawn_on); });
-  const auto beside_a_waiter = [&] { together({{"busy", tick}, {"waiter", [] { std::ignore = Semaphore(0).acquire(); }}}); };
-  require(!ends_in(Verdict::livelock, few_steps, beside_a_waiter).remark.empty(), "a livelock names the tasks that have long waited");
+  const auto beside_a_waiter = [&] {
+    together({{"busy", tick}, {"waiter", [] { std::ignore = Semaphore(0).acquire(); }}});
+  };
+  require(!ends_in(Verdict::livelock, few_steps, beside_a_waiter).remark.empty(),
+          "a livelock names the tasks that have long waited");
 }
 
 constexpr auto listed_ending_cases = std::to_array<Case>({
     {.name = "first_task_fails", .cost = 10, .main = first_task_fails},
     {.name = "deadlock_is_described", .suits = in_any_mode, .cost = 20, .main = deadlock_is_described},
+    {.name = "deadlock_has_names", .suits = under_a_seed, .cost = 200, .main = deadlock_has_names},
+    {.name = "short_work_ends_by_itself", .suits = in_any_mode, .cost = 80, .main = short_work_ends_by_itself},
     {.name = "waiters_are_unwound", .suits = in_any_mode, .cost = 5, .main = waiters_are_unwound},
     {.name = "condition_waiter_is_unwound", .suits = in_any_mode, .cost = 20, .main = condition_waiter_is_unwound},
     {.name = "spinners_are_unwound", .suits = in_any_mode, .cost = 80, .main = spinners_are_unwound},

@@ -8,8 +8,8 @@
 #include <string>
 #include <tuple>
 
-#include <twinrun/strategies/exhaustive.hpp>
 #include <twinrun/net/blocking.hpp>
+#include <twinrun/strategies/exhaustive.hpp>
 #include <twinrun/twinrun.hpp>
 
 #include "case.hpp"
@@ -26,6 +26,7 @@ void require_both_orders(const Setup& setup, const char* what, const std::functi
   while (!walk.finished() && seen.size() < 2) {
     std::string outcome;
     const detail::Ending ending = execute(setup, {.seeded = {.strategy = &walk}}, [&] { outcome = program(); });
+    require(ending.execution.events.empty(), "a run keeps a trace only if asked to");
     if (ending.execution.outcome.verdict == Verdict::pass) seen.insert(outcome);
   }
   require(seen.size() == 2, std::string("exhaustive search tries both orders of ") + what);
@@ -64,9 +65,8 @@ void footprints_of_owners(const Setup& setup) {
     std::array senders = {sender, sender, std::move(sender)};
     return order_of([&](int own) { senders.at(own) = {}; });
   });
-  require_both_orders(setup, "a scope's objects", [] {
-    return scope([](Scope& outer) { return order_of([&](int) { outer.make<int>(); }); });
-  });
+  require_both_orders(setup, "a scope's objects",
+                      [] { return scope([](Scope& outer) { return order_of([&](int) { outer.make<int>(); }); }); });
   require_both_orders(setup, "the last handles of a result", [] {
     return scope([](Scope& outer) {
       std::array<TaskHandle, 2> handles;

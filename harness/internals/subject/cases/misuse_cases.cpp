@@ -20,15 +20,18 @@ constexpr std::string_view misuse_panics = "a misuse panics";
 void bad_arguments(Outside&) {
   with_scope([](Scope& scope) {
     const auto refuses = [&](const TaskOptions& options) { return throws([&] { start(scope, options, [] {}); }); };
-    require(refuses({.domain = 1}) && refuses({.stack_size = (16 << 10) - 1}) && refuses({.stack_size = (1 << 30) + 1}), misuse_panics);
-    require(!refuses({.domain = 0}) && !refuses({.stack_size = 16 << 10}) && !refuses({.stack_size = 2 << 20}), "a task may have any stack size within the limits");
+    require(refuses({.domain = 1}) && refuses({.stack_size = (16 << 10) - 1}) && refuses({.stack_size = (1 << 30) + 1}),
+            misuse_panics);
+    require(!refuses({.domain = 0}) && !refuses({.stack_size = 16 << 10}) && !refuses({.stack_size = 2 << 20}),
+            "a task may have any stack size within the limits");
     const auto maker = scope.spawn([] { return std::make_unique<int>(); });
     require(maker.join() != nullptr && throws([&] { maker.join(); }), "a move-only result is taken once");
   });
   const Lazy<int> circular([&]() -> int { return *circular; });
   for (const std::function<void()>& misuse : std::initializer_list<std::function<void()>>{
-           [] { choose(0); }, [] { random(0); }, [] { roam(1); }, [] { TaskHandle().cancel(); }, [] { std::ignore = Sender<int>().send(0); },
-           [] { Barrier(0); }, [] { SignalListener(std::initializer_list<int>()); }, [&] { circular.get(); }}) {
+           [] { choose(0); }, [] { random(0); }, [] { roam(1); }, [] { TaskHandle().cancel(); },
+           [] { std::ignore = Sender<int>().send(0); }, [] { Barrier(0); },
+           [] { SignalListener(std::initializer_list<int>()); }, [&] { circular.get(); }}) {
     require(throws(misuse), misuse_panics);
   }
 }
@@ -105,6 +108,8 @@ void blocking_in_a_callback(Outside&) {
   blocking([] {
     const ForeignCallback does_nothing;
     require(throws([] { yield(); }), "a thread that is no task may use no operation");
+    require(throws([] { std::ignore = parallel::reduce(std::array{1}, 0); }),
+            "a thread that is no task may use no operation");
   });
 }
 

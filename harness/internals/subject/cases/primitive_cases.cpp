@@ -1,10 +1,12 @@
-// Cases for what the primitives promise and no scenario can see: the order that they give to plain memory, when they may
-// be destroyed, and that no waiter starves.
+// Cases for what the primitives promise and no scenario can see: the order that they give to plain memory, when they
+// may be destroyed, and that no waiter starves.
 #include <array>
 #include <csignal>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <tuple>
 
 #include <twinrun/core/task_record.hpp>
@@ -48,6 +50,61 @@ void readers_and_writers(Outside&) {
   require(*shared.read_lock().value() == 2, "each writer sees what the one before wrote");
 }
 
+/// The first waiter wants more than there is, and the one behind it could go ahead.
+void give_up_in_front(const std::function<Result<>()>& want_much, const std::function<void()>& want_little) {
+  with_scope([&](Scope& scope) {
+    const TaskHandle first =
+        start(scope, {.name = "greedy"}, [&] { require(!want_much(), "nobody gets what is not there"); });
+    yield();
+    start(scope, {.name = "modest"}, want_little);
+    yield();
+    first.cancel();
+  });
+}
+
+void waiter_gives_up_in_front(Outside&) {
+  Semaphore permits(1);
+  give_up_in_front([&] { return permits.acquire(2); }, [&] { permits.acquire().value(); });
+  RawRwLock shared;
+  shared.read_lock().value();
+  give_up_in_front([&] { return shared.lock(); }, [&] { shared.read_lock().value(), shared.read_unlock(); });
+  shared.read_unlock();
+}
+
+/// A release, a cancellation and a newcomer all meet a waiter.
+void waiters_come_and_go(Outside&) {
+  Mutex<int> count(0);
+  Semaphore permits(0);
+  const auto take_part = [&] {
+    for (int round = 0; round < 2; ++round) std::ignore = count.with_mut([](int& value) { ++value; });
+    if (permits.acquire()) permits.release();
+  };
+  with_scope([&](Scope& scope) {
+    const TaskHandle first = start(scope, {.name = "impatient"}, take_part);
+    start(scope, {.name = "patient"}, take_part);
+    start(scope, {.name = "canceller"}, [first] { yield(), first.cancel(); });
+    count.with_mut([](int& value) { ++value, yield(); }).value();
+    permits.release();
+  });
+}
+
+/// Whoever has heard of a cancellation from another task is cancelled too.
+void cancellation_has_one_instant(Outside&) {
+  Atomic<bool> heard;
+  const auto watch = [&] {
+    for (int look = 0; look < 3; ++look) {
+      const bool has_heard = heard.load();
+      if (cancelled()) return heard.store(true);
+      require(!has_heard, "a cancellation takes effect at one instant");
+    }
+  };
+  with_scope([&](Scope& scope) {
+    start(scope, {.name = "first", .domain = 1}, watch);
+    start(scope, {.name = "second", .domain = 1}, [&] { with_scope([&](Scope&) { watch(); }); });
+    scope.cancel();
+  });
+}
+
 /// Whoever has seen the last use of an object may destroy it, while the other side is still returning from its call.
 template <class Object>
 void destroy_after(std::unique_ptr<Object> object, void (*use)(Object&), void (*see_use)(Object&)) {
@@ -66,8 +123,7 @@ void destroy_after_unlock() {
     Semaphore locked{0};
   };
   destroy_after<Guarded>(
-      std::make_unique<Guarded>(),
-      [](Guarded& it) { it.lock.lock().value(), it.locked.release(), it.lock.unlock(); },
+      std::make_unique<Guarded>(), [](Guarded& it) { it.lock.lock().value(), it.locked.release(), it.lock.unlock(); },
       [](Guarded& it) { it.locked.acquire().value(), it.lock.lock().value(), it.lock.unlock(); });
 }
 
@@ -140,7 +196,9 @@ void failing_siblings(Outside&) {
   Semaphore never(0);
   const auto fail = [] { throw std::runtime_error("on purpose"); };
   try {
-    together({{"first", fail}, {"waiter", [&] { together({{"inner", [&] { std::ignore = never.acquire(); }}}); }}, {"second", fail}});
+    together({{"first", fail},
+              {"waiter", [&] { together({{"inner", [&] { std::ignore = never.acquire(); }}}); }},
+              {"second", fail}});
   } catch (const std::runtime_error&) {
     require(other_failures().size() == 1, "a scope reports each failure once");
     return;
@@ -257,12 +315,18 @@ void arms_of_a_select(Outside&) {
   const auto take = [&](char arm) { return [&taken, arm](auto...) { taken += arm; }; };
   select(after(9ms, take('x')), after(1ms, take('a')), after(5ms, take('y')), on_recv(first.second, take('z'))).value();
   select(after(0ms, take('x')), otherwise(take('b')), on_recv(first.second, take('y'))).value();
-  together({{"selector", [&] { select(on_recv(second.second, take('x')), on_recv(first.second, take('c')), on_recv(first.second, take('c'))).value(); }},
+  together({{"selector",
+             [&] {
+               select(on_recv(second.second, take('x')), on_recv(first.second, take('c')),
+                      on_recv(first.second, take('c')))
+                   .value();
+             }},
             {"closer", [&] { first.first.close(); }}});
   require(taken == "abc", "a select takes a ready arm, or else its default, or else its shortest timer");
 
   second.first.close();
-  for (int round = 0; round < 40; ++round) select(on_recv(first.second, take('1')), on_recv(second.second, take('2'))).value();
+  for (int round = 0; round < 40; ++round)
+    select(on_recv(first.second, take('1')), on_recv(second.second, take('2'))).value();
   require(taken.contains('1') && taken.contains('2'), "a select takes each of its ready arms sometimes");
 }
 
@@ -285,19 +349,25 @@ void signals_reach_a_listener(Outside& outside) {
   const auto raise_twice = [listener] { raise_user_signal(SIGUSR1), raise_user_signal(SIGUSR1); };
   const auto wait = [&] { require(listener->wait() == SIGUSR1, "a signal ends a wait"); };
   const auto never = [](effects::Suspend&) { require(false, "a wait for a signal performs no effect"); };
-  if (!detail::this_record().controller) outside.start(raise_twice);
+  if (!detail::this_record().controller)
+    outside.start([raise_twice, delay = pick(2) * 10ms] { std::this_thread::sleep_for(delay), raise_twice(); });
   handle<effects::Suspend>(never, [&] {
-    together({{"first", wait}, {"second", wait}, {"raiser", [&] { detail::this_record().controller ? raise_twice() : void(); }}});
+    together({{"first", wait}, {"second", wait}, {"raiser", [&] {
+                                                    detail::this_record().controller ? raise_twice() : void();
+                                                  }}});
   });
   require(!timeout(20us, [&] { return listener->wait(); }), "each signal is taken once");
 }
 
 constexpr auto listed_primitive_cases = std::to_array<Case>({
     {"contended_locks", contended_locks},
-    {"readers_and_writers", readers_and_writers},
-    {"destroyed_after_use", destroyed_after_use},
+    {"readers_and_writers", readers_and_writers, on_any, 2},
+    {"waiter_gives_up_in_front", waiter_gives_up_in_front, on_any, 5},
+    {"waiters_come_and_go", waiters_come_and_go},
+    {.name = "cancellation_has_one_instant", .program = cancellation_has_one_instant, .domains = 2},
+    {"destroyed_after_use", destroyed_after_use, on_any, 2},
     {"mutex_is_handed_over", mutex_is_handed_over, on_one_worker, 100},
-    {"channel_ends", channel_ends},
+    {"channel_ends", channel_ends, on_any, 2},
     {"last_receiver_goes", last_receiver_goes},
     {"results_and_handles", results_and_handles},
     {"failing_siblings", failing_siblings, in_any_mode, 2},

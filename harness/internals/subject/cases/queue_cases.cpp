@@ -193,22 +193,27 @@ void stacks_are_swept(Outside&) {
   require(count_releases_of_pages() > before, "the stacks of ended tasks are given back within two seconds");
 }
 
-
 constexpr auto listed_queue_cases = std::to_array<Case>({
     {"strand_reuse", strand_reuse, in_any_mode, 2},
-    {.name = "strand_reuse_on_fixed_stacks", .program = strand_reuse, .suits = in_any_mode, .cost = 2, .fixed_stacks = 3},
+    {.name = "strand_reuse_on_fixed_stacks",
+     .program = strand_reuse,
+     .suits = in_any_mode,
+     .cost = 2,
+     .fixed_stacks = 3},
     {"stealing", stealing, on_any, 2},
     {"ring_overflow", ring_overflow, on_any, 3},
     {"exceptions_in_flight", exceptions_in_flight, in_any_mode, 4},
     {"blocked_worker", blocked_worker, on_two_threads},
     {.name = "rally_beside_bystander", .program = rally_beside_bystander, .suits = on_one_worker, .cost = 100},
-    {"longest_wait", longest_wait, on_p2, 20},
+    {"longest_wait", longest_wait, on_one_worker, 500},
     {.name = "background_beside_busy", .program = background_beside_busy, .suits = on_one_worker, .cost = 100},
     {.name = "busy_beside_yielders", .program = busy_beside_yielders, .suits = on_one_worker, .cost = 100},
     {.name = "yielding_beside_timer", .program = yielding_beside_timer, .suits = on_one_worker, .cost = 100},
     {"order_of_turns", order_of_turns, on_one_worker, 100},
-    {"shipped_ring_overflow", shipped_ring_overflow, [](const Setup& setup) { return on_p2(setup) && on_shipped_sizes(setup); }, 500},
-    {"stacks_are_swept", stacks_are_swept, [](const Setup& setup) { return on_patient_clock(setup) && on_shipped_sizes(setup); }, 10},
+    {"shipped_ring_overflow", shipped_ring_overflow,
+     [](const Setup& setup) { return on_p2(setup) && on_shipped_sizes(setup); }, 500},
+    {"stacks_are_swept", stacks_are_swept,
+     [](const Setup& setup) { return on_patient_clock(setup) && on_shipped_sizes(setup); }, 10},
 });
 
 }  // namespace

@@ -21,16 +21,24 @@ bool is_short(detail::FunctionRef<void()> body) { return throws<std::system_erro
 void run_lacks_threads(const Setup& setup) {
   // P2's first worker is the calling thread.
   ration(Resource::threads, setup.runtime == Runtime::p2 ? setup.workers - 2 : 0);
-  require(is_short([&] { execute(setup, {}, [] { require(false, "a run that cannot start runs nothing"); }); }), shortage_is_an_error);
+  require(is_short([&] { execute(setup, {}, [] { require(false, "a run that cannot start runs nothing"); }); }),
+          shortage_is_an_error);
 }
 
 /// On P1 the spawn fails, and on P2 the task.
 void task_lacks_a_stack(Outside&) {
   const TaskOptions unusual{.name = "unusual", .stack_size = 32 << 10};
   ration(Resource::mappings, 0);
-  const auto never_runs = [last_words = at_destruction([] { std::ignore = throws([] { yield(); }); })] { require(false, "a task with no stack does not run"); };
-  require(is_short([&] { with_scope([&](Scope& scope) { start(scope, unusual, never_runs); }); }), shortage_is_an_error);
-  const auto ask = [] { require(throws([] { perform(Ask()); }), "nobody waits for a server that could not start"); };
+  const auto spawn = [&](Scope& scope) {
+    start(scope, unusual, [last_words = at_destruction([] { throws([] { yield(); }); })] {
+      require(false, "a task with no stack does not run");
+    });
+  };
+  require(is_short([&] { with_scope(spawn); }), shortage_is_an_error);
+  const auto ask = [] {
+    require(!throws<detail::Unwind>([] { throws([] { perform(Ask()); }); }),
+            "nobody waits for a server that could not start");
+  };
   require(is_short([&] { serve<Ask>(unusual, [](Ask&) { return 0; }, ask); }), shortage_is_an_error);
   ration(Resource::mappings, std::nullopt);
   with_scope([&](Scope& scope) { start(scope, unusual, [] {}); });
@@ -57,7 +65,8 @@ void fixed_stacks_run_out(Outside&) {
   };
   for (int round = 0; round < 2; ++round) {
     with_scope([](Scope& scope) {
-      require(throws<std::runtime_error>([&] { scope.spawn(Immovable()); }), "a spawn throws what moving its body does");
+      require(throws<std::runtime_error>([&] { scope.spawn(Immovable()); }),
+              "a spawn throws what moving its body does");
       require(throws([&] { start(scope, {.stack_size = 2 << 20}, [] {}); }), "no task has more than a fixed stack");
       const TaskHandle only = start(scope, {.name = "only", .stack_size = 1 << 20}, [] { suspend(); });
       require(is_short([&] { start(scope, {}, [] {}); }), shortage_is_an_error);
@@ -72,7 +81,8 @@ void race_for_a_fixed_stack(Outside&) {
   with_scope([&](Scope& outer) {
     Semaphore tried(0);
     const auto spawn = [&] {
-      std::ignore = is_short([&] { start(outer, {.name = "winner"}, [&] { started.add(), std::ignore = sleep(1h); }); });
+      std::ignore =
+          is_short([&] { start(outer, {.name = "winner"}, [&] { started.add(), std::ignore = sleep(1h); }); });
       tried.release();
       std::ignore = sleep(1h);
     };
@@ -87,7 +97,9 @@ void race_for_a_fixed_stack(Outside&) {
 }
 
 void blocking_pool_lacks_threads(Outside&) {
-  const auto call = [] { require(blocking([] { return 7; }) == 7, "blocking calls queue for the threads that there are"); };
+  const auto call = [] {
+    require(blocking([] { return 7; }) == 7, "blocking calls queue for the threads that there are");
+  };
   ration(Resource::threads, 0);
   require(is_short(call), shortage_is_an_error);
   ration(Resource::threads, 1);
@@ -113,10 +125,22 @@ void poller_lacks_descriptors(Outside&) {
 constexpr auto listed_shortage_cases = std::to_array<Case>({
     {.name = "run_lacks_threads", .suits = on_two_threads, .cost = 10, .main = run_lacks_threads},
     {"task_lacks_a_stack", task_lacks_a_stack, in_any_mode, 20},
-    {.name = "task_lacks_a_thread", .program = task_lacks_a_thread, .suits = on_p1, .cost = 10, .verdict = Verdict::deadlock},
-    {"seeded_run_lacks_threads", seeded_run_lacks_threads, [](const Setup& setup) { return setup.mode == Setup::Mode::seeded_and_migrating; }, 200},
-    {.name = "fixed_stacks_run_out", .program = fixed_stacks_run_out, .suits = in_any_mode, .cost = 10, .fixed_stacks = 2},
-    {.name = "race_for_a_fixed_stack", .program = race_for_a_fixed_stack, .suits = on_patient_clock, .cost = 5, .fixed_stacks = 4},
+    {.name = "task_lacks_a_thread",
+     .program = task_lacks_a_thread,
+     .suits = on_p1,
+     .cost = 10,
+     .verdict = Verdict::deadlock},
+    {"seeded_run_lacks_threads", seeded_run_lacks_threads, with_migration, 200},
+    {.name = "fixed_stacks_run_out",
+     .program = fixed_stacks_run_out,
+     .suits = in_any_mode,
+     .cost = 10,
+     .fixed_stacks = 2},
+    {.name = "race_for_a_fixed_stack",
+     .program = race_for_a_fixed_stack,
+     .suits = on_patient_clock,
+     .cost = 5,
+     .fixed_stacks = 4},
     {"blocking_pool_lacks_threads", blocking_pool_lacks_threads, on_p2, 10},
     {"poller_lacks_descriptors", poller_lacks_descriptors, on_any, 20},
 });

@@ -12,6 +12,7 @@
 #include <twinrun/twinrun.hpp>
 
 #include "case.hpp"
+#include "platform/net/open_file.hpp"
 
 namespace twinrun::internals {
 namespace {
@@ -101,8 +102,10 @@ void socket_closed_under_waiters(Outside&) {
     next.second.write("o").value();
     require(read_byte(next.first) == 'o', "a socket is closed once");
   };
-  together({{"reader", [&] { require(read_byte(ends.first) == std::unexpected(std::error_code(Error::closed)), gives_closed); }},
-            {"writer", [&] { require(ends.first.write_all(std::string(12'000, 'x')).error() == Error::closed, gives_closed); }},
+  together({{"reader",
+             [&] { require(read_byte(ends.first) == std::unexpected(std::error_code(Error::closed)), gives_closed); }},
+            {"writer",
+             [&] { require(ends.first.write_all(std::string(12'000, 'x')).error() == Error::closed, gives_closed); }},
             {"closer", close_and_reuse}});
 }
 
@@ -123,7 +126,8 @@ void socket_reader_gives_up(Outside&) {
   const auto ends = UnixStream::pair().value();
   Score bytes;
   with_scope([&](Scope& scope) {
-    const TaskHandle first = start(scope, {.name = "impatient"}, [&] { bytes.add(read_byte(ends.second).value_or(0) != 0); });
+    const TaskHandle first =
+        start(scope, {.name = "impatient"}, [&] { bytes.add(read_byte(ends.second).value_or(0) != 0); });
     start(scope, {.name = "patient"}, [&] { bytes.add(read_byte(ends.second).value() != 0); });
     yield();
     ends.first.write("a").value();
@@ -134,6 +138,34 @@ void socket_reader_gives_up(Outside&) {
   require(bytes.get() == 1, "a byte is read once");
 }
 
+/// A TCP socket takes a short read to show that nothing is left. The end of the stream may have come with those bytes.
+void socket_after_a_short_read(Outside&) {
+  using namespace detail::io;
+  std::array<int, 2> numbers{};
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, numbers.data());
+  OpenFile reading(numbers[0]);
+  const OpenFile writing(numbers[1]);
+  const auto read = [&](std::size_t room) {
+    std::array<char, 2> bytes{};
+    IoCall call(detail::Op::read, nullptr, {});
+    const auto attempt = [&](int number) { return checked(recv(number, bytes.data(), room, 0)); };
+    return reading.retry(call, detail::Direction::in, attempt, room).value();
+  };
+  Semaphore got_first(0);
+  const auto write = [&] {
+    send(numbers[1], "abc", 3, 0);
+    got_first.acquire().value();
+    send(numbers[1], "d", 1, 0);
+    shutdown(numbers[1], SHUT_WR);
+  };
+  const auto read_all = [&] {
+    require(read(2) == 2 && read(2) == 1, "a full read leaves the rest to the next");
+    got_first.release();
+    require(read(2) == 1 && read(2) == 0 && read(2) == 0, "a short read does not hide the end of the stream");
+  };
+  together({{"reader", read_all}, {"writer", write}});
+}
+
 void socket_listener(Outside&) {
   const std::string name = "@twinrun-internals-" + std::to_string(getpid());
   const auto listener = net::UnixListener::bind(name).value();
@@ -141,8 +173,11 @@ void socket_listener(Outside&) {
   const auto serve = [&] {
     while (const auto accepted = listener.accept()) accepted->write("a").value(), served.add();
   };
-  const auto visit = [&] { require(read_byte(UnixStream::connect(name).value()) == 'a', "each connection is accepted"); };
-  together({{"server", serve}, {"clients", [&] { together({{"client", visit}, {"client", visit}}), listener.close(); }}});
+  const auto visit = [&] {
+    require(read_byte(UnixStream::connect(name).value()) == 'a', "each connection is accepted");
+  };
+  together(
+      {{"server", serve}, {"clients", [&] { together({{"client", visit}, {"client", visit}}), listener.close(); }}});
   require(served.get() == 2, "each connection is accepted once");
 }
 
@@ -171,6 +206,7 @@ constexpr auto listed_socket_cases = std::to_array<Case>({
     {"socket_closed_under_waiters", socket_closed_under_waiters, on_any, 2},
     {"sockets_in_turn", sockets_in_turn, on_any, 4},
     {"socket_reader_gives_up", socket_reader_gives_up, on_any, 2},
+    {"socket_after_a_short_read", socket_after_a_short_read, on_any, 5},
     {"socket_listener", socket_listener, on_any, 4},
     {"descriptor_of_outside_thread", descriptor_of_outside_thread, on_any, 2},
     {.name = "deadlock_after_sockets", .program = deadlock_after_sockets, .cost = 4, .verdict = Verdict::deadlock},

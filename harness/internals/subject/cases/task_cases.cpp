@@ -12,6 +12,8 @@
 #include <vector>
 
 #include <twinrun/core/task_record.hpp>
+#include <twinrun/launch/execute.hpp>
+#include <twinrun/net/blocking.hpp>
 #include <twinrun/twinrun.hpp>
 
 #include "case.hpp"
@@ -20,7 +22,11 @@ namespace twinrun::internals {
 namespace {
 
 void options_of_a_task(Outside&) {
-  const auto check_domain = [](unsigned own) { return [own] { require(current_domain() == own, "a task is in its spawner's domain, unless its options say otherwise"); }; };
+  const auto check_domain = [](unsigned own) {
+    return [own] {
+      require(current_domain() == own, "a task is in its spawner's domain, unless its options say otherwise");
+    };
+  };
   roam(1);
   with_scope([&](Scope& scope) {
     start(scope, {}, check_domain(1));
@@ -36,10 +42,68 @@ void options_of_a_task(Outside&) {
   require(drawn.size() > 12 && *drawn.rbegin() < 1000, "random numbers differ");
 }
 
+/// A stack that has just served a task of another size must not do for this one.
+void stacks_fit_their_tasks(Outside&) {
+  const auto check = [] {
+    const detail::TaskRecord& self = detail::this_record();
+    // The search gives each thread a stack of its own, so only a coroutine is on the one that the runtime took.
+    require(!self.saved_context || self.own.stack_limit > reinterpret_cast<std::uintptr_t>(self.own.stack_guard),
+            "a task has the stack that it asked for");
+    require(facts_of_this_thread().watches_for_overflow, "each thread that runs tasks watches for an overflow");
+  };
+  check();
+  require(detail::this_record().origin.name == "main", "the first task is called main");
+  for (const std::size_t size : {1 << 20, 4 << 20, 16 << 10, 1 << 20, 1 << 20})
+    with_scope([&](Scope& scope) { start(scope, {.stack_size = size}, check); });
+}
+
+/// Not inlined, since the compiler takes a thread for the same throughout a function.
+[[gnu::noinline]] const ThreadFacts* thread_of_the_moment() { return &facts_of_this_thread(); }
+
+void roaming_moves_a_task(Outside&) {
+  const ThreadFacts* const first_thread = thread_of_the_moment();
+  const auto first_cpus = first_thread->confined_to;
+  roam(1);
+  const auto cpus = thread_of_the_moment()->confined_to;
+  require(thread_of_the_moment() != first_thread || (cpus.any() && first_cpus.any() && (cpus & first_cpus).none()),
+          "a task that roams goes on with another worker, or on other CPUs");
+  const auto has_all_cpus = [](int = 0) { return facts_of_this_thread().confined_to.all(); };
+  require(blocking(has_all_cpus) && parallel::map(std::array{0}, has_all_cpus).front(),
+          "a pool's threads have all of the run's CPUs");
+}
+
+void seeded_tasks_migrate(Outside&) {
+  std::set<const ThreadFacts*> threads;
+  const auto move_about = [&] {
+    for (int turn = 0; turn < 100; ++turn) threads.insert(thread_of_the_moment()), yield();
+  };
+  together({{"first", move_about}, {"second", move_about}});
+  require(threads.size() == 2 || threads.size() == 3, "seeded tasks move among as many threads as there are workers");
+}
+
+/// One worker makes the tasks, and another ends them.
+void entries_are_reused(Outside&) {
+  for (int made = 0; made < 16; ++made) {
+    with_scope([](Scope& scope) {
+      start(scope, {.domain = 1},
+            [] { require(detail::this_record().id < 12, "the entries of ended tasks come back"); });
+    });
+  }
+}
+
+void handle_outlives_its_run(const Setup& setup) {
+  TaskHandle kept;
+  execute(setup, {}, [&] { kept = this_task(); });
+  const detail::Ending later =
+      execute(setup, {}, [&] { resume(kept), kept.cancel(), kept.wait(), Waker(kept).wake(); });
+  require(later.execution.outcome.verdict == Verdict::pass, "a handle may outlive its run");
+}
+
 void rounding_mode_is_inherited(Outside&) {
   for (const int mode : {FE_UPWARD, FE_TONEAREST}) {
     std::fesetround(mode);
-    together({{"child", [mode] { require(std::fegetround() == mode, "a task starts with its spawner's rounding mode"); }}});
+    together(
+        {{"child", [mode] { require(std::fegetround() == mode, "a task starts with its spawner's rounding mode"); }}});
   }
 }
 
@@ -75,7 +139,8 @@ void order_of_a_tasks_end(Outside&) {
     order += 'd';
     task = {};
   });
-  require(order == "abcdefg", "a task's captures end before its locals, those before its join, and its result with its last handle");
+  require(order == "abcdefg",
+          "a task's captures end before its locals, those before its join, and its result with its last handle");
 }
 
 void objects_of_a_scope(Outside&) {
@@ -99,7 +164,8 @@ void failures_climb(Outside&) {
   const auto fail = [](const char* message) { return [message] { throw std::runtime_error(message); }; };
   const auto fail_twice = [&] { together({{"left", fail("a")}, {"right", fail("a")}}); };
   require(throws<std::runtime_error>([&] { together({{"nested", fail_twice}, {"nested", fail_twice}}); }) &&
-              messages_of_others() == "aaa", "a scope keeps the failures of those below it");
+              messages_of_others() == "aaa",
+          "a scope keeps the failures of those below it");
   with_scope([&](Scope& scope) {
     const TaskHandle failing = start(scope, {.name = "joined"}, fail_twice);
     require(failing.wait().has_value() && messages_of_others() == "a", "a join reports a failure and those beside it");
@@ -126,9 +192,23 @@ void result_of_a_cancelled_scope(Outside&) {
   require(scope(cancel_itself).has_value(), "a scope that cancels itself keeps its result");
   with_scope([&](Scope& outer) {
     outer.cancel();
-    require(!scope(wait_in_child) && !scope(nested), "a scope whose child was interrupted from outside gives `cancelled`");
+    require(!scope(wait_in_child) && !scope(nested),
+            "a scope whose child was interrupted from outside gives `cancelled`");
     require(scope([](Scope&) { return Result<>(); }).has_value(), "a scope that nothing interrupted keeps its result");
   });
+  // The deadline passes, and then the cancellation from outside comes too.
+  for (const bool is_shielded : {false, true}) {
+    with_scope([&](Scope& outer) {
+      const auto nap = [] { return sleep(5ms); };
+      const auto body = [&] {
+        return std::ignore = is_shielded ? shield(nap) : never.acquire(), outer.cancel(), Result<>();
+      };
+      const auto in_child = [&](Scope& inner) {
+        return start(inner, {}, [&] { std::ignore = timeout(20us, body); }), Result<>();
+      };
+      require(scope(in_child).has_value() == is_shielded, "a cancellation from outside wins over a deadline");
+    });
+  }
 }
 
 void edges_of_waiting(Outside&) {
@@ -173,8 +253,34 @@ void task_is_kept_switched_out(Outside&) {
   });
 }
 
+/// As a dump does it, while another run comes and goes.
+void runs_are_visited(Outside& outside) {
+  outside.start([] { launch::execute(Runtime::p1, {}, [] {}); });
+  for (int dump = 0; dump < 2; ++dump) {
+    int own = 0;
+    detail::LiveRun::for_each([&](detail::Run& run) {
+      detail::sync::yield_thread();
+      own += run.number() == detail::this_run().number() ? 1 : 0;
+    });
+    require(own == 1, "a dump visits each run once");
+  }
+}
+
 constexpr auto listed_task_cases = std::to_array<Case>({
-    {.name = "options_of_a_task", .program = options_of_a_task, .suits = in_any_mode, .cost = twice_in_each, .domains = 2},
+    {.name = "options_of_a_task",
+     .program = options_of_a_task,
+     .suits = in_any_mode,
+     .cost = twice_in_each,
+     .domains = 2},
+    {"stacks_fit_their_tasks", stacks_fit_their_tasks, in_any_mode, twice_in_each},
+    {.name = "roaming_moves_a_task", .program = roaming_moves_a_task, .cost = twice_in_each, .domains = 2},
+    {"seeded_tasks_migrate", seeded_tasks_migrate, with_migration, 200},
+    {.name = "entries_are_reused",
+     .program = entries_are_reused,
+     .suits = [](const Setup& setup) { return on_p2(setup) && !on_shipped_sizes(setup); },
+     .cost = 100,
+     .domains = 2},
+    {.name = "handle_outlives_its_run", .cost = twice_in_each, .main = handle_outlives_its_run},
     {"rounding_mode_is_inherited", rounding_mode_is_inherited, in_any_mode, twice_in_each},
     {"large_and_aligned_jobs", large_and_aligned_jobs, in_any_mode, twice_in_each},
     {"order_of_a_tasks_end", order_of_a_tasks_end, in_any_mode, 10},
@@ -183,6 +289,7 @@ constexpr auto listed_task_cases = std::to_array<Case>({
     {"result_of_a_cancelled_scope", result_of_a_cancelled_scope, in_any_mode, 20},
     {"edges_of_waiting", edges_of_waiting, in_any_mode, twice_in_each},
     {"task_is_kept_switched_out", task_is_kept_switched_out, on_p2, 5},
+    {"runs_are_visited", runs_are_visited, on_any, 5},
 });
 
 }  // namespace

@@ -52,6 +52,12 @@ void blocking_call_is_abandoned(Outside&) {
   require(!result, "a cancellation ends the wait for blocking work");
   may_end->give();
   require(blocking([] { return 7; }) == 7, "the pool serves on");
+  with_scope([](Scope& scope) {
+    scope.cancel();
+    require(!blocking_cancellable([] { require(false, "a cancelled task starts no work"); }),
+            "a cancellation ends the wait for blocking work");
+    require(blocking([] { return 7; }) == 7, "`blocking` is no cancellation point");
+  });
 }
 
 /// While a process has one thread, locks do without atomic updates. Some are held or awaited when the second starts.
@@ -77,7 +83,9 @@ std::string joined_in_parallel(const std::vector<std::string>& words) { return p
 
 void parallel_callers(Outside&) {
   const std::vector<std::string> words = {"a", "b", "c", "d"};
-  const auto join = [&] { require(joined_in_parallel(words) == "abcd", "each piece is done once, and combined in order"); };
+  const auto join = [&] {
+    require(joined_in_parallel(words) == "abcd", "each piece is done once, and combined in order");
+  };
   together({{"first", join}, {"second", join}});
   require(joined_in_parallel({}).empty(), "an empty input needs no piece");
 }
@@ -110,6 +118,7 @@ void parallel_pieces_meet(Outside&) {
   std::array<detail::Handoff, 2> arrived;
   const auto meet = [&](int own) { return arrived[own].give(), arrived[1 - own].await(), own; };
   for (int round = 0; round < 2; ++round) std::ignore = parallel::map(std::array{0, 1}, meet);
+  std::ignore = parallel::map(std::array{0}, [&](int) { return parallel::map(std::array{0, 1}, meet); });
 }
 
 /// A task that waits for another run's task is not deadlocked, and each run may end first.
@@ -124,16 +133,66 @@ void runs_share_a_global(Outside& outside) {
   count();
 }
 
+/// The other run lives on until this one has had the lock, so only its unlock can end the wait.
+void run_waits_for_another(Outside& outside) {
+  struct Shared {
+    Global<int> count{"count", 0};
+    detail::Handoff is_held, was_had;
+  };
+  const auto shared = std::make_shared<Shared>();
+  outside.start([shared, delay = pick(2) * 10ms] {
+    launch::execute(Runtime::p1, {}, [&] {
+      shared->count.with_mut([&](int&) { shared->is_held.give(), std::ignore = sleep(delay); }).value();
+      shared->was_had.await();
+    });
+  });
+  shared->is_held.await();
+  shared->count.with_mut([](int& value) { ++value; }).value();
+  shared->was_had.give();
+}
+
+/// Each holds what the other wants. So each is stuck, and waits to see what the other does.
+void runs_wait_for_each_other(const Setup& setup) {
+  std::array locks = {Global<int>("first", 0), Global<int>("second", 0)};
+  std::array<detail::Handoff, 2> is_held;
+  Score deadlocks;
+  const auto cross = [&](int own) {
+    const auto held = locks.at(own).lock().value();
+    is_held.at(own).give();
+    is_held.at(1 - own).await();
+    std::ignore = locks.at(1 - own).lock();
+  };
+  const auto count = [&](const detail::Ending& ending) {
+    deadlocks.add(ending.execution.outcome.verdict == Verdict::deadlock);
+  };
+  {
+    Outside outside;
+    outside.start([&] { count(launch::execute(Runtime::p1, {}, [&] { cross(0); })); });
+    count(execute(setup, {}, [&] { cross(1); }));
+  }
+  require(deadlocks.get() > 0, "runs that wait for each other are deadlocked");
+}
+
 constexpr auto listed_thread_cases = std::to_array<Case>({
     {"blocking_calls_meet", blocking_calls_meet, on_any, 2},
-    {.name = "blocking_call_fails", .program = blocking_call_fails, .suits = in_any_mode, .cost = 4, .verdict = Verdict::deadlock},
+    {.name = "blocking_call_fails",
+     .program = blocking_call_fails,
+     .suits = in_any_mode,
+     .cost = 4,
+     .verdict = Verdict::deadlock},
     {"blocking_call_is_abandoned", blocking_call_is_abandoned, on_any, 2},
     {"second_thread_starts", second_thread_starts, on_one_worker, 2},
     {"parallel_callers", parallel_callers, in_any_mode, 2},
     {"parallel_within_parallel", parallel_within_parallel, in_any_mode, 2},
-    {.name = "parallel_pieces_fail", .program = parallel_pieces_fail, .suits = in_any_mode, .cost = 3, .verdict = Verdict::deadlock},
+    {.name = "parallel_pieces_fail",
+     .program = parallel_pieces_fail,
+     .suits = in_any_mode,
+     .cost = 3,
+     .verdict = Verdict::deadlock},
     {"parallel_pieces_meet", parallel_pieces_meet, on_two_threads, 4},
-    {"runs_share_a_global", runs_share_a_global},
+    {"runs_share_a_global", runs_share_a_global, on_any, 2},
+    {"run_waits_for_another", run_waits_for_another, on_any, 2},
+    {.name = "runs_wait_for_each_other", .cost = 5, .main = runs_wait_for_each_other},
 });
 
 }  // namespace

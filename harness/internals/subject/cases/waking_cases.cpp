@@ -171,7 +171,7 @@ void deadlock_across_domains(Outside&) {
 }
 
 constexpr auto listed_waking_cases = std::to_array<Case>({
-    {.name = "roam_meets_wake_up", .program = roam_meets_wake_up, .domains = 2},
+    {.name = "roam_meets_wake_up", .program = roam_meets_wake_up, .cost = 2, .domains = 2},
     {"woken_by_thread", woken_by_thread, on_any, 4},
     {"woken_by_signal_handler", woken_by_signal_handler, on_any, 4},
     {"waker_outlives_run", waker_outlives_run},
@@ -180,8 +180,12 @@ constexpr auto listed_waking_cases = std::to_array<Case>({
     {"timers_beside_blocked_worker", timers_beside_blocked_worker, on_two_threads},
     {"many_timers", many_timers, on_patient_clock, 4},
     {"cancellation", cancellation},
-    {.name = "served_in_another_domain", .program = served_in_another_domain, .domains = 2},
-    {.name = "deadlock_across_domains", .program = deadlock_across_domains, .domains = 2, .verdict = Verdict::deadlock},
+    {.name = "served_in_another_domain", .program = served_in_another_domain, .cost = 3, .domains = 2},
+    {.name = "deadlock_across_domains",
+     .program = deadlock_across_domains,
+     .cost = 2,
+     .domains = 2,
+     .verdict = Verdict::deadlock},
 });
 
 }  // namespace

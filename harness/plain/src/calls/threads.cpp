@@ -124,7 +124,8 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
   if (!started) from.refuse("pthread_create", "there is no room for another thread");
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes) pthread_attr_getdetachstate(attributes, &state);
-  if (const AddressRange given = stack_given_in(attributes); given.size > ThreadSlot::stack_size) started->stack = given;
+  if (const AddressRange given = stack_given_in(attributes); given.size > ThreadSlot::stack_size)
+    started->stack = given;
   started->is_detached = state == PTHREAD_CREATE_DETACHED;
   *handle = started->slot->handle();
   self.clock.release(started->clock.known);

@@ -201,7 +201,8 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
 }
 
 void add_runtime_commands(CLI::App& app, Arguments& arguments) {
-  Grammar internals(app, arguments, "internals", internals_command, "Search the runtimes' own code at every atomic operation");
+  Grammar internals(app, arguments, "internals", internals_command,
+                    "Search the runtimes' own code at every atomic operation");
   internals.words("CASE", "Built-in cases and .twin files (every built-in case)");
   internals.count("--runs", arguments.runs, "Schedules for each (1000)");
   internals.seed("Where the search starts (0)");

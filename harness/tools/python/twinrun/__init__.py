@@ -21,10 +21,12 @@ from ._reports import (
     InternalsResult,
     MutantResult,
     ProgramResult,
+    Reach,
     ScenarioResult,
     Shard,
     Status,
     Transition,
+    UnreachedLines,
 )
 from ._results import ExploreResult, OutcomesResult, ReplayResult, Result, RunResult
 from ._scenario import Scenario, load, parse
@@ -67,6 +69,7 @@ __all__ = [
     "ProgramResult",
     "Progress",
     "Property",
+    "Reach",
     "Replay",
     "ReplayError",
     "ReplayResult",
@@ -80,6 +83,7 @@ __all__ = [
     "Shard",
     "Status",
     "Transition",
+    "UnreachedLines",
     "Value",
     "Variable",
     "Verdict",

@@ -130,6 +130,21 @@ class MutantResult:
 
 
 @dataclass(frozen=True)
+class UnreachedLines:
+    file: str
+    lines: list[int]
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How much of the runtimes' code has run under the search."""
+
+    lines: int = 0
+    """Those that have code, or 0 if it was not measured."""
+    unreached: list[UnreachedLines] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Shard:
     index: int
     count: int
@@ -183,6 +198,7 @@ class GateResult(_Judgement):
     mutant: str = ""
     tests: list[ProgramResult] = field(default_factory=list)
     """One for each `TWINRUN_TEST` of the programs that were named."""
+    reach: Reach = field(default_factory=Reach)
 
     @property
     def ok(self) -> bool:

@@ -21,6 +21,8 @@ bool has_one_thread() noexcept;
 void await_change() noexcept;
 /// A random number that the search draws, and a replay repeats.
 std::uint64_t draw() noexcept;
+/// In place of the handler, since its stacks have no guards.
+void note_watch_for_overflow() noexcept;
 [[noreturn]] void report_broken(const char* invariant) noexcept;
 
 /// In the shipped library this is the constant `shipped`.

@@ -51,6 +51,7 @@ reports::Reach reach_of(const Context& context);
 Piece internals_piece(const std::string& name, const InternalsRequest& request, const Context& context);
 
 /// One for each of `names`, after one that shows that their tests pass with no fault switched on.
-std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, bool shrinks, const Context& context);
+std::vector<Piece> mutant_pieces(const std::vector<std::string>& names, std::uint64_t seed, bool shrinks,
+                                 const Context& context);
 
 }  // namespace twinrun::application

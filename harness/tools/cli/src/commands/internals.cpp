@@ -22,8 +22,11 @@ int internals_command(const Arguments& arguments, Console& console) {
       application::require_among(cases, word, "case");
     }
     const application::InternalsRequest request{is_file ? std::filesystem::absolute(word).string() : word,
-                                                arguments.seed.value_or(0), arguments.runs.value_or(1'000),
-                                                arguments.preemptions, "", arguments.replay};
+                                                arguments.seed.value_or(0),
+                                                arguments.runs.value_or(1'000),
+                                                arguments.preemptions,
+                                                "",
+                                                arguments.replay};
     pieces.push_back(application::internals_piece(is_file ? application::name_of(word) : word, request, context));
   }
   const application::Campaign campaign = run_all(std::move(pieces), context, console);

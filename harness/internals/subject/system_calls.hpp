@@ -1,0 +1,26 @@
+// What a case can ask of the system that the subject runs on.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+
+namespace twinrun::internals {
+
+/// How often the run has given the pages of stacks back to the system.
+int count_releases_of_pages();
+
+/// What the system can be made to run out of. The last is refused only once.
+enum class Resource : std::uint8_t { threads, mappings, pollers_descriptors, watches, uninterrupted_reads };
+/// From now on the system grants only so many more, or with no number any amount.
+void ration(Resource resource, std::optional<int> left);
+/// Runs the handler of SIGUSR1 or SIGUSR2 on this thread.
+void raise_user_signal(int signal);
+
+struct ThreadFacts {
+  std::bitset<4> confined_to;  ///< Of the machine's CPUs. None, if the thread has never said.
+  bool watches_for_overflow = false;
+};
+const ThreadFacts& facts_of_this_thread();
+
+}  // namespace twinrun::internals
