@@ -37,9 +37,7 @@ def main(arguments: Sequence[str]) -> int:
     set_aside = read_set_aside(HERE / "set_aside.toml")
     if options.list:
         for mutant in sorted(sample, key=lambda mutant: mutant.number):
-            print(
-                f"{mutant.number:>5}  {set_aside.get(mutant.name, ''):<10}  {mutant.path}:{mutant.line}: {mutant.change}"
-            )
+            print(f"{set_aside.get(mutant.name, ''):<10}  {mutant.path}:{mutant.line}: {mutant.change}")
         return 0
 
     files = project_files() | mutated_files

@@ -22,7 +22,7 @@ def sample_of(mutants: Iterable[Mutant], seed: str, size: int) -> list[Mutant]:
 
 def read_set_aside(path: Path) -> dict[str, str]:
     """Gives the kind of each mutant by its name."""
-    kinds = {}
+    kinds: dict[str, str] = {}
     for kind, files in tomllib.loads(path.read_text(encoding="utf-8-sig")).items():
         for file, reasons in files.items():
             if kind not in KINDS or not all(reasons.values()):
