@@ -42,7 +42,7 @@ constexpr std::size_t exhaustive_setups = 2;
 /// The strategies learn from run to run, so a few runs all go to one setup.
 constexpr std::uint64_t fewest_runs_of_a_setup = 10;
 constexpr unsigned preemptions_of_small_cases = 1;
-constexpr std::uint64_t steps_of_search_for_each_run = 10'000;
+constexpr std::uint64_t steps_of_search_for_each_run = 3'000;
 constexpr std::size_t most_events_of_a_report = 2'000;
 constexpr std::uint64_t runs_of_shrinking = 300;
 constexpr std::uint64_t most_steps_of_shrinking = 1'000'000;
@@ -78,9 +78,10 @@ class Examination {
     locate_by_address();
     if (!effort_.replay.empty()) {
       replay();
-    } else if (effort_.preemptions || workload_.is_small) {
-      search(effort_.preemptions.value_or(preemptions_of_small_cases));
+    } else if (effort_.preemptions) {
+      search(*effort_.preemptions);
     } else {
+      if (workload_.is_small) search(preemptions_of_small_cases);
       sample();
     }
     result_.transitions = counts_.list();

@@ -36,7 +36,7 @@ struct Workload {
   std::uint64_t step_limit = 0;
   bool (*suits)(const Setup&) = [](const Setup& setup) { return setup.mode == Setup::Mode::free; };
   unsigned cost = 1;      ///< It gets only one in so many of the runs.
-  bool is_small = false;  ///< It is searched exhaustively.
+  bool is_small = false;  ///< It is searched exhaustively before it is sampled.
   bool may_leak = false;  ///< A task's frames may be dropped in it, with what they own.
 };
 

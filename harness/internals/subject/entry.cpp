@@ -10,7 +10,6 @@
 #include "subject.hpp"
 
 // The linker and the compiler choose these names.
-// NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start;
 
 extern "C" [[gnu::visibility("hidden")]] void __sanitizer_cov_trace_pc() {
@@ -39,7 +38,6 @@ void __wrap___tsan_atomic64_store(void* word, std::uint64_t value, int order) {
   __real___tsan_atomic64_store(word, value, order);
 }
 }
-// NOLINTEND(bugprone-reserved-identifier)
 
 namespace twinrun::internals {
 namespace {

@@ -67,7 +67,6 @@ const ThreadFacts& facts_of_this_thread() { return own_facts; }
 
 void raise_user_signal(int signal) { action_of(signal)->sa_handler(signal); }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names
 extern "C" {
 
 decltype(mmap) __real_mmap;
@@ -174,7 +173,6 @@ int __wrap_sigaction(int signal, const struct sigaction* action, struct sigactio
 int __wrap_pthread_sigmask(int /*how*/, const sigset_t* /*mask*/, sigset_t* /*before*/) { return 0; }
 
 }  // extern "C"
-// NOLINTEND(bugprone-reserved-identifier)
 
 }  // namespace twinrun::internals
 

@@ -42,11 +42,12 @@ class Internals(CommandTest):
             again.partition("History:")[2].split("\n\n")[0], found.partition("History:")[2].split("\n\n")[0]
         )
 
-    def test_a_replay_passes_or_is_refused_once_the_fault_is_gone(self):
+    def test_a_replay_passes_once_the_fault_is_gone_and_is_refused_elsewhere(self):
         (result,) = self.json(1, "internals", "stealing", "--mutant", "duplicating_steal")["internals"]
         command = result["failures"][0]["command"]
         token = command[command.index("--replay") + 1]
-        self.assertIn("does not fit", self.err(2, "internals", "stealing", "--replay", token))
+        self.assertIn("1 execution", self.out(0, "internals", "stealing", "--replay", token))
+        self.assertIn("does not fit", self.err(2, "internals", "stealing", "--replay", "b" + token[1:]))
         self.assertIn("not one that a failure", self.err(2, "internals", "stealing", "--replay", "z" + token[1:]))
 
     def test_a_weakened_order_is_shown_as_an_older_value(self):

@@ -59,7 +59,8 @@ bool goes_round_without_steps(Interception& from) {
     spin.rounds_without_steps = most_rounds_without_steps;
     from.run().controller().touch_everything();
   }
-  return spin.rounds_without_steps > 0 && --spin.rounds_without_steps > 0;
+  if (spin.rounds_without_steps == 0) return false;
+  return --spin.rounds_without_steps > 0;
 }
 
 }  // namespace

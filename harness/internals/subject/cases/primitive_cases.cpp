@@ -340,7 +340,7 @@ void buffer_goes_with_last_receiver(Outside&) {
 }
 
 void signals_reach_a_listener(Outside& outside) {
-  const auto listener = std::shared_ptr<SignalListener>(new SignalListener{SIGUSR1, SIGUSR2});
+  const auto listener = std::make_shared<SignalListener>(std::initializer_list<int>{SIGUSR1, SIGUSR2});
   require(!timeout(20us, [&] { return listener->wait(); }), "a wait for a signal can be cancelled");
   for (const int signal : {SIGUSR2, SIGUSR1, SIGUSR2}) raise_user_signal(signal);
   require(listener->wait() == SIGUSR2, "the signal that has been pending for longest comes first");

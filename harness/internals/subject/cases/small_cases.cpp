@@ -1,4 +1,4 @@
-// One race each, so that every schedule with up to two preemptions can be tried.
+// One race each, so that every schedule with a preemption or two can be tried.
 #include <array>
 #include <tuple>
 

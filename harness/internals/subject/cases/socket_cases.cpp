@@ -145,11 +145,11 @@ void socket_after_a_short_read(Outside&) {
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, numbers.data());
   OpenFile reading(numbers[0]);
   const OpenFile writing(numbers[1]);
-  const auto read = [&](std::size_t room) {
+  const auto read = [&] {
     std::array<char, 2> bytes{};
     IoCall call(detail::Op::read, nullptr, {});
-    const auto attempt = [&](int number) { return checked(recv(number, bytes.data(), room, 0)); };
-    return reading.retry(call, detail::Direction::in, attempt, room).value();
+    const auto attempt = [&](int number) { return checked(recv(number, bytes.data(), bytes.size(), 0)); };
+    return reading.retry(call, detail::Direction::in, attempt, bytes.size()).value();
   };
   Semaphore got_first(0);
   const auto write = [&] {
@@ -159,9 +159,10 @@ void socket_after_a_short_read(Outside&) {
     shutdown(numbers[1], SHUT_WR);
   };
   const auto read_all = [&] {
-    require(read(2) == 2 && read(2) == 1, "a full read leaves the rest to the next");
+    require(std::array{read(), read()} == std::array<std::size_t, 2>{2, 1}, "a full read leaves the rest to the next");
     got_first.release();
-    require(read(2) == 1 && read(2) == 0 && read(2) == 0, "a short read does not hide the end of the stream");
+    require(std::array{read(), read(), read()} == std::array<std::size_t, 3>{1, 0, 0},
+            "a short read does not hide the end of the stream");
   };
   together({{"reader", read_all}, {"writer", write}});
 }
