@@ -42,7 +42,8 @@ def main(arguments: Sequence[str]) -> int:
 
     files = project_files() | mutated_files
     command = build(files, FOLDER)
-    ledger = Ledger(FOLDER / f"results-{digest_of(files)}.json")
+    judge = {"judge": (HERE / "mutants/trial.py").read_bytes()}
+    ledger = Ledger(FOLDER / f"results-{digest_of(files | judge)}.json")
     if NO_MUTANT not in ledger.results:
         if (result := try_mutant(command, 0)).fate != "survived":
             print(f"The gate does not pass with no mutant on: {result.detail}", file=sys.stderr)

@@ -1,9 +1,11 @@
 // All that the subject calls in the helper.
 #include "subject/services.hpp"
 
-#include <fcntl.h>
+#include <fmt/format.h>
 
 #include <optional>
+#include <random>
+#include <string>
 #include <utility>
 
 #include <twinrun/platform/second_build.hpp>
@@ -110,6 +112,12 @@ void adopt_descriptor(int descriptor) {
 
 void announce_transfer() {
   if (Interception from; from) plain::step_to_change(from, trace::Op::connect);
+}
+
+std::string_view unique_word() {
+  const Interception as_helper(Caller{});
+  static const std::string word = fmt::format("{:08x}", std::random_device()());
+  return word;
 }
 
 std::span<std::byte> stack_memory() {

@@ -31,6 +31,9 @@ void adopt_descriptor(int descriptor);
 /// Takes a step, after which the threads that wait for a descriptor look again.
 void announce_transfer();
 
+/// Eight letters that no other process has, for the name of a socket.
+std::string_view unique_word();
+
 /// Memory for stacks. It is at the same address in each run, and is never cleared.
 std::span<std::byte> stack_memory();
 

@@ -29,7 +29,7 @@ class Mutant:
     path: str
     line: int
     change: str
-    """It is unique in its file, and stays the same while other code changes."""
+    """It is unique in its file, and stays the same while other functions change."""
 
     @property
     def name(self) -> str:
@@ -130,8 +130,9 @@ class Deriver:
             self._assume(condition, holds=True)
 
     def _assume(self, condition: Node, *, holds: bool) -> None:
+        """It is still evaluated, since it may have effects."""
         switch = self._switch(condition, f"take {self._quote(condition)} for {str(holds).lower()}")
-        self.source.wrap(condition, f"({switch} || (" if holds else f"(!{switch} && (", "))")
+        self.source.wrap(condition, "(static_cast<bool>(", f") || {switch})" if holds else f") && !{switch})")
 
     def _drop_operands(self, expression: Node) -> None:
         operator = field(expression, "operator").type
@@ -172,9 +173,10 @@ class Deriver:
         )
 
     def _reorder(self, statements: list[Node]) -> None:
-        statements = [statement for statement in statements if not self._is_scaffolding(statement)]
         for first, second in pairwise(statements):
-            self._swap(first, second)
+            # The auditor would notice a statement that passed a probe, whatever it did to the shipped code.
+            if not self._is_scaffolding(first) and not self._is_scaffolding(second):
+                self._swap(first, second)
         for statement in statements[:-2]:
             guard, last = LOCK_GUARD.fullmatch(self.source.text(statement)), statements[-1]
             if guard:

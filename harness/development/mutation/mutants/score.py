@@ -48,7 +48,7 @@ class Ledger:
 
 
 def summarise(sample: list[Mutant], results: dict[str, Result], set_aside: dict[str, str]) -> tuple[str, bool]:
-    """Gives the text, and whether the target was reached. A catch outranks a label."""
+    """Gives the text, and whether the target was reached with no wrong label."""
     fates: Counter[str] = Counter()
     lines = []
     for mutant in sorted(sample, key=lambda mutant: (mutant.path, mutant.line)):
@@ -57,6 +57,7 @@ def summarise(sample: list[Mutant], results: dict[str, Result], set_aside: dict[
         fates[fate] += 1
         place = f"{mutant.path}:{mutant.line}: {mutant.change}"
         if result and fate == "caught" and label:
+            fates["mislabelled"] += 1
             lines.append(f"mislabelled  {place} ({result.detail})")
         elif result and fate in ("survived", "undecided"):
             lines.append(f"{fate:<11}  {place}" + (f" ({result.detail})" if result.detail else ""))
@@ -66,4 +67,4 @@ def summarise(sample: list[Mutant], results: dict[str, Result], set_aside: dict[
         f"The quick gate caught {fates['caught']} of {counted} mutants that can change behaviour ({share:.1%}). "
         f"Set aside: {fates['equivalent']} as equivalent, {fates['speed']} as changing speed alone."
     )
-    return "\n".join(lines), share >= TARGET
+    return "\n".join(lines), share >= TARGET and not fates["mislabelled"]

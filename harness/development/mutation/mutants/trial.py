@@ -46,8 +46,6 @@ def judge(report: Any, status: int | None) -> Result | None:
         return Result("caught", f"{shown['scenario']}: {shown.get('rule') or shown['verdict']}")
     if not status:
         return None
-    if status == 1 and not failures:
-        return Result("caught", "a planted fault survived")
     return Result("undecided", "the watchdog stopped a run" if failures else f"the gate's exit status was {status}")
 
 

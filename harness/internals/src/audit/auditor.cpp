@@ -285,6 +285,8 @@ void Auditor::check_sleepers() {
 
 /// A timer that is past its deadline may have fired, which the probes do not tell. But each was ahead at first.
 void Auditor::check_timers() {
+  // A poll is given a length of time, and a racing clock may jump before that begins.
+  if (has_poller_ && setup_.timers != detail::Timers::patient) return;
   for (const auto& [timer, deadline] : timers_) {
     if (deadline <= now() || !do_free_workers_sleep_past(deadline)) continue;
     throw Violation{Verdict::illegal, std::string(served_timers),

@@ -28,7 +28,7 @@ std::span<const Mutant> mutants() {
       {exceptions_not_swapped, "exceptions_not_swapped", cases, "exceptions in flight stay with the thread",
        "exceptions_in_flight"},
       {early_signal_dropped, "early_signal_dropped", cases, "a task parks although its wake-up has come",
-       "woken_by_thread"},
+       "waker_outlives_run"},
       {timers_starved, "timers_starved", cases, "a busy worker never looks at the timers", "yielding_beside_timer"},
       {keeper_not_alerted, "keeper_not_alerted", cases, "a worker that waits for a timer misses an earlier one",
        "timers"},

@@ -360,7 +360,7 @@ void signals_reach_a_listener(Outside& outside) {
 }
 
 constexpr auto listed_primitive_cases = std::to_array<Case>({
-    {"contended_locks", contended_locks},
+    {"contended_locks", contended_locks, on_any, 2},
     {"readers_and_writers", readers_and_writers, on_any, 2},
     {"waiter_gives_up_in_front", waiter_gives_up_in_front, on_any, 5},
     {"waiters_come_and_go", waiters_come_and_go},
@@ -368,11 +368,11 @@ constexpr auto listed_primitive_cases = std::to_array<Case>({
     {"destroyed_after_use", destroyed_after_use, on_any, 2},
     {"mutex_is_handed_over", mutex_is_handed_over, on_one_worker, 100},
     {"channel_ends", channel_ends, on_any, 2},
-    {"last_receiver_goes", last_receiver_goes},
-    {"results_and_handles", results_and_handles},
+    {"last_receiver_goes", last_receiver_goes, on_any, 2},
+    {"results_and_handles", results_and_handles, on_any, 2},
     {"failing_siblings", failing_siblings, in_any_mode, 2},
     {"latch_and_barrier", latch_and_barrier, in_any_mode, 2},
-    {"contended_lazy", contended_lazy, in_any_mode},
+    {"contended_lazy", contended_lazy, in_any_mode, 2},
     {.name = "lazy_values_of_seeded_runs", .suits = under_a_seed, .cost = 200, .main = lazy_values_of_seeded_runs},
     {"edges_of_a_latch", edges_of_a_latch, in_any_mode, twice_in_each},
     {"cancelled_at_a_barrier", cancelled_at_a_barrier, in_any_mode, 4},

@@ -168,7 +168,7 @@ void socket_after_a_short_read(Outside&) {
 }
 
 void socket_listener(Outside&) {
-  const std::string name = "@twinrun-internals-" + std::to_string(getpid());
+  const std::string name = "@twinrun-internals-" + std::string(services::unique_word());
   const auto listener = net::UnixListener::bind(name).value();
   Score served;
   const auto serve = [&] {

@@ -174,7 +174,7 @@ constexpr auto listed_waking_cases = std::to_array<Case>({
     {.name = "roam_meets_wake_up", .program = roam_meets_wake_up, .cost = 2, .domains = 2},
     {"woken_by_thread", woken_by_thread, on_any, 4},
     {"woken_by_signal_handler", woken_by_signal_handler, on_any, 4},
-    {"waker_outlives_run", waker_outlives_run},
+    {"waker_outlives_run", waker_outlives_run, on_any, 2},
     {.name = "last_waker_is_dropped", .program = last_waker_is_dropped, .domains = 2, .verdict = Verdict::deadlock},
     {.name = "timers", .program = timers, .domains = 2},
     {"timers_beside_blocked_worker", timers_beside_blocked_worker, on_two_threads},

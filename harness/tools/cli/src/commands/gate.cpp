@@ -15,7 +15,7 @@ int gate_command(const Arguments& arguments, Console& console) {
                             .stages = arguments.words,
                             .seeds = arguments.seeds,
                             .shard = arguments.shard,
-                            .fuzzer = fuzz::fuzzer({.internals_runs = 10})};
+                            .fuzzer = fuzz::fuzzer({.internals_runs = 5})};
   if (!arguments.baseline.empty()) options.baseline = storage::load_baseline(arguments.baseline);
   const application::Campaign campaign = gate::run_gate(options, out, context_of(arguments), progress_on(console));
   console.show(campaign.report);

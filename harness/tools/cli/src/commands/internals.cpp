@@ -27,6 +27,8 @@ int internals_command(const Arguments& arguments, Console& console) {
                                                 arguments.preemptions,
                                                 "",
                                                 arguments.replay};
+    // So does a replay that does not fit.
+    if (workers::Heartbeat unwatched; !request.replay.empty()) application::run_internals(request, context, unwatched);
     pieces.push_back(application::internals_piece(is_file ? application::name_of(word) : word, request, context));
   }
   const application::Campaign campaign = run_all(std::move(pieces), context, console);
