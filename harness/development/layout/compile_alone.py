@@ -19,7 +19,7 @@ from pathlib import Path
 
 UNITY_INCLUDE = re.compile(r'^#include "(.*)"$', re.MULTILINE)
 # These targets compile the library's sources a second time.
-SECOND_BUILDS = re.compile(r"/twinrun_simulated_\w+\.dir/")
+SECOND_BUILDS = re.compile(r"/twinrun_second_\w+\.dir/")
 
 Command = list[str]
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <set>
 #include <stdexcept>
@@ -115,6 +116,8 @@ std::vector<Workload> built_in_cases() {
                      .is_small = facts.is_small,
                      .may_leak = facts.may_leak});
   }
+  // Those that get few runs come first, so that a gross fault shows at once.
+  std::ranges::stable_sort(cases, std::greater(), &Workload::cost);
   return cases;
 }
 

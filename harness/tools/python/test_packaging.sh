@@ -11,6 +11,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 unset PYTHONPATH
 export PIP_DISABLE_PIP_VERSION_CHECK=1
+export CXX=${CXX:-c++} # As CMake names it. Under Python's name for it, ccache would take it for another compiler.
 
 expect() {
   local status=0
