@@ -91,12 +91,15 @@ struct Case {
 };
 
 std::span<const Case> budget_cases();
+std::span<const Case> channel_cases();
+std::span<const Case> composite_cases();
 std::span<const Case> effect_cases();
 std::span<const Case> ending_cases();
 std::span<const Case> footprint_cases();
+std::span<const Case> lock_cases();
 std::span<const Case> misuse_cases();
-std::span<const Case> primitive_cases();
 std::span<const Case> queue_cases();
+std::span<const Case> scope_cases();
 std::span<const Case> shortage_cases();
 std::span<const Case> socket_cases();
 std::span<const Case> task_cases();

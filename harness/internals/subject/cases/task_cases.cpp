@@ -1,12 +1,10 @@
 // Cases for what a task is given at its start, and what becomes of all that it has at its end.
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cfenv>
 #include <cstdint>
 #include <memory>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -143,74 +141,6 @@ void order_of_a_tasks_end(Outside&) {
           "a task's captures end before its locals, those before its join, and its result with its last handle");
 }
 
-void objects_of_a_scope(Outside&) {
-  Score ended;
-  with_scope([&](Scope& scope) {
-    const auto make = [&] { scope.make<std::shared_ptr<void>>(at_destruction([&] { ended.add(); })); };
-    together({{"first", make}, {"second", make}});
-    require(ended.get() == 0, "what a scope makes outlives its children");
-  });
-  require(ended.get() == 2, "what a scope makes ends with it");
-}
-
-std::string messages_of_others() {
-  std::string text;
-  for (const TaskPanic& other : other_failures()) text += other.message;
-  std::ranges::sort(text);
-  return text;
-}
-
-void failures_climb(Outside&) {
-  const auto fail = [](const char* message) { return [message] { throw std::runtime_error(message); }; };
-  const auto fail_twice = [&] { together({{"left", fail("a")}, {"right", fail("a")}}); };
-  require(throws<std::runtime_error>([&] { together({{"nested", fail_twice}, {"nested", fail_twice}}); }) &&
-              messages_of_others() == "aaa",
-          "a scope keeps the failures of those below it");
-  with_scope([&](Scope& scope) {
-    const TaskHandle failing = start(scope, {.name = "joined"}, fail_twice);
-    require(failing.wait().has_value() && messages_of_others() == "a", "a join reports a failure and those beside it");
-  });
-  const auto rethrow_joined = [&] { with_scope([&](Scope& scope) { scope.spawn(fail_twice).join(); }); };
-  require(throws<std::runtime_error>([&] { together({{"joiner", rethrow_joined}}); }) && messages_of_others() == "a",
-          "a failure that a join rethrows keeps those beside it");
-  const auto fail_afresh = [&] { std::ignore = throws<std::runtime_error>(fail_twice), fail("b")(); };
-  require(throws<std::runtime_error>([&] { together({{"second thoughts", fail_afresh}}); }) && other_failures().empty(),
-          "a new failure does not inherit those beside an earlier one");
-}
-
-void result_of_a_cancelled_scope(Outside&) {
-  Semaphore never(0);
-  const auto wait_in_child = [&](Scope& inner) -> Result<> {
-    start(inner, {.name = "waiter"}, [&] { std::ignore = timeout(1h, [&] { return never.acquire(); }); });
-    return {};
-  };
-  const auto cancel_itself = [&](Scope& inner) { return inner.cancel(), wait_in_child(inner); };
-  const auto nested = [&](Scope& outer) -> Result<> {
-    start(outer, {.name = "middle"}, [&] { std::ignore = scope(wait_in_child); });
-    return {};
-  };
-  require(scope(cancel_itself).has_value(), "a scope that cancels itself keeps its result");
-  with_scope([&](Scope& outer) {
-    outer.cancel();
-    require(!scope(wait_in_child) && !scope(nested),
-            "a scope whose child was interrupted from outside gives `cancelled`");
-    require(scope([](Scope&) { return Result<>(); }).has_value(), "a scope that nothing interrupted keeps its result");
-  });
-  // The deadline passes, and then the cancellation from outside comes too.
-  for (const bool is_shielded : {false, true}) {
-    with_scope([&](Scope& outer) {
-      const auto nap = [] { return sleep(5ms); };
-      const auto body = [&] {
-        return std::ignore = is_shielded ? shield(nap) : never.acquire(), outer.cancel(), Result<>();
-      };
-      const auto in_child = [&](Scope& inner) {
-        return start(inner, {}, [&] { std::ignore = timeout(20us, body); }), Result<>();
-      };
-      require(scope(in_child).has_value() == is_shielded, "a cancellation from outside wins over a deadline");
-    });
-  }
-}
-
 void edges_of_waiting(Outside&) {
   // A racing clock could jump to the end of time.
   require(!services::is_time_patient() || !timeout(20us, [] { return sleep(std::chrono::nanoseconds::max()); }),
@@ -284,9 +214,6 @@ constexpr auto listed_task_cases = std::to_array<Case>({
     {"rounding_mode_is_inherited", rounding_mode_is_inherited, in_any_mode, twice_in_each},
     {"large_and_aligned_jobs", large_and_aligned_jobs, in_any_mode, twice_in_each},
     {"order_of_a_tasks_end", order_of_a_tasks_end, in_any_mode, 10},
-    {"objects_of_a_scope", objects_of_a_scope, in_any_mode, 10},
-    {"failures_climb", failures_climb, in_any_mode, 20},
-    {"result_of_a_cancelled_scope", result_of_a_cancelled_scope, in_any_mode, 20},
     {"edges_of_waiting", edges_of_waiting, in_any_mode, twice_in_each},
     {"task_is_kept_switched_out", task_is_kept_switched_out, on_p2, 5},
     {"runs_are_visited", runs_are_visited, on_any, 5},

@@ -1,0 +1,85 @@
+// Cases for the ends of channels, the values in them, and the arms of a select.
+#include <array>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+/// Each value owns memory, and the last end of each side closes the channel.
+void channel_ends(Outside&) {
+  Score received;
+  with_scope([&](Scope& scope) {
+    const auto [sender, receiver] = channel<std::unique_ptr<int>>(pick(3));
+    for (int pair = 0; pair < 2; ++pair) {
+      start(scope, {.name = "sender"}, [out = sender] {
+        for (int value = 1; value <= 2; ++value) out.send(std::make_unique<int>(value)).value();
+      });
+      start(scope, {.name = "receiver"}, [&received, in = receiver] {
+        while (const auto value = in.recv()) received.add(**value);
+      });
+    }
+  });
+  require(received.get() == 6, "each value is received once");
+}
+
+void last_receiver_goes(Outside& outside) {
+  auto ends = channel<int>(1);
+  const auto send = [&] {
+    for (int sent = 0; ends.first.send(sent); ++sent) require(sent == 0, "a full channel takes nothing more");
+  };
+  const auto keep_run_open = [&] {
+    outside.start([waker = Waker(), last = std::move(ends.second)]() mutable { last = {}, waker.wake(); });
+    suspend();
+  };
+  together({{"sender", send}, {"waiter", keep_run_open}});
+}
+
+void arms_of_a_select(Outside&) {
+  const auto first = channel<int>(1);
+  const auto second = channel<int>(1);
+  std::string taken;
+  const auto take = [&](char arm) { return [&taken, arm](auto...) { taken += arm; }; };
+  select(after(9ms, take('x')), after(1ms, take('a')), after(5ms, take('y')), on_recv(first.second, take('z'))).value();
+  select(after(0ms, take('x')), otherwise(take('b')), on_recv(first.second, take('y'))).value();
+  together({{"selector",
+             [&] {
+               select(on_recv(second.second, take('x')), on_recv(first.second, take('c')),
+                      on_recv(first.second, take('c')))
+                   .value();
+             }},
+            {"closer", [&] { first.first.close(); }}});
+  require(taken == "abc", "a select takes a ready arm, or else its default, or else its shortest timer");
+
+  second.first.close();
+  for (int round = 0; round < 40; ++round)
+    select(on_recv(first.second, take('1')), on_recv(second.second, take('2'))).value();
+  require(taken.contains('1') && taken.contains('2'), "a select takes each of its ready arms sometimes");
+}
+
+/// A value in the buffer holds the end of a channel on which its sender awaits a reply.
+void buffer_goes_with_last_receiver(Outside&) {
+  auto requests = channel<Sender<int>>(1);
+  auto replies = channel<int>(0);
+  requests.first.send(std::move(replies.first)).value();
+  together({{"client", [&] { require(!replies.second.recv(), "a request that nobody can receive is destroyed"); }},
+            {"server", [&] { requests.second = {}; }}});
+}
+
+constexpr auto listed_channel_cases = std::to_array<Case>({
+    {"channel_ends", channel_ends, on_any, 2},
+    {"last_receiver_goes", last_receiver_goes, on_any, 2},
+    {"arms_of_a_select", arms_of_a_select, in_any_mode, twice_in_each},
+    {"buffer_goes_with_last_receiver", buffer_goes_with_last_receiver, in_any_mode, 10},
+});
+
+}  // namespace
+
+std::span<const Case> channel_cases() { return listed_channel_cases; }
+
+}  // namespace twinrun::internals

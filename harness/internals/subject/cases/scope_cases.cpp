@@ -1,0 +1,140 @@
+// Cases for scopes: their results, their failures and their cancellation.
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+/// Whoever has heard of a cancellation from another task is cancelled too.
+void cancellation_has_one_instant(Outside&) {
+  Atomic<bool> heard;
+  const auto watch = [&] {
+    for (int look = 0; look < 3; ++look) {
+      const bool has_heard = heard.load();
+      if (cancelled()) return heard.store(true);
+      require(!has_heard, "a cancellation takes effect at one instant");
+    }
+  };
+  with_scope([&](Scope& scope) {
+    start(scope, {.name = "first", .domain = 1}, watch);
+    start(scope, {.name = "second", .domain = 1}, [&] { with_scope([&](Scope&) { watch(); }); });
+    scope.cancel();
+  });
+}
+
+/// A result and its handles end in whichever order.
+void results_and_handles(Outside&) {
+  const auto token = std::make_shared<int>(7);
+  with_scope([&](Scope& scope) {
+    auto task = scope.spawn({.name = "maker"}, [value = std::make_unique<int>(7)] { return *value; });
+    const TaskHandle keeper = start(scope, {.name = "keeper"}, [token] {});
+    start(scope, {.name = "watcher"}, [keeper] { keeper.wait(), resume(keeper), keeper.cancel(); });
+    require(task.join() == 7, "a join gives the task's result");
+  });
+  require(token.use_count() == 1, "what a task has captured ends with it");
+}
+
+void failing_siblings(Outside&) {
+  Semaphore never(0);
+  const auto fail = [] { throw std::runtime_error("on purpose"); };
+  try {
+    together({{"first", fail},
+              {"waiter", [&] { together({{"inner", [&] { std::ignore = never.acquire(); }}}); }},
+              {"second", fail}});
+  } catch (const std::runtime_error&) {
+    require(other_failures().size() == 1, "a scope reports each failure once");
+    return;
+  }
+  require(false, "a scope throws its first failure");
+}
+
+void objects_of_a_scope(Outside&) {
+  Score ended;
+  with_scope([&](Scope& scope) {
+    const auto make = [&] { scope.make<std::shared_ptr<void>>(at_destruction([&] { ended.add(); })); };
+    together({{"first", make}, {"second", make}});
+    require(ended.get() == 0, "what a scope makes outlives its children");
+  });
+  require(ended.get() == 2, "what a scope makes ends with it");
+}
+
+std::string messages_of_others() {
+  std::string text;
+  for (const TaskPanic& other : other_failures()) text += other.message;
+  std::ranges::sort(text);
+  return text;
+}
+
+void failures_climb(Outside&) {
+  const auto fail = [](const char* message) { return [message] { throw std::runtime_error(message); }; };
+  const auto fail_twice = [&] { together({{"left", fail("a")}, {"right", fail("a")}}); };
+  require(throws<std::runtime_error>([&] { together({{"nested", fail_twice}, {"nested", fail_twice}}); }) &&
+              messages_of_others() == "aaa",
+          "a scope keeps the failures of those below it");
+  with_scope([&](Scope& scope) {
+    const TaskHandle failing = start(scope, {.name = "joined"}, fail_twice);
+    require(failing.wait().has_value() && messages_of_others() == "a", "a join reports a failure and those beside it");
+  });
+  const auto rethrow_joined = [&] { with_scope([&](Scope& scope) { scope.spawn(fail_twice).join(); }); };
+  require(throws<std::runtime_error>([&] { together({{"joiner", rethrow_joined}}); }) && messages_of_others() == "a",
+          "a failure that a join rethrows keeps those beside it");
+  const auto fail_afresh = [&] { std::ignore = throws<std::runtime_error>(fail_twice), fail("b")(); };
+  require(throws<std::runtime_error>([&] { together({{"second thoughts", fail_afresh}}); }) && other_failures().empty(),
+          "a new failure does not inherit those beside an earlier one");
+}
+
+void result_of_a_cancelled_scope(Outside&) {
+  Semaphore never(0);
+  const auto wait_in_child = [&](Scope& inner) -> Result<> {
+    start(inner, {.name = "waiter"}, [&] { std::ignore = timeout(1h, [&] { return never.acquire(); }); });
+    return {};
+  };
+  const auto cancel_itself = [&](Scope& inner) { return inner.cancel(), wait_in_child(inner); };
+  const auto nested = [&](Scope& outer) -> Result<> {
+    start(outer, {.name = "middle"}, [&] { std::ignore = scope(wait_in_child); });
+    return {};
+  };
+  require(scope(cancel_itself).has_value(), "a scope that cancels itself keeps its result");
+  with_scope([&](Scope& outer) {
+    outer.cancel();
+    require(!scope(wait_in_child) && !scope(nested),
+            "a scope whose child was interrupted from outside gives `cancelled`");
+    require(scope([](Scope&) { return Result<>(); }).has_value(), "a scope that nothing interrupted keeps its result");
+  });
+  // The deadline passes, and then the cancellation from outside comes too.
+  for (const bool is_shielded : {false, true}) {
+    with_scope([&](Scope& outer) {
+      const auto nap = [] { return sleep(5ms); };
+      const auto body = [&] {
+        return std::ignore = is_shielded ? shield(nap) : never.acquire(), outer.cancel(), Result<>();
+      };
+      const auto in_child = [&](Scope& inner) {
+        return start(inner, {}, [&] { std::ignore = timeout(20us, body); }), Result<>();
+      };
+      require(scope(in_child).has_value() == is_shielded, "a cancellation from outside wins over a deadline");
+    });
+  }
+}
+
+constexpr auto listed_scope_cases = std::to_array<Case>({
+    {.name = "cancellation_has_one_instant", .program = cancellation_has_one_instant, .domains = 2},
+    {"results_and_handles", results_and_handles, on_any, 2},
+    {"failing_siblings", failing_siblings, in_any_mode, 2},
+    {"objects_of_a_scope", objects_of_a_scope, in_any_mode, 10},
+    {"failures_climb", failures_climb, in_any_mode, 20},
+    {"result_of_a_cancelled_scope", result_of_a_cancelled_scope, in_any_mode, 20},
+});
+
+}  // namespace
+
+std::span<const Case> scope_cases() { return listed_scope_cases; }
+
+}  // namespace twinrun::internals
