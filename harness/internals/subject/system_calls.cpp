@@ -15,6 +15,8 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <system_error>
+#include <thread>
 #include <utility>
 
 #include <twinrun/platform/second_build.hpp>
@@ -139,6 +141,18 @@ int __wrap_fcntl(int descriptor, int command, long argument) {
 
 int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*entry)(void*), void* argument) {
   return is_refused(Resource::threads) ? EAGAIN : __real_pthread_create(thread, attributes, entry, argument);
+}
+
+/// This is std::thread::_M_start_thread, whose own call of pthread_create is out of the linker's reach.
+using StartThread = void(std::thread*, std::thread::_State_ptr, void (*)());
+StartThread real_start_thread asm(
+    "__real__ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE");
+StartThread wrapped_start_thread asm(
+    "__wrap__ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE");
+
+void wrapped_start_thread(std::thread* thread, std::thread::_State_ptr state, void (*depend)()) {
+  if (is_refused(Resource::threads)) throw std::system_error(EAGAIN, std::generic_category());
+  real_start_thread(thread, std::move(state), depend);
 }
 
 int __wrap_epoll_create1(int flags) {

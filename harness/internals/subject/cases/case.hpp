@@ -104,6 +104,7 @@ std::span<const Case> shortage_cases();
 std::span<const Case> socket_cases();
 std::span<const Case> task_cases();
 std::span<const Case> thread_cases();
+std::span<const Case> trace_cases();
 std::span<const Case> waking_cases();
 /// Those with few enough schedules to try them all.
 std::span<const Case> small_cases();

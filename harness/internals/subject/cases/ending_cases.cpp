@@ -2,7 +2,10 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <exception>
 #include <functional>
+#include <iostream>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -57,17 +60,22 @@ void deadlock_has_names(const Setup& setup) {
                                    Latch latch(1);
                                    Barrier barrier(2);
                                    Barrier unnamed(2);
+                                   Mutex<int> mutex;
+                                   const auto held = mutex.lock();
                                    Lazy<int> lazy([&] { return std::ignore = latch.wait(), 0; });
                                    const SignalListener listener{SIGUSR1, SIGUSR2};
-                                   latch.set_name("gate"), barrier.set_name("phase"), lazy.set_name("table");
+                                   latch.set_name("gate"), barrier.set_name("phase"), lazy.set_name("table"),
+                                       mutex.set_name("ledger");
                                    together({{"first", [&] { lazy.get(); }},
                                              {"second", [&] { throws<std::exception>([&] { lazy.get(); }); }},
                                              {"third", [&] { std::ignore = barrier.arrive_and_wait(); }},
                                              {"fourth", [&] { std::ignore = unnamed.arrive_and_wait(); }},
+                                             {"sixth", [&] { std::ignore = mutex.lock(); }},
+                                             {"seventh", [] { std::ignore = Latch(1).wait(); }},
                                              {"fifth", [&] { std::ignore = listener.wait(); }}});
                                  }).execution;
   const std::string text = detail::describe_deadlock(ended);
-  for (const char* name : {"gate", "phase", "making table", "barrier (", "SIGUSR1 or SIGUSR2"})
+  for (const char* name : {"gate", "phase", "making table", "ledger", "barrier (", "latch (", "SIGUSR1 or SIGUSR2"})
     require(text.contains(name), "a deadlock names what each task waits for");
 }
 
@@ -149,6 +157,30 @@ void frames_are_dropped(const Setup& setup) {
   require(!is_unwound(setup, nest), "a task that cannot be unwound is ended all the same");
 }
 
+/// Unwinding it ends in std::terminate, which must spare the process only then.
+void destructor_waits_for_good(const Setup& setup) {
+  struct Terminated {};
+  std::set_terminate([] { throw Terminated(); });
+  for (int run = 0; run < 2; ++run)
+    require(!is_unwound(setup, [] { at_destruction([] { suspend(); }); }),
+            "a task that cannot be unwound is ended all the same");
+  const auto passes_on = [] {
+    require(throws<Terminated>([] { std::get_terminate()(); }), "the earlier handler of std::terminate is kept");
+  };
+  passes_on();
+  execute(setup, {}, passes_on);
+}
+
+void lines_go_to_standard_output(const Setup& setup) {
+  std::stringbuf written;
+  std::streambuf* const usual = std::cout.rdbuf(&written);
+  const detail::Ending ending = execute(
+      setup, {.capture = false}, [] { together({{"first", [] { print("a"); }}, {"second", [] { print("a"); }}}); });
+  std::cout.rdbuf(usual);
+  require(written.str() == "a\na\n" && ending.execution.outcome.output.empty(),
+          "a run that captures nothing prints whole lines");
+}
+
 void limits_of_a_seeded_run(const Setup& setup) {
   const auto tick = [] {
     while (sleep(1ms)) print("tick");
@@ -194,6 +226,12 @@ constexpr auto listed_ending_cases = std::to_array<Case>({
     {.name = "condition_waiter_is_unwound", .suits = in_any_mode, .cost = 20, .main = condition_waiter_is_unwound},
     {.name = "spinners_are_unwound", .suits = in_any_mode, .cost = 80, .main = spinners_are_unwound},
     {.name = "frames_are_dropped", .suits = on_one_worker, .cost = 500, .main = frames_are_dropped, .may_leak = true},
+    {.name = "destructor_waits_for_good",
+     .suits = in_any_mode,
+     .cost = 80,
+     .main = destructor_waits_for_good,
+     .may_leak = true},
+    {.name = "lines_go_to_standard_output", .suits = on_one_worker, .cost = 200, .main = lines_go_to_standard_output},
     {.name = "limits_of_a_seeded_run", .suits = under_a_seed, .cost = 200, .main = limits_of_a_seeded_run},
 });
 

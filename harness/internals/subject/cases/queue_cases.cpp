@@ -190,7 +190,8 @@ void stacks_are_swept(Outside&) {
   stealing_among(2);
   const int before = count_releases_of_pages();
   std::ignore = sleep(3s);
-  require(count_releases_of_pages() > before, "the stacks of ended tasks are given back within two seconds");
+  require(count_releases_of_pages() > before && subject::stacks_in_use() == 1,
+          "the stacks of ended tasks are given back within two seconds");
 }
 
 constexpr auto listed_queue_cases = std::to_array<Case>({

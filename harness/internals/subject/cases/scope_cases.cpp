@@ -74,6 +74,9 @@ std::string messages_of_others() {
 }
 
 void failures_climb(Outside&) {
+  with_scope([](Scope& scope) {
+    require(!start(scope, {}, [] { throw 7; }).wait()->message.empty(), "any exception is a failure with a message");
+  });
   const auto fail = [](const char* message) { return [message] { throw std::runtime_error(message); }; };
   const auto fail_twice = [&] { together({{"left", fail("a")}, {"right", fail("a")}}); };
   require(throws<std::runtime_error>([&] { together({{"nested", fail_twice}, {"nested", fail_twice}}); }) &&

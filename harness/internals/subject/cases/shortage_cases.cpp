@@ -1,11 +1,13 @@
 // Cases in which the system refuses something. That is an error of one call, and the run goes on.
 #include <array>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <system_error>
 #include <tuple>
 #include <vector>
 
+#include <twinrun/backend/handoff.hpp>
 #include <twinrun/net.hpp>
 #include <twinrun/twinrun.hpp>
 
@@ -106,6 +108,28 @@ void blocking_pool_lacks_threads(Outside&) {
   together({{"first", call}, {"second", call}, {"third", call}});
 }
 
+/// The only thread is busy, so the second call is cancelled before its work has begun.
+void queued_work_is_abandoned(Outside&) {
+  ration(Resource::threads, 1);
+  const auto may_end = std::make_shared<detail::Handoff>();
+  std::ignore = timeout(1ms, [&] { return blocking_cancellable([may_end] { may_end->await(); }); });
+  std::ignore = timeout(1ms, [] {
+    return blocking_cancellable([] { require(false, "work that is abandoned before it begins never does"); });
+  });
+  may_end->give();
+  blocking([] {});
+}
+
+void parallel_pool_lacks_threads(Outside&) {
+  const auto sum = [] {
+    require(parallel::reduce(std::array{1, 2, 3}, 0) == 6, "fewer threads give the same results");
+  };
+  ration(Resource::threads, 0);
+  require(is_short(sum), shortage_is_an_error);
+  ration(Resource::threads, 1);
+  sum();
+}
+
 void poller_lacks_descriptors(Outside&) {
   for (const int left : {0, 1}) {
     ration(Resource::pollers_descriptors, left);
@@ -142,6 +166,9 @@ constexpr auto listed_shortage_cases = std::to_array<Case>({
      .cost = 5,
      .fixed_stacks = 4},
     {"blocking_pool_lacks_threads", blocking_pool_lacks_threads, on_p2, 10},
+    {"queued_work_is_abandoned", queued_work_is_abandoned,
+     [](const Setup& setup) { return on_p2(setup) && on_patient_clock(setup); }, twice_in_each},
+    {"parallel_pool_lacks_threads", parallel_pool_lacks_threads, on_p2, twice_in_each},
     {"poller_lacks_descriptors", poller_lacks_descriptors, on_any, 20},
 });
 

@@ -35,6 +35,8 @@ void options_of_a_task(Outside&) {
               "a task has the options that it was spawned with");
     });
   });
+  set_priority(Priority::low);
+  require(detail::this_record().priority == Priority::low, "a task can change its priority");
   std::set<std::size_t> drawn;
   for (int draws = 0; draws < 24; ++draws) drawn.insert(random(1000));
   require(drawn.size() > 12 && *drawn.rbegin() < 1000, "random numbers differ");
@@ -76,6 +78,7 @@ void seeded_tasks_migrate(Outside&) {
     for (int turn = 0; turn < 100; ++turn) threads.insert(thread_of_the_moment()), yield();
   };
   together({{"first", move_about}, {"second", move_about}});
+  require(detail::this_record().saved_context, "a dump can find a coroutine's context");
   require(threads.size() == 2 || threads.size() == 3, "seeded tasks move among as many threads as there are workers");
 }
 
@@ -174,6 +177,7 @@ void task_is_kept_switched_out(Outside&) {
       for (int pause = 0; pause < 8; ++pause) detail::sync::yield_thread();
       require(turns.get() == before, "a task does not run while a dump reads its stack");
     };
+    require(detail::record_of(runner).saved_context, "a dump can find a coroutine's context");
     detail::Backend& backend = *detail::this_record().backend;
     require(!backend.keep_switched_out(detail::this_record(), look), "a task that runs is not switched out");
     for (int looks = 0; looks < 3; ++looks) backend.keep_switched_out(detail::record_of(runner), look), yield();

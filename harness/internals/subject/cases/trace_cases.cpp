@@ -1,0 +1,103 @@
+// Cases for what a seeded run says of the operations that scenarios lack, and that the oracle therefore never reads.
+#include <algorithm>
+#include <array>
+#include <string>
+#include <system_error>
+#include <tuple>
+
+#include <twinrun/net.hpp>
+#include <twinrun/twinrun.hpp>
+
+#include "case.hpp"
+
+namespace twinrun::internals {
+namespace {
+
+/// The oldest task moves, and the network does the plainest.
+class InOrder final : public detail::Strategy {
+ public:
+  std::size_t pick(const detail::World& world) override {
+    return std::ranges::min_element(world.enabled(), {}, &detail::Step::task) - world.enabled().begin();
+  }
+  std::size_t choose(const detail::World&, const detail::Choice&) override { return 0; }
+};
+
+void require_trace(const Setup& setup, detail::FunctionRef<void()> program, std::string_view expected) {
+  InOrder in_order;
+  const detail::Ending ending = execute(setup, {.seeded = {.strategy = &in_order, .traced = true}}, program);
+  std::string text = "\n";
+  for (const trace::Event& event : ending.execution.events) text += to_string(event) + '\n';
+  if (text != expected) services::fail("a trace shows each call as docs/traces.md says", "it is" + text);
+}
+
+void trace_of_sockets(const Setup& setup) {
+  const auto program = [] {
+    const auto ends = net::UnixStream::pair().value();
+    std::array<char, 4> bytes{};
+    together({{"reader", [&] { std::ignore = ends.first.read(bytes); }},
+              {"writer", [&] { std::ignore = ends.second.write("ab"); }}});
+    std::ignore = timeout(1ms, [&] { return std::ignore = ends.first.read(bytes), ends.first.read(bytes); });
+    ends.first.close();
+    std::ignore = ends.first.read(bytes);
+    std::ignore = net::UnixStream::connect("@nobody");
+    std::ignore = net::UnixListener::bind("@somebody");
+  };
+  require_trace(setup, program, R"(
+main connect outside#1 - ok
+main spawn main.1 reader ok
+main spawn main.2 writer ok
+main.1 read main#1 - blocked
+main.2 write main#1 2 ok
+main.1 wake main#1 2 ok
+main.1 end - - ok
+main.2 end - - ok
+main end_scope - - ok
+main read main#1 - blocked
+main timer[0] - - ok
+main give_up main#1 - cancelled
+main read main#1 - cancelled
+main end_timeout - - ok
+main close main#1 - ok
+main read main#1 - closed
+main connect outside#1 "@nobody: ECONNREFUSED" failed
+main bind outside#1 "@somebody" ok
+main close main#2 - ok
+main close main#1 - ok
+main end - - ok
+)");
+}
+
+void trace_of_other_calls(const Setup& setup) {
+  const auto program = [] {
+    blocking([] {});
+    std::ignore = random(1);
+    Atomic<int>(6).fetch_and(3);
+    with_scope([](Scope& scope) {
+      ration(Resource::mappings, 0);
+      throws<std::system_error>([&] { start(scope, {.stack_size = 32 << 10}, [] {}); });
+      scope.cancel();
+      std::ignore = blocking_cancellable([] {});
+    });
+  };
+  require_trace(setup, program, R"(
+main blocking - - ok
+main random - 0 ok
+main and main#1 6 ok
+main spawn - - failed
+main cancel - - ok
+main blocking - - cancelled
+main end_scope - - ok
+main end - - ok
+)");
+}
+
+constexpr auto listed_trace_cases = std::to_array<Case>({
+    {.name = "trace_of_sockets", .suits = under_a_seed, .cost = 400, .main = trace_of_sockets},
+    {.name = "trace_of_other_calls", .suits = under_a_seed, .cost = 400, .main = trace_of_other_calls},
+});
+
+}  // namespace
+
+std::span<const Case> trace_cases() { return listed_trace_cases; }
+
+}  // namespace twinrun::internals
