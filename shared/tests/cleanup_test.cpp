@@ -91,4 +91,7 @@ TEST_P(Cleanup, EndsTheChildrenAndTimersOfFramesThatItDrops) {
 }  // namespace twinrun::test
 
 // Dropped frames leak what they own, by design: here their exceptions, and the failures that their scopes have noted.
-extern "C" const char* __lsan_default_suppressions() { return "leak:cleanup_test.cpp\nleak:TaskFailure\n"; }
+// The stack of a rethrown exception's header ends in the C++ library, so it has to be named by its allocator.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:cleanup_test.cpp\nleak:TaskFailure\nleak:__cxa_allocate_dependent_exception\n";
+}

@@ -16,7 +16,6 @@
 #include <cerrno>
 #include <csignal>
 #include <system_error>
-#include <thread>
 #include <utility>
 
 #include <twinrun/platform/second_build.hpp>
@@ -144,15 +143,15 @@ int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes, v
 }
 
 /// This is std::thread::_M_start_thread, whose own call of pthread_create is out of the linker's reach.
-using StartThread = void(std::thread*, std::thread::_State_ptr, void (*)());
+using StartThread = void(void* thread, void* state, void (*depend)());
 StartThread real_start_thread asm(
     "__real__ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE");
 StartThread wrapped_start_thread asm(
     "__wrap__ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE");
 
-void wrapped_start_thread(std::thread* thread, std::thread::_State_ptr state, void (*depend)()) {
+void wrapped_start_thread(void* thread, void* state, void (*depend)()) {
   if (is_refused(Resource::threads)) throw std::system_error(EAGAIN, std::generic_category());
-  real_start_thread(thread, std::move(state), depend);
+  real_start_thread(thread, state, depend);
 }
 
 int __wrap_epoll_create1(int flags) {
