@@ -9,6 +9,8 @@
 
 #include <twinrun/platform/google_test_state.hpp>
 
+#include "tsan_ignores.hpp"
+
 namespace twinrun::detail {
 
 // GoogleTest's own symbols, which are null in a program without it.
@@ -54,6 +56,7 @@ const ThreadKeys google_test_keys = keys_of_first_use();
 
 /// A value's type is private too. Its only virtual function is its destructor, whose second entry also frees it.
 void delete_value(void* value) {
+  [[maybe_unused]] const TsanIgnores made_by_another_task;
   using Function = void (*)(void*);
   (*static_cast<Function**>(value))[1](value);
 }
