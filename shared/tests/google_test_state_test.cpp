@@ -30,7 +30,7 @@ TEST_P(GoogleTestState, FollowsEachTask) {
           SCOPED_TRACE(name);
           ASSERT_NO_FATAL_FAILURE(roam(1));
           const std::string text = text_of_a_failure();
-          EXPECT_TRUE(text.ends_with(name)) << text;
+          EXPECT_TRUE(text.contains(": " + name)) << text;
           EXPECT_EQ(text.find(__FILE__), text.rfind(__FILE__)) << text;
         });
       }

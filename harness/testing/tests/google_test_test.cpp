@@ -56,7 +56,7 @@ TEST(GoogleTest, TheReadmeShowsTheExampleAndItsOutput) {
   EXPECT_THAT(readme, says(run_command("cat '" TWINRUN_SOURCE_DIR "/harness/testing/examples/bank_test.cpp'").output));
   const std::string output = run_command("cd '" TEST_PROGRAMS "' && ./bank_test").output;
   const std::size_t steps = output.find("Steps:");
-  EXPECT_THAT(readme, says(output.substr(steps, output.find("[  FAILED  ]") - steps - 1)));
+  EXPECT_THAT(readme, says(output.substr(steps, output.find('\n', output.find("TWINRUN_REPLAY=")) - steps)));
 }
 
 TEST(GoogleTest, AnAssertionInAnyTaskIsReportedOnceAndNotAsTheDeadlockThatItCauses) {

@@ -56,7 +56,11 @@ void check_free(Interception& from, void* block, std::size_t size) {
 
 void deallocate(Interception& from, void* block) {
   if (Heap::contains(block)) {
-    if (!from && !is_loading()) return;  // It goes when the heap is put back.
+    if (!from && !is_loading()) {
+      // A C++ library may free an exception in a tail call from one of ours, which then seems to be the caller.
+      if (running && program_heap().is_live(block)) Heap::retire(block);
+      return;  // Its memory comes back when the heap is put back.
+    }
     if (from && program_heap().is_live(block) && from.is_watched()) step_if_racing(from, block, AccessKind::free);
     if (from && !program_heap().is_live(block)) from.panic("a block was freed twice, or was never allocated");
     if (from) check_free(from, block, Heap::size_of(block));

@@ -53,6 +53,8 @@ bool Heap::is_live(const void* block) const {
 
 std::size_t Heap::size_of(const void* block) { return header_of(block).size; }
 
+void Heap::retire(void* block) { header_of(block).link = 0; }
+
 void Heap::free(void* block) {
   Header& header = header_of(block);
   header.link = reinterpret_cast<std::uint64_t>(std::exchange(latest_freed_[class_of(header.size)], block));

@@ -24,6 +24,8 @@ class Heap {
   bool is_live(const void* block) const;
   static std::size_t size_of(const void* block);
   void free(void* block);
+  /// Like `free`, but the block is not used again.
+  static void retire(void* block);
 
   std::span<std::byte> used() const { return {reinterpret_cast<std::byte*>(heap_address), used_}; }
 
