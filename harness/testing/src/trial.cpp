@@ -21,6 +21,7 @@
 #include "platform/thread_starts.hpp"
 #include "repeating.hpp"
 #include "run_watch.hpp"
+#include "serving.hpp"
 
 namespace twinrun::detail {
 namespace {

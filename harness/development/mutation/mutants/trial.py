@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import tempfile
 import time
@@ -66,7 +65,7 @@ def run_stage(command: Path, stage: str, number: int) -> Result | None:
                 if result or status is not None:
                     return result
         finally:
-            gate.send_signal(signal.SIGINT)
+            gate.terminate()
             gate.wait()
 
 
