@@ -32,7 +32,7 @@ target_compile_options(twinrun_cases PRIVATE ${instrumentation} -O0) # They run 
 target_sources(twinrun_subject PRIVATE $<TARGET_OBJECTS:twinrun_cases>)
 foreach(target IN ITEMS twinrun_cases twinrun_subject)
   target_compile_definitions(${target} PRIVATE TWINRUN_INTERNALS)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/shared/src)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/shared/src ${PROJECT_SOURCE_DIR}/p2_coroutine/src)
   target_link_libraries(${target} PRIVATE twinrun_checks twinrun_strategies ${twinrun_context})
 endforeach()
 

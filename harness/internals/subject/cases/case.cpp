@@ -88,7 +88,9 @@ void block_until_helped(void (*help)()) {
 void beside_distant_timer(detail::FunctionRef<void()> body) {
   with_scope([&](Scope& scope) {
     const auto before = now();
-    const TaskHandle distant = start(scope, {.name = "distant"}, [] { std::ignore = sleep(1h); });
+    const TaskHandle distant = start(scope, {.name = "distant"}, [before] {
+      if (sleep(1h)) require(now() - before >= 1h, "no timer fires early");
+    });
     body();
     // A sweep of the stacks wakes a worker only later than this.
     require(!services::is_time_patient() || now() - before < 500ms, "no thread sleeps through what it should serve");

@@ -2,6 +2,7 @@
 // a plain variable that its tasks share also checks that their operations put them in order.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <deque>
@@ -56,6 +57,15 @@ class Score {
   int value_ = 0;
 };
 
+/// The oldest task moves, and the network does the plainest.
+class InOrder final : public detail::Strategy {
+ public:
+  std::size_t pick(const detail::World& world) override {
+    return std::ranges::min_element(world.enabled(), {}, &detail::Step::task) - world.enabled().begin();
+  }
+  std::size_t choose(const detail::World&, const detail::Choice&) override { return 0; }
+};
+
 /// An effect.
 struct Ask {
   using Answer = int;
@@ -93,11 +103,13 @@ struct Case {
 std::span<const Case> budget_cases();
 std::span<const Case> channel_cases();
 std::span<const Case> composite_cases();
+std::span<const Case> dump_cases();
 std::span<const Case> effect_cases();
 std::span<const Case> ending_cases();
 std::span<const Case> footprint_cases();
 std::span<const Case> lock_cases();
 std::span<const Case> misuse_cases();
+std::span<const Case> other_run_cases();
 std::span<const Case> queue_cases();
 std::span<const Case> scope_cases();
 std::span<const Case> shortage_cases();

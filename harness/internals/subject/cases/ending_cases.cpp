@@ -14,6 +14,7 @@
 #include <twinrun/twinrun.hpp>
 
 #include "case.hpp"
+#include "core/task_extras.hpp"
 
 namespace twinrun::internals {
 namespace {
@@ -53,6 +54,7 @@ void deadlock_is_described(const Setup& setup) {
   require(ended.waiting.size() == 3 &&
               std::ranges::none_of(ended.waiting, [](const trace::Waiting& each) { return each.holders.empty(); }),
           "a deadlock says whom each task waits for");
+  require(detail::describe_deadlock(ended).contains("reader main.2 waits in read_lock"), "a deadlock names its tasks");
 }
 
 void deadlock_has_names(const Setup& setup) {
@@ -133,6 +135,24 @@ void condition_waiter_is_unwound(const Setup& setup) {
   require(ending.execution.outcome.verdict == Verdict::deadlock, ends_in_its_verdict);
 }
 
+/// The keeper joins the task that wants the mutex back.
+void relock_is_described(const Setup& setup) {
+  const detail::Ending ending = execute(setup, {}, [] {
+    RawMutex mutex;
+    Condvar condition;
+    Semaphore locked(0);
+    scope([&](Scope& inner) {
+      const TaskHandle waiter =
+          inner.spawn([&] { mutex.lock().value(), locked.release(), std::ignore = condition.wait(mutex); });
+      locked.acquire().value(), mutex.lock().value(), condition.notify_one();
+      waiter.wait();
+    });
+  });
+  const std::string text = detail::describe_deadlock(ending.execution);
+  require(text.contains("held by main") && text.contains("task (ending_cases.cpp:"),
+          "a deadlock says whom each task waits for, and where one with no name was spawned");
+}
+
 void spinners_are_unwound(const Setup& setup) {
   for (const auto turn :
        {+[] { yield(); }, +[] { std::ignore = cancelled(); }, +[] { together({{"child", [] {}}}); }}) {
@@ -155,6 +175,44 @@ void frames_are_dropped(const Setup& setup) {
     });
   };
   require(!is_unwound(setup, nest), "a task that cannot be unwound is ended all the same");
+}
+
+/// Its locals are destroyed afterwards, by a task with a clean slate.
+void locals_outlast_dropped_frames(const Setup& setup) {
+  const TaskLocal<std::shared_ptr<void>> local;
+  const bool has_caught_everything = pick(2) == 1;
+  bool has_ended = false;
+  const auto last_words = [&] {
+    require(throws([] { perform(Ask()); }), "no handler outlasts its frame");
+    require(!detail::this_record().own.blocked, "a task that runs is in no wait");
+    for (int operation = 0; operation < 200; ++operation) std::ignore = cancelled();
+    has_ended = throws<detail::Unwind>([] { suspend(); });
+  };
+  const auto drop_frames = [&] {
+    if (has_caught_everything) {
+      detail::this_record().own.extra().cleanup_cost = (1 << 20) - 5000;  // Earning that takes a thousand exceptions.
+      while (true) std::ignore = throws<detail::Unwind>([] { std::ignore = cancelled(); });
+    }
+    const ForeignCallback callback;
+    std::terminate();
+  };
+  is_unwound(setup, [&] {
+    *local = at_destruction(last_words);
+    handle<Ask>([](Ask&) { return 0; }, drop_frames);
+  });
+  require(has_ended, "a task whose frames were dropped still destroys its locals");
+}
+
+/// Nothing else would end a destructor that watches the virtual clock.
+void looks_at_the_clock_count(const Setup& setup) {
+  const auto is_counted = [] {
+    const std::uint32_t& cost = detail::this_record().own.extra().cleanup_cost;
+    const std::uint32_t before = cost;
+    return now(), cost > before;
+  };
+  constexpr std::string_view counts = "a look at the clock counts towards the end of a task only after a verdict";
+  execute(setup, {}, [&] { require(!is_counted(), counts); });
+  is_unwound(setup, [&] { require(is_counted(), counts); });
 }
 
 /// Unwinding it ends in std::terminate, which must spare the process only then.
@@ -224,6 +282,13 @@ constexpr auto listed_ending_cases = std::to_array<Case>({
     {.name = "short_work_ends_by_itself", .suits = in_any_mode, .cost = 80, .main = short_work_ends_by_itself},
     {.name = "waiters_are_unwound", .suits = in_any_mode, .cost = 5, .main = waiters_are_unwound},
     {.name = "condition_waiter_is_unwound", .suits = in_any_mode, .cost = 20, .main = condition_waiter_is_unwound},
+    {.name = "relock_is_described", .suits = in_any_mode, .cost = 80, .main = relock_is_described},
+    {.name = "locals_outlast_dropped_frames",
+     .suits = in_any_mode,
+     .cost = 80,
+     .main = locals_outlast_dropped_frames,
+     .may_leak = true},
+    {.name = "looks_at_the_clock_count", .suits = under_a_seed, .cost = 200, .main = looks_at_the_clock_count},
     {.name = "spinners_are_unwound", .suits = in_any_mode, .cost = 80, .main = spinners_are_unwound},
     {.name = "frames_are_dropped", .suits = on_one_worker, .cost = 500, .main = frames_are_dropped, .may_leak = true},
     {.name = "destructor_waits_for_good",

@@ -61,6 +61,9 @@ void guard_in_wrong_hands(const auto& lock, const std::function<bool()>& is_free
     throw Panic("on purpose");
   });
   auto guard = std::make_optional(lock());
+  require(throws<int>([&] { together({{"stranger", [&] { guard.reset(), throw 7; }}}); }),
+          "a destructor's misuse does not hide the task's own failure");
+  guard.emplace(lock());
   together({{"stranger", [&] { require(throws([&] { guard->unlock(); }), misuse_panics); }}});
   blocking([&] { require(throws([&] { guard->unlock(); }), misuse_panics), guard.reset(); });
   require(is_free(), "a guard may be destroyed outside any task");
@@ -87,6 +90,10 @@ void misused_rwlock(Outside&) {
   require(throws([&] { raw.read_unlock(); }) && throws([&] { raw.unlock(); }), misuse_panics);
   raw.lock().value();
   require(throws([&] { std::ignore = raw.read_lock(); }), misuse_panics);
+  together({{"reader", [&] {
+               require(!timeout(20us, [&] { return raw.read_lock(); }) && throws([&] { raw.read_unlock(); }),
+                       misuse_panics);
+             }}});
   raw.unlock();
 }
 

@@ -192,6 +192,33 @@ void descriptor_of_outside_thread(Outside& outside) {
   close(event);
 }
 
+/// A seeded run has no poller, and looks at a descriptor from time to time.
+void descriptor_of_another_task(Outside&) {
+  const int event = eventfd(0, EFD_NONBLOCK);
+  const auto before = now();
+  require(!timeout(3ms, [&] { return net::wait_readable(event); }), "a wait for a descriptor can be cancelled");
+  together({{"waiter",
+             [&] {
+               net::wait_readable(event).value(),
+                   require(now() - before >= 8ms, "a wait for a descriptor ends when it is ready");
+             }},
+            {"writer", [&] { std::ignore = sleep(5ms), eventfd_write(event, 1); }}});
+  close(event);
+}
+
+/// The bytes come when the reader is in another wait.
+void reader_has_moved_on(Outside&) {
+  const auto ends = UnixStream::pair().value();
+  Semaphore gave_up(0);
+  const auto read_and_sleep = [&] {
+    require(!timeout(20us, [&] { return read_byte(ends.second); }), "an empty socket gives nothing");
+    gave_up.release();
+    const auto before = now();
+    require(sleep(10ms) && now() - before >= 10ms, "a reader that has given up is not woken");
+  };
+  together({{"reader", read_and_sleep}, {"writer", [&] { gave_up.acquire().value(), ends.first.write("a").value(); }}});
+}
+
 /// Once nothing waits for a descriptor any more, a deadlock is found as before.
 void deadlock_after_sockets(Outside&) {
   echo_twice();
@@ -210,6 +237,8 @@ constexpr auto listed_socket_cases = std::to_array<Case>({
     {"socket_after_a_short_read", socket_after_a_short_read, on_any, 5},
     {"socket_listener", socket_listener, on_any, 4},
     {"descriptor_of_outside_thread", descriptor_of_outside_thread, on_any, 2},
+    {"descriptor_of_another_task", descriptor_of_another_task, in_any_mode, twice_in_each},
+    {"reader_has_moved_on", reader_has_moved_on, in_any_mode, 20},
     {.name = "deadlock_after_sockets", .program = deadlock_after_sockets, .cost = 4, .verdict = Verdict::deadlock},
 });
 

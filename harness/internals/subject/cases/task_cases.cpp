@@ -10,7 +10,6 @@
 #include <vector>
 
 #include <twinrun/core/task_record.hpp>
-#include <twinrun/launch/execute.hpp>
 #include <twinrun/net/blocking.hpp>
 #include <twinrun/twinrun.hpp>
 
@@ -161,45 +160,6 @@ void edges_of_waiting(Outside&) {
   suspend();
 }
 
-/// As a dump does it.
-void task_is_kept_switched_out(Outside&) {
-  Score turns;
-  Semaphore started(0);
-  with_scope([&](Scope& scope) {
-    const TaskHandle runner = start(scope, {.name = "runner"}, [&] {
-      started.release();
-      for (int turn = 0; turn < 6; ++turn) turns.add(), yield();
-      suspend();
-    });
-    started.acquire().value();
-    const auto look = [&] {
-      const int before = turns.get();
-      for (int pause = 0; pause < 8; ++pause) detail::sync::yield_thread();
-      require(turns.get() == before, "a task does not run while a dump reads its stack");
-    };
-    require(detail::record_of(runner).saved_context, "a dump can find a coroutine's context");
-    detail::Backend& backend = *detail::this_record().backend;
-    require(!backend.keep_switched_out(detail::this_record(), look), "a task that runs is not switched out");
-    for (int looks = 0; looks < 3; ++looks) backend.keep_switched_out(detail::record_of(runner), look), yield();
-    let_others_settle();
-    while (!backend.keep_switched_out(detail::record_of(runner), look)) yield();
-    resume(runner);
-  });
-}
-
-/// As a dump does it, while another run comes and goes.
-void runs_are_visited(Outside& outside) {
-  outside.start([] { launch::execute(Runtime::p1, {}, [] {}); });
-  for (int dump = 0; dump < 2; ++dump) {
-    int own = 0;
-    detail::LiveRun::for_each([&](detail::Run& run) {
-      detail::sync::yield_thread();
-      own += run.number() == detail::this_run().number() ? 1 : 0;
-    });
-    require(own == 1, "a dump visits each run once");
-  }
-}
-
 constexpr auto listed_task_cases = std::to_array<Case>({
     {.name = "options_of_a_task",
      .program = options_of_a_task,
@@ -219,8 +179,6 @@ constexpr auto listed_task_cases = std::to_array<Case>({
     {"large_and_aligned_jobs", large_and_aligned_jobs, in_any_mode, twice_in_each},
     {"order_of_a_tasks_end", order_of_a_tasks_end, in_any_mode, 10},
     {"edges_of_waiting", edges_of_waiting, in_any_mode, twice_in_each},
-    {"task_is_kept_switched_out", task_is_kept_switched_out, on_p2, 5},
-    {"runs_are_visited", runs_are_visited, on_any, 5},
 });
 
 }  // namespace

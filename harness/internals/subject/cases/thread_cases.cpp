@@ -1,4 +1,4 @@
-// Cases for the threads that are no workers: the blocking pool, the fork-join pool, and other runs.
+// Cases for the threads that are no workers: the blocking pool and the fork-join pool.
 #include <array>
 #include <cfenv>
 #include <memory>
@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <twinrun/backend/handoff.hpp>
-#include <twinrun/launch/execute.hpp>
 #include <twinrun/net/blocking.hpp>
 #include <twinrun/parallel.hpp>
 #include <twinrun/twinrun.hpp>
@@ -20,6 +19,7 @@ namespace {
 
 /// Each waits for the other, so the pool must give them a thread each, whether it has an idle one or not.
 void blocking_calls_meet(Outside&) {
+  if (pick(2) == 1) blocking([] {}), blocking([] {}), let_others_settle();
   for (int round = 0; round < 2; ++round) {
     std::array<detail::Handoff, 2> arrived;
     const auto meet = [&](int own) {
@@ -121,58 +121,6 @@ void parallel_pieces_meet(Outside&) {
   std::ignore = parallel::map(std::array{0}, [&](int) { return parallel::map(std::array{0, 1}, meet); });
 }
 
-/// A task that waits for another run's task is not deadlocked, and each run may end first.
-void runs_share_a_global(Outside& outside) {
-  const auto shared = std::make_shared<Global<int>>("shared", 0);
-  const auto count = [shared] { shared->with_mut([](int& value) { ++value, yield(); }).value(); };
-  outside.start([count] {
-    // The auditor keeps books on one run of P2.
-    const Verdict verdict = launch::execute(Runtime::p1, {}, count).execution.outcome.verdict;
-    require(verdict == Verdict::pass, "a run that waits for another is not deadlocked");
-  });
-  count();
-}
-
-/// The other run lives on until this one has had the lock, so only its unlock can end the wait.
-void run_waits_for_another(Outside& outside) {
-  struct Shared {
-    Global<int> count{"count", 0};
-    detail::Handoff is_held, was_had;
-  };
-  const auto shared = std::make_shared<Shared>();
-  outside.start([shared, delay = pick(2) * 10ms] {
-    launch::execute(Runtime::p1, {}, [&] {
-      shared->count.with_mut([&](int&) { shared->is_held.give(), std::ignore = sleep(delay); }).value();
-      shared->was_had.await();
-    });
-  });
-  shared->is_held.await();
-  shared->count.with_mut([](int& value) { ++value; }).value();
-  shared->was_had.give();
-}
-
-/// Each holds what the other wants. So each is stuck, and waits to see what the other does.
-void runs_wait_for_each_other(const Setup& setup) {
-  std::array locks = {Global<int>("first", 0), Global<int>("second", 0)};
-  std::array<detail::Handoff, 2> is_held;
-  Score deadlocks;
-  const auto cross = [&](int own) {
-    const auto held = locks.at(own).lock().value();
-    is_held.at(own).give();
-    is_held.at(1 - own).await();
-    std::ignore = locks.at(1 - own).lock();
-  };
-  const auto count = [&](const detail::Ending& ending) {
-    deadlocks.add(ending.execution.outcome.verdict == Verdict::deadlock);
-  };
-  {
-    Outside outside;
-    outside.start([&] { count(launch::execute(Runtime::p1, {}, [&] { cross(0); })); });
-    count(execute(setup, {}, [&] { cross(1); }));
-  }
-  require(deadlocks.get() > 0, "runs that wait for each other are deadlocked");
-}
-
 constexpr auto listed_thread_cases = std::to_array<Case>({
     {"blocking_calls_meet", blocking_calls_meet, on_any, 2},
     {.name = "blocking_call_fails",
@@ -190,9 +138,6 @@ constexpr auto listed_thread_cases = std::to_array<Case>({
      .cost = 3,
      .verdict = Verdict::deadlock},
     {"parallel_pieces_meet", parallel_pieces_meet, on_two_threads, 4},
-    {"runs_share_a_global", runs_share_a_global, on_any, 2},
-    {"run_waits_for_another", run_waits_for_another, on_any, 2},
-    {.name = "runs_wait_for_each_other", .cost = 5, .main = runs_wait_for_each_other},
 });
 
 }  // namespace

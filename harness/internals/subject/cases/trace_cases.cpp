@@ -13,15 +13,6 @@
 namespace twinrun::internals {
 namespace {
 
-/// The oldest task moves, and the network does the plainest.
-class InOrder final : public detail::Strategy {
- public:
-  std::size_t pick(const detail::World& world) override {
-    return std::ranges::min_element(world.enabled(), {}, &detail::Step::task) - world.enabled().begin();
-  }
-  std::size_t choose(const detail::World&, const detail::Choice&) override { return 0; }
-};
-
 void require_trace(const Setup& setup, detail::FunctionRef<void()> program, std::string_view expected) {
   InOrder in_order;
   const detail::Ending ending = execute(setup, {.seeded = {.strategy = &in_order, .traced = true}}, program);
@@ -91,9 +82,61 @@ main end - - ok
 )");
 }
 
+void trace_of_misuse(const Setup& setup) {
+  const auto program = [] {
+    Mutex<int> mutex;
+    auto guard = std::make_optional(mutex.lock().value());
+    throws([&] { std::ignore = mutex.lock(); });
+    throws([&] { together({{"stranger", [&] { guard.reset(); }}}); });
+  };
+  require_trace(setup, program, R"(
+main lock main#1 - ok
+main lock main#1 - panicked
+main spawn main.1 stranger ok
+main.1 unlock main#1 - panicked
+main.1 end - - panicked
+main end_scope - - panicked
+main end - - ok
+)");
+}
+
+void trace_of_values(const Setup& setup) {
+  const auto program = [] {
+    const auto ends = channel<std::string>(0);
+    Semaphore permits(0);
+    together({{"giver", [&] { ends.first.send("a").value(), ends.first.send("b").value(), permits.release(2); }},
+              {"taker", [&] {
+                 ends.second.recv().value(), select(on_recv(ends.second, [](auto) {})).value(),
+                     permits.acquire(2).value();
+               }}});
+    std::ignore = ends.first.try_send("c");
+  };
+  require_trace(setup, program, R"(
+main spawn main.1 giver ok
+main spawn main.2 taker ok
+main.1 send main#1 "a" blocked
+main.2 recv main#1 "a" ok
+main.1 wake main#1 - ok
+main.1 send main#1 "b" blocked
+main.2 select[0] main#1 "b" ok
+main.1 wake main#1 - ok
+main.1 release main#2 2 ok
+main.1 end - - ok
+main.2 acquire main#2 2 ok
+main.2 end - - ok
+main end_scope - - ok
+main try_send main#1 "c" full
+main close main#1 - ok
+main end - - ok
+twinrun makes a thread that spins give way, which shows as `yield()` or `timer fires` in its loop.
+)");
+}
+
 constexpr auto listed_trace_cases = std::to_array<Case>({
     {.name = "trace_of_sockets", .suits = under_a_seed, .cost = 400, .main = trace_of_sockets},
     {.name = "trace_of_other_calls", .suits = under_a_seed, .cost = 400, .main = trace_of_other_calls},
+    {.name = "trace_of_misuse", .suits = under_a_seed, .cost = 400, .main = trace_of_misuse},
+    {.name = "trace_of_values", .suits = under_a_seed, .cost = 400, .main = trace_of_values},
 });
 
 }  // namespace

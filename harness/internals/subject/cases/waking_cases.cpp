@@ -1,6 +1,7 @@
 // Cases in which a wake-up races with something else: a migration, a timer, a cancellation, the end of the run.
 #include <array>
 #include <memory>
+#include <thread>
 #include <tuple>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include <twinrun/semaphore.hpp>
 
 #include "case.hpp"
+#include "worker.hpp"
 
 namespace twinrun::internals {
 namespace {
@@ -170,6 +172,17 @@ void deadlock_across_domains(Outside&) {
   together({{"here", [&] { wait_in(0); }}, {"there", [&] { wait_in(1); }}});
 }
 
+/// Those who add work go by these counts, so a count that drifts would one day lose a wake-up.
+void idle_workers_fall_asleep(Outside&) {
+  for (int round = 0; round < 2; ++round) {
+    together({{"first", [] { yield(); }}, {"second", let_others_settle}});
+    std::this_thread::sleep_for(10ms);
+    const p2::Domain& domain = static_cast<p2::Worker*>(detail::current_worker())->domain();
+    require(domain.watchers.load() == 0 && domain.sleepers.load() == std::ssize(domain.workers) - 1,
+            "workers that have nothing to do fall asleep, and are counted so");
+  }
+}
+
 constexpr auto listed_waking_cases = std::to_array<Case>({
     {.name = "roam_meets_wake_up", .program = roam_meets_wake_up, .cost = 2, .domains = 2},
     {"woken_by_thread", woken_by_thread, on_any, 4},
@@ -178,6 +191,8 @@ constexpr auto listed_waking_cases = std::to_array<Case>({
     {.name = "last_waker_is_dropped", .program = last_waker_is_dropped, .domains = 2, .verdict = Verdict::deadlock},
     {.name = "timers", .program = timers, .domains = 2},
     {"timers_beside_blocked_worker", timers_beside_blocked_worker, on_two_threads},
+    {"idle_workers_fall_asleep", idle_workers_fall_asleep,
+     [](const Setup& setup) { return on_p2(setup) && on_patient_clock(setup); }, 10},
     {"many_timers", many_timers, on_patient_clock, 4},
     {"cancellation", cancellation},
     {.name = "served_in_another_domain", .program = served_in_another_domain, .cost = 3, .domains = 2},
