@@ -155,11 +155,19 @@ void wrapped_start_thread(void* thread, void* state, void (*depend)()) {
 }
 
 int __wrap_epoll_create1(int flags) {
-  return is_refused(Resource::pollers_descriptors) ? refuse_with(EMFILE) : __real_epoll_create1(flags);
+  return is_refused(Resource::epolls) ? refuse_with(EMFILE) : __real_epoll_create1(flags);
+}
+
+/// The aligned `operator new`. In a run that has started, only the buffer of a channel uses it.
+void* real_aligned_new(std::size_t size, std::align_val_t alignment) asm("__real__ZnwmSt11align_val_t");
+void* wrap_aligned_new(std::size_t size, std::align_val_t alignment) asm("__wrap__ZnwmSt11align_val_t");
+void* wrap_aligned_new(std::size_t size, std::align_val_t alignment) {
+  if (is_refused(Resource::channel_buffers)) throw std::bad_alloc();
+  return real_aligned_new(size, alignment);
 }
 
 int __wrap_eventfd(unsigned count, int flags) {
-  return is_refused(Resource::pollers_descriptors) ? refuse_with(EMFILE) : __real_eventfd(count, flags);
+  return is_refused(Resource::eventfds) ? refuse_with(EMFILE) : __real_eventfd(count, flags);
 }
 
 int __wrap_epoll_ctl(int epoll, int operation, int descriptor, epoll_event* event) {

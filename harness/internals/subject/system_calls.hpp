@@ -11,7 +11,15 @@ namespace twinrun::internals {
 int count_releases_of_pages();
 
 /// What the system can be made to run out of. The last is refused only once.
-enum class Resource : std::uint8_t { threads, mappings, pollers_descriptors, watches, uninterrupted_reads };
+enum class Resource : std::uint8_t {
+  threads,
+  mappings,
+  channel_buffers,
+  epolls,
+  eventfds,
+  watches,
+  uninterrupted_reads
+};
 /// From now on the system grants only so many more, or with no number any amount.
 void ration(Resource resource, std::optional<int> left);
 /// Runs the handler of SIGUSR1 or SIGUSR2 on this thread.

@@ -54,6 +54,8 @@ void charges_of_the_rest(Outside&) {
   require_charge("cancelled", 1, [] { std::ignore = cancelled(); });
   require_charge("choose", 1, [] { std::ignore = choose(2); });
   require_charge("an empty scope", 1, [] { with_scope([](Scope&) {}); });
+  require_charge("a timeout", 1, [] { timeout(1h, [] { return Result<>(); }).value(); });
+  handle<Ask>([](Ask&) { return 0; }, [] { require_charge("perform", 1, [] { perform(Ask()); }); });
   require_charge("a roam that stays", 1, [] { roam(0); });
   with_scope([](Scope& scope) {
     const TaskHandle ended = start(scope, {}, [] {});

@@ -137,12 +137,30 @@ void signals_reach_a_listener(Outside& outside) {
   require(!timeout(20us, [&] { return listener->wait(); }), "each signal is taken once");
 }
 
+/// A signal comes just as the listener finds that none is pending.
+void signal_meets_a_taker(Outside& outside) {
+  const auto listener = std::make_shared<SignalListener>(std::initializer_list<int>{SIGUSR1, SIGUSR2});
+  outside.start([listener] { raise_user_signal(SIGUSR2); });
+  require(listener->wait() == SIGUSR2, "a listener gives only signals that came");
+}
+
+/// It is a program's own run, and no search.
+void seeded_run_waits_for_a_signal(const Setup& setup) {
+  const SignalListener listener{SIGUSR1};
+  Outside outside;
+  outside.start([] { std::this_thread::sleep_for(10ms), raise_user_signal(SIGUSR1); });
+  const detail::Ending ending = execute(setup, {.capture = false}, [&] { listener.wait().value(); });
+  require(ending.execution.outcome.verdict == Verdict::pass, "a wait for a signal keeps a run open");
+}
+
 constexpr auto listed_composite_cases = std::to_array<Case>({
     {"latch_and_barrier", latch_and_barrier, in_any_mode, 2},
     {"contended_lazy", contended_lazy, in_any_mode, 2},
     {.name = "lazy_values_of_seeded_runs", .suits = under_a_seed, .cost = 200, .main = lazy_values_of_seeded_runs},
     {"edges_of_a_latch", edges_of_a_latch, in_any_mode, twice_in_each},
     {"cancelled_at_a_barrier", cancelled_at_a_barrier, in_any_mode, 4},
+    {"signal_meets_a_taker", signal_meets_a_taker, on_one_worker, 2},
+    {.name = "seeded_run_waits_for_a_signal", .suits = under_a_seed, .cost = 50, .main = seeded_run_waits_for_a_signal},
     {"signals_reach_a_listener", signals_reach_a_listener, in_any_mode, 5},
 });
 

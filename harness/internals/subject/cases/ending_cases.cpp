@@ -57,28 +57,35 @@ void deadlock_is_described(const Setup& setup) {
   require(detail::describe_deadlock(ended).contains("reader main.2 waits in read_lock"), "a deadlock names its tasks");
 }
 
+void wait_for_named_things() {
+  Latch latch(1);
+  Barrier barrier(2);
+  Barrier unnamed(2);
+  Mutex<int> mutex;
+  const auto held = mutex.lock();
+  Lazy<int> lazy([&] { return std::ignore = latch.wait(), 0; });
+  const SignalListener listener{SIGUSR1, SIGUSR2};
+  const auto ends = channel<int>(0);
+  latch.set_name("gate"), barrier.set_name("phase"), lazy.set_name("table"), mutex.set_name("ledger");
+  ends.first.set_name("jobs");
+  together({{"first", [&] { lazy.get(); }},
+            {"second", [&] { throws<std::exception>([&] { lazy.get(); }); }},
+            {"third", [&] { std::ignore = barrier.arrive_and_wait(); }},
+            {"fourth", [&] { std::ignore = unnamed.arrive_and_wait(); }},
+            {"fifth", [&] { std::ignore = listener.wait(); }},
+            {"sixth", [&] { std::ignore = mutex.lock(); }},
+            {"seventh", [] { std::ignore = Latch(1).wait(); }},
+            {"eighth", [&] { std::ignore = select(on_recv(ends.second, [](auto) {})); }}});
+}
+
 void deadlock_has_names(const Setup& setup) {
-  const trace::Execution ended = execute(setup, {}, [] {
-                                   Latch latch(1);
-                                   Barrier barrier(2);
-                                   Barrier unnamed(2);
-                                   Mutex<int> mutex;
-                                   const auto held = mutex.lock();
-                                   Lazy<int> lazy([&] { return std::ignore = latch.wait(), 0; });
-                                   const SignalListener listener{SIGUSR1, SIGUSR2};
-                                   latch.set_name("gate"), barrier.set_name("phase"), lazy.set_name("table"),
-                                       mutex.set_name("ledger");
-                                   together({{"first", [&] { lazy.get(); }},
-                                             {"second", [&] { throws<std::exception>([&] { lazy.get(); }); }},
-                                             {"third", [&] { std::ignore = barrier.arrive_and_wait(); }},
-                                             {"fourth", [&] { std::ignore = unnamed.arrive_and_wait(); }},
-                                             {"sixth", [&] { std::ignore = mutex.lock(); }},
-                                             {"seventh", [] { std::ignore = Latch(1).wait(); }},
-                                             {"fifth", [&] { std::ignore = listener.wait(); }}});
-                                 }).execution;
+  const trace::Execution ended = execute(setup, {}, [] { wait_for_named_things(); }).execution;
   const std::string text = detail::describe_deadlock(ended);
-  for (const char* name : {"gate", "phase", "making table", "ledger", "barrier (", "latch (", "SIGUSR1 or SIGUSR2"})
+  for (const char* name :
+       {"gate", "phase", "making table", "ledger", "jobs", "barrier (", "latch (", "(SIGUSR1 or SIGUSR2)"})
     require(text.contains(name), "a deadlock names what each task waits for");
+  require(std::ranges::any_of(ended.labels, [](const auto& label) { return label.second == "table is made"; }),
+          "a trace names the parts of a Lazy");
 }
 
 /// Runs a deadlock, after whose verdict one task does `go_on`. Returns whether that task's frames were unwound.
@@ -109,8 +116,11 @@ void waiters_are_unwound(const Setup& setup) {
   const auto ask_server = [] {
     require(!throws([] { serve<Ask>([](Ask&) { return 0; }, [] { perform(Ask()); }); }), "a verdict is no panic");
   };
-  const std::array<std::function<void()>, 4> ways = {suspend_with_joiners, join_itself, wait_under_new_shields,
-                                                     ask_server};
+  const auto unlock_what_is_free = [] {
+    require(!throws([] { RawMutex().unlock(), RawRwLock().unlock(); }), "after a verdict no unlock panics");
+  };
+  const std::array<std::function<void()>, 5> ways = {suspend_with_joiners, join_itself, wait_under_new_shields,
+                                                     ask_server, unlock_what_is_free};
   require(is_unwound(setup, ways.at(pick(ways.size()))), "after a verdict, a task that waits is unwound");
 }
 
@@ -121,6 +131,20 @@ void short_work_ends_by_itself(const Setup& setup) {
     has_ended = true;
   });
   require(has_ended, "after a verdict, a task has some hundreds of operations in which to end");
+}
+
+void destructors_have_longer(const Setup& setup) {
+  const auto work = [](int operations) {
+    return throws<detail::Unwind>([=] {
+      for (int operation = 0; operation < operations; ++operation) std::ignore = cancelled();
+    });
+  };
+  is_unwound(setup, [&] {
+    const auto last_words =
+        at_destruction([&] { require(!work(1500), "a destructor that unwinding runs has long to end"); });
+    require(work(1500) && work(1), "a task that catches its unwinding is unwound again at once");
+    std::ignore = cancelled();
+  });
 }
 
 /// The task that is woken finds the mutex held for good.
@@ -183,6 +207,7 @@ void locals_outlast_dropped_frames(const Setup& setup) {
   const bool has_caught_everything = pick(2) == 1;
   bool has_ended = false;
   const auto last_words = [&] {
+    require(std::uncaught_exceptions() == 0, "no exception outlasts its frames");
     require(throws([] { perform(Ask()); }), "no handler outlasts its frame");
     require(!detail::this_record().own.blocked, "a task that runs is in no wait");
     for (int operation = 0; operation < 200; ++operation) std::ignore = cancelled();
@@ -194,7 +219,8 @@ void locals_outlast_dropped_frames(const Setup& setup) {
       while (true) std::ignore = throws<detail::Unwind>([] { std::ignore = cancelled(); });
     }
     const ForeignCallback callback;
-    std::terminate();
+    const auto gives_up = at_destruction([] { std::terminate(); });
+    throw Panic("on purpose");
   };
   is_unwound(setup, [&] {
     *local = at_destruction(last_words);
@@ -264,7 +290,12 @@ void limits_of_a_seeded_run(const Setup& setup) {
     return ended;
   };
   ends_in(Verdict::livelock, few_steps, tick);
-  ends_in(Verdict::deadlock, few_steps, [&] { beside_a_cycle(tick); });
+  require(ends_in(Verdict::deadlock, few_steps, [&] { beside_a_cycle(tick); }).remark.empty(),
+          "a cycle needs no guess at who waits for whom");
+  const detail::Settings few_steps_for_oracle{.seeded = few_steps.seeded, .for_oracle = true};
+  require(execute(setup, few_steps_for_oracle, [&] { beside_a_cycle(tick); }).execution.outcome.verdict ==
+              Verdict::livelock,
+          ends_in_its_verdict);
   ends_in(Verdict::inconclusive, few_tasks, spawn_on);
   ends_in(Verdict::deadlock, few_tasks, [&] { beside_a_cycle(spawn_on); });
   ends_in(Verdict::inconclusive, {.seeded = few_tasks.seeded, .for_oracle = true}, [&] { beside_a_cycle(spawn_on); });
@@ -280,6 +311,7 @@ constexpr auto listed_ending_cases = std::to_array<Case>({
     {.name = "deadlock_is_described", .suits = in_any_mode, .cost = 20, .main = deadlock_is_described},
     {.name = "deadlock_has_names", .suits = under_a_seed, .cost = 200, .main = deadlock_has_names},
     {.name = "short_work_ends_by_itself", .suits = in_any_mode, .cost = 80, .main = short_work_ends_by_itself},
+    {.name = "destructors_have_longer", .suits = on_one_worker, .cost = 500, .main = destructors_have_longer},
     {.name = "waiters_are_unwound", .suits = in_any_mode, .cost = 5, .main = waiters_are_unwound},
     {.name = "condition_waiter_is_unwound", .suits = in_any_mode, .cost = 20, .main = condition_waiter_is_unwound},
     {.name = "relock_is_described", .suits = in_any_mode, .cost = 80, .main = relock_is_described},

@@ -105,6 +105,24 @@ void destroy_after_unlock() {
       [](Guarded& it) { it.locked.acquire().value(), it.lock.lock().value(), it.lock.unlock(); });
 }
 
+/// A waiter that has given up leaves the mutex marked as wanted, so the unlock takes its full path.
+void destroyed_after_contended_unlock(Outside&) {
+  struct Guarded {
+    RawMutex mutex;
+    Semaphore locked{0};
+  };
+  const auto use = [](Guarded& it) {
+    it.mutex.lock().value();
+    together({{"quitter", [&] { std::ignore = timeout(20us, [&] { return it.mutex.lock(); }); }}});
+    it.locked.release(), it.mutex.unlock();
+  };
+  destroy_after<Guarded>(std::make_unique<Guarded>(), use, [](Guarded& it) {
+    it.locked.acquire().value();
+    while (!it.mutex.try_lock()) yield();
+    it.mutex.unlock();
+  });
+}
+
 void destroyed_after_use(Outside&) {
   destroy_after_unlock<RawMutex>();
   destroy_after_unlock<RawRwLock>();
@@ -135,6 +153,7 @@ constexpr auto listed_lock_cases = std::to_array<Case>({
     {"waiter_gives_up_in_front", waiter_gives_up_in_front, on_any, 5},
     {"waiters_come_and_go", waiters_come_and_go},
     {"destroyed_after_use", destroyed_after_use, on_any, 2},
+    {"destroyed_after_contended_unlock", destroyed_after_contended_unlock, on_two_threads, 3},
     {"mutex_is_handed_over", mutex_is_handed_over, on_one_worker, 100},
 });
 

@@ -8,6 +8,7 @@
 
 #include <twinrun/launch/execute.hpp>
 #include <twinrun/net/blocking.hpp>
+#include <twinrun/seeded/controller.hpp>
 #include <twinrun/twinrun.hpp>
 
 #include "case.hpp"
@@ -33,6 +34,14 @@ void bad_arguments(Outside&) {
            [] { std::ignore = Sender<int>().send(0); }, [] { Barrier(0); },
            [] { SignalListener(std::initializer_list<int>()); }, [&] { circular.get(); }}) {
     require(throws(misuse), misuse_panics);
+  }
+  if (const detail::Controller* controller = detail::this_record().controller) {
+    with_scope([&](Scope& scope) {
+      const auto before = controller->steps_taken();
+      throws([] { choose(0); }), throws([] { random(0); }), throws([] { roam(1); });
+      throws([&] { start(scope, {.domain = 1}, [] {}); });
+      require(controller->steps_taken() == before, "a call with a bad argument takes no step");
+    });
   }
 }
 

@@ -81,6 +81,24 @@ void runs_take_turns(const Setup& setup) {
   check(execute(setup, {}, [&] { play(1); }));
 }
 
+/// Threads that the run does not count on end three waits, about when it finds itself stuck.
+void signals_meet_a_stuck_run(const Setup& setup) {
+  std::array ends = {channel<int>(0), channel<int>(0), channel<int>(0)};
+  detail::Handoff has_started;
+  detail::Handoff may_end;
+  Outside outside;
+  outside.start([&] { launch::execute(Runtime::p1, {}, [&] { has_started.give(), may_end.await(); }); });
+  has_started.await();
+  for (auto& each : ends) outside.start([&each] { std::this_thread::sleep_for(10ms), each.first = {}; });
+  const detail::Ending ending = execute(setup, {}, [&] {
+    with_scope([&](Scope& scope) {
+      for (auto& each : ends) start(scope, {.name = "receiver"}, [&each] { std::ignore = each.second.recv(); });
+    });
+  });
+  may_end.give();
+  require(ending.execution.outcome.verdict == Verdict::pass, waits_for_others);
+}
+
 /// A seeded run has its own value of each Global, so no free run can be waiting for it.
 void deadlock_beside_seeded_run(const Setup& setup) {
   const Global<int> shared("shared", 0);
@@ -115,6 +133,7 @@ constexpr auto listed_other_run_cases = std::to_array<Case>({
     {"runs_share_a_global", runs_share_a_global, on_any, 2},
     {"run_waits_for_another", run_waits_for_another, on_any, 2},
     {.name = "runs_wait_for_each_other", .cost = 5, .main = runs_wait_for_each_other},
+    {.name = "signals_meet_a_stuck_run", .cost = 3, .main = signals_meet_a_stuck_run},
     {.name = "runs_take_turns", .cost = 5, .main = runs_take_turns},
     {.name = "deadlock_beside_seeded_run", .cost = twice_in_each, .main = deadlock_beside_seeded_run},
     {.name = "deadlock_beside_free_run", .cost = twice_in_each, .main = deadlock_beside_free_run},

@@ -9,6 +9,7 @@
 #include <twinrun/twinrun.hpp>
 
 #include "case.hpp"
+#include "core/scope_state.hpp"
 
 namespace twinrun::internals {
 namespace {
@@ -94,6 +95,16 @@ void failures_climb(Outside&) {
           "a new failure does not inherit those beside an earlier one");
 }
 
+void joined_failures_are_let_go(Outside&) {
+  with_scope([](Scope& scope) {
+    for (int failed = 0; failed < 24; ++failed) start(scope, {}, [] { throw 7; }).wait();
+    start(scope, {}, [] {
+      require(detail::this_record().origin.scope->failures.size() <= 6,
+              "a scope does not grow with the failures that joins report");
+    });
+  });
+}
+
 void result_of_a_cancelled_scope(Outside&) {
   Semaphore never(0);
   const auto wait_in_child = [&](Scope& inner) -> Result<> {
@@ -133,6 +144,7 @@ constexpr auto listed_scope_cases = std::to_array<Case>({
     {"failing_siblings", failing_siblings, in_any_mode, 2},
     {"objects_of_a_scope", objects_of_a_scope, in_any_mode, 10},
     {"failures_climb", failures_climb, in_any_mode, 20},
+    {"joined_failures_are_let_go", joined_failures_are_let_go, on_one_worker, 500},
     {"result_of_a_cancelled_scope", result_of_a_cancelled_scope, in_any_mode, 20},
 });
 

@@ -131,11 +131,11 @@ void parallel_pool_lacks_threads(Outside&) {
 }
 
 void poller_lacks_descriptors(Outside&) {
-  for (const int left : {0, 1}) {
-    ration(Resource::pollers_descriptors, left);
+  for (const Resource descriptors : {Resource::epolls, Resource::eventfds}) {
+    ration(descriptors, 0);
     require(net::UnixStream::pair().error() == std::errc::too_many_files_open, shortage_is_an_error);
+    ration(descriptors, std::nullopt);
   }
-  ration(Resource::pollers_descriptors, std::nullopt);
   const auto ends = net::UnixStream::pair().value();
   std::array<char, 1> byte{};
   ration(Resource::watches, 0);
@@ -144,6 +144,36 @@ void poller_lacks_descriptors(Outside&) {
   ration(Resource::uninterrupted_reads, 0);
   together({{"reader", [&] { require(ends.first.read(byte) == 1, "a call that a signal interrupts is made again"); }},
             {"writer", [&] { ends.second.write("a").value(); }}});
+}
+
+/// Each run has a poller of its own.
+void socket_outlives_its_poller(const Setup& setup) {
+  std::optional<std::pair<net::UnixStream, net::UnixStream>> ends;
+  std::array<char, 1> byte{};
+  const auto pass_a_byte = [&] {
+    together({{"reader", [&] { require(ends->first.read(byte) == 1, "a socket may outlive its run"); }},
+              {"writer", [&] { let_others_settle(), ends->second.write("a").value(); }}});
+  };
+  execute(setup, {}, [&] { ends.emplace(net::UnixStream::pair().value()), pass_a_byte(); });
+  const detail::Ending later = execute(setup, {}, [&] {
+    ration(Resource::epolls, 0);
+    require(ends->first.read(byte).error() == std::errc::too_many_files_open, shortage_is_an_error);
+    ration(Resource::epolls, std::nullopt);
+    pass_a_byte();
+  });
+  require(later.execution.outcome.verdict == Verdict::pass, "a socket may outlive its run");
+}
+
+void channel_lacks_memory(Outside&) {
+  const auto ends = channel<int>(1);
+  ration(Resource::channel_buffers, 0);
+  require(throws<std::bad_alloc>([&] { std::ignore = ends.first.send(0); }), shortage_is_an_error);
+  ration(Resource::channel_buffers, 1);
+  const auto receive = [&] {
+    let_others_settle();
+    require(ends.second.recv() == 1 && ends.second.recv() == 2, "a receive needs no memory");
+  };
+  together({{"sender", [&] { ends.first.send(1).value(), ends.first.send(2).value(); }}, {"receiver", receive}});
 }
 
 constexpr auto listed_shortage_cases = std::to_array<Case>({
@@ -169,6 +199,8 @@ constexpr auto listed_shortage_cases = std::to_array<Case>({
     {"queued_work_is_abandoned", queued_work_is_abandoned,
      [](const Setup& setup) { return on_p2(setup) && on_patient_clock(setup); }, twice_in_each},
     {"parallel_pool_lacks_threads", parallel_pool_lacks_threads, on_p2, twice_in_each},
+    {.name = "socket_outlives_its_poller", .cost = twice_in_each, .main = socket_outlives_its_poller},
+    {"channel_lacks_memory", channel_lacks_memory, in_any_mode, twice_in_each},
     {"poller_lacks_descriptors", poller_lacks_descriptors, on_any, 20},
 });
 

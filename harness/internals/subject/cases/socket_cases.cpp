@@ -95,6 +95,7 @@ void socket_closed_under_waiters(Outside&) {
   narrow(ends.first);
   const auto close_and_reuse = [&] {
     ends.first.close();
+    require(ends.first.native_handle() == -1, "a closed socket has no number");
     const auto next = UnixStream::pair().value();
     next.second.write("n").value();
     require(read_byte(next.first) == 'n', "a closed socket's number is used by no call");

@@ -30,6 +30,12 @@ void blocking_calls_meet(Outside&) {
   }
 }
 
+void blocking_pool_reuses_threads(Outside&) {
+  const auto thread_of_work = [] { return let_others_settle(), blocking([] { return &facts_of_this_thread(); }); };
+  const ThreadFacts* const first = thread_of_work();
+  require(thread_of_work() == first && thread_of_work() == first, "an idle thread of the pool serves the next call");
+}
+
 void blocking_call_fails(Outside&) {
   const auto token = std::make_shared<int>();
   std::fesetround(FE_UPWARD);
@@ -96,6 +102,16 @@ void parallel_within_parallel(Outside&) {
   require(parallel::map(rows, joined_in_parallel) == expected, "a nested call waits for its own pieces");
 }
 
+/// Otherwise calls could pile up on one stack without bound.
+void nested_call_helps_only_itself(Outside&) {
+  static thread_local bool is_in_outer_piece = false;
+  std::ignore = parallel::map(std::array{0, 1, 2, 3}, [](int) {
+    require(!std::exchange(is_in_outer_piece, true), "a nested call runs no piece of another call");
+    std::ignore = parallel::map(std::array{0, 1, 2}, [](int piece) { return detail::sync::yield_thread(), piece; });
+    return is_in_outer_piece = false;
+  });
+}
+
 void parallel_pieces_fail(Outside&) {
   std::fesetround(FE_UPWARD);
   const auto fail = [](int piece) {
@@ -137,6 +153,8 @@ constexpr auto listed_thread_cases = std::to_array<Case>({
      .suits = in_any_mode,
      .cost = 3,
      .verdict = Verdict::deadlock},
+    {"nested_call_helps_only_itself", nested_call_helps_only_itself, on_two_threads, 5},
+    {"blocking_pool_reuses_threads", blocking_pool_reuses_threads, on_patient_clock, twice_in_each},
     {"parallel_pieces_meet", parallel_pieces_meet, on_two_threads, 4},
 });
 

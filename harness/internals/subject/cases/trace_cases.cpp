@@ -128,7 +128,6 @@ main end_scope - - ok
 main try_send main#1 "c" full
 main close main#1 - ok
 main end - - ok
-twinrun makes a thread that spins give way, which shows as `yield()` or `timer fires` in its loop.
 )");
 }
 
