@@ -176,6 +176,7 @@ int __wrap_epoll_ctl(int epoll, int operation, int descriptor, epoll_event* even
 }
 
 ssize_t __wrap_recv(int descriptor, void* buffer, std::size_t size, int flags) {
+  sched_yield();  // So that another thread can close the descriptor just before the call.
   if (!is_refused(Resource::uninterrupted_reads)) return __real_recv(descriptor, buffer, size, flags);
   ration(Resource::uninterrupted_reads, std::nullopt);
   return refuse_with(EINTR);

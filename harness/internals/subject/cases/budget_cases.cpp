@@ -69,7 +69,7 @@ void work(int units) {
 
 /// The auditor follows the task's level and the length of its turns.
 void demotion_and_return(Outside&) {
-  constexpr std::array units_before_yield = {0, 0, 0, 0, 2, 5, 6, 7, 20, 40, 62, 63, 70};
+  constexpr std::array units_before_yield = {0, 0, 0, 0, 2, 5, 6, 7, 20, 40, 62, 63, 70, 140};
   for (int turn = 0; turn < 40; ++turn) {
     work(units_before_yield[pick(units_before_yield.size())]);
     pick(8) == 7 ? together({{"awaited", [] {}}}) : yield();

@@ -71,11 +71,20 @@ void buffer_goes_with_last_receiver(Outside&) {
             {"server", [&] { requests.second = {}; }}});
 }
 
+void buffer_outlives_last_sender(Outside&) {
+  auto [sender, receiver] = channel<std::unique_ptr<int>>(2);
+  sender.send(std::make_unique<int>(7)).value();
+  sender = {};
+  const Result<std::unique_ptr<int>> value = receiver.recv();
+  require(value && **value == 7, "what is buffered can be received after the last sender has gone");
+}
+
 constexpr auto listed_channel_cases = std::to_array<Case>({
     {"channel_ends", channel_ends, on_any, 2},
     {"last_receiver_goes", last_receiver_goes, on_any, 2},
     {"arms_of_a_select", arms_of_a_select, in_any_mode, twice_in_each},
     {"buffer_goes_with_last_receiver", buffer_goes_with_last_receiver, in_any_mode, 10},
+    {"buffer_outlives_last_sender", buffer_outlives_last_sender, in_any_mode, twice_in_each},
 });
 
 }  // namespace

@@ -71,13 +71,16 @@ void lazy_values_of_seeded_runs(const Setup& setup) {
     execute(setup, {}, [&] {
       outer.get(make_outer, {}), outer.get(make_outer, {});
       detail::LazyCell({}).get([&] { return noting('l'); }, {});
+      order += '.';
+      const detail::LazyCell never_used({});
     });
   }
-  require(order == "loiloi", "a seeded run has its own value of each Lazy, and ends them latest first");
+  require(order == "l.oil.oi", "a seeded run has its own value of each Lazy, and ends them latest first");
 }
 
 void edges_of_a_latch(Outside&) {
   require(Latch(0).try_wait(), "a latch with a count of 0 is open");
+  Latch(0).count_down(0);
   Latch latch(2);
   latch.count_down(0);
   require(throws([&] { latch.count_down(3); }), "a latch is not counted down below zero");
@@ -91,6 +94,7 @@ void edges_of_a_latch(Outside&) {
 /// The cancellation may come before the arrival, during the wait, or just as the round ends.
 void cancelled_at_a_barrier(Outside&) {
   Barrier phase(2);
+  require(!timeout(20us, [&] { return phase.arrive_and_wait(); }), "a task that gives up at a barrier is not counted");
   Score passed;
   Score last;
   const auto arrive = [&] {

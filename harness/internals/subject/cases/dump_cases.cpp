@@ -19,7 +19,9 @@ void task_is_kept_switched_out(Outside&) {
       suspend();
     });
     started.acquire().value();
+    bool has_looked = false;
     const auto look = [&] {
+      has_looked = true;
       const int before = turns.get();
       for (int pause = 0; pause < 8; ++pause) detail::sync::yield_thread();
       require(turns.get() == before, "a task does not run while a dump reads its stack");
@@ -30,6 +32,7 @@ void task_is_kept_switched_out(Outside&) {
     for (int looks = 0; looks < 3; ++looks) backend.keep_switched_out(detail::record_of(runner), look), yield();
     let_others_settle();
     while (!backend.keep_switched_out(detail::record_of(runner), look)) yield();
+    require(has_looked, "a dump gets to look at a task that is switched out");
     resume(runner);
   });
 }

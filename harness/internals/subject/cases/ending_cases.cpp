@@ -65,6 +65,7 @@ void wait_for_named_things() {
   const auto held = mutex.lock();
   Lazy<int> lazy([&] { return std::ignore = latch.wait(), 0; });
   const SignalListener listener{SIGUSR1, SIGUSR2};
+  Lazy<int>([] { return 0; }).get();
   const auto ends = channel<int>(0);
   latch.set_name("gate"), barrier.set_name("phase"), lazy.set_name("table"), mutex.set_name("ledger");
   ends.first.set_name("jobs");
@@ -86,6 +87,9 @@ void deadlock_has_names(const Setup& setup) {
     require(text.contains(name), "a deadlock names what each task waits for");
   require(std::ranges::any_of(ended.labels, [](const auto& label) { return label.second == "table is made"; }),
           "a trace names the parts of a Lazy");
+  require(std::ranges::none_of(
+              ended.labels, [](const auto& label) { return label.second == " is made" || label.second == "making "; }),
+          "the parts of a Lazy with no name have none");
 }
 
 /// Runs a deadlock, after whose verdict one task does `go_on`. Returns whether that task's frames were unwound.
@@ -108,7 +112,7 @@ void waiters_are_unwound(const Setup& setup) {
       start(scope, {.name = "first"}, suspend_for_good), start(scope, {.name = "second"}, suspend_for_good).wait();
     });
   };
-  const auto join_itself = [] { this_task().wait(); };
+  const auto join_itself = [] { this_task().wait(), require(false, "a join that nothing ends does not return"); };
   const auto wait_under_new_shields = [] {
     require(!shield([] { return sleep(1h); }), "after a verdict no shield holds");
     Barrier(2).arrive_and_drop();
@@ -211,7 +215,9 @@ void locals_outlast_dropped_frames(const Setup& setup) {
     require(throws([] { perform(Ask()); }), "no handler outlasts its frame");
     require(!detail::this_record().own.blocked, "a task that runs is in no wait");
     for (int operation = 0; operation < 200; ++operation) std::ignore = cancelled();
+    const auto before = now();
     has_ended = throws<detail::Unwind>([] { suspend(); });
+    require(!services::is_time_patient() || now() - before < 1min, "no timer outlasts its frame");
   };
   const auto drop_frames = [&] {
     if (has_caught_everything) {
@@ -224,7 +230,8 @@ void locals_outlast_dropped_frames(const Setup& setup) {
   };
   is_unwound(setup, [&] {
     *local = at_destruction(last_words);
-    handle<Ask>([](Ask&) { return 0; }, drop_frames);
+    const auto under_a_handler = [&] { return handle<Ask>([](Ask&) { return 0; }, drop_frames), Result<>(); };
+    std::ignore = shield([&] { return timeout(1h, under_a_handler); });
   });
   require(has_ended, "a task whose frames were dropped still destroys its locals");
 }
@@ -248,11 +255,10 @@ void destructor_waits_for_good(const Setup& setup) {
   for (int run = 0; run < 2; ++run)
     require(!is_unwound(setup, [] { at_destruction([] { suspend(); }); }),
             "a task that cannot be unwound is ended all the same");
-  const auto passes_on = [] {
-    require(throws<Terminated>([] { std::get_terminate()(); }), "the earlier handler of std::terminate is kept");
-  };
-  passes_on();
-  execute(setup, {}, passes_on);
+  const auto passes_on = [] { return throws<Terminated>([] { std::get_terminate()(); }); };
+  bool in_a_task = false;
+  execute(setup, {}, [&] { in_a_task = passes_on(); });
+  require(passes_on() && in_a_task, "the earlier handler of std::terminate is kept");
 }
 
 void lines_go_to_standard_output(const Setup& setup) {
@@ -293,9 +299,8 @@ void limits_of_a_seeded_run(const Setup& setup) {
   require(ends_in(Verdict::deadlock, few_steps, [&] { beside_a_cycle(tick); }).remark.empty(),
           "a cycle needs no guess at who waits for whom");
   const detail::Settings few_steps_for_oracle{.seeded = few_steps.seeded, .for_oracle = true};
-  require(execute(setup, few_steps_for_oracle, [&] { beside_a_cycle(tick); }).execution.outcome.verdict ==
-              Verdict::livelock,
-          ends_in_its_verdict);
+  const trace::Execution for_oracle = execute(setup, few_steps_for_oracle, [&] { beside_a_cycle(tick); }).execution;
+  require(for_oracle.outcome.verdict == Verdict::livelock && !for_oracle.waiting.empty(), ends_in_its_verdict);
   ends_in(Verdict::inconclusive, few_tasks, spawn_on);
   ends_in(Verdict::deadlock, few_tasks, [&] { beside_a_cycle(spawn_on); });
   ends_in(Verdict::inconclusive, {.seeded = few_tasks.seeded, .for_oracle = true}, [&] { beside_a_cycle(spawn_on); });
@@ -304,6 +309,12 @@ void limits_of_a_seeded_run(const Setup& setup) {
   };
   require(!ends_in(Verdict::livelock, few_steps, beside_a_waiter).remark.empty(),
           "a livelock names the tasks that have long waited");
+}
+
+void panic_is_located(const Setup& setup) {
+  const auto fail = [] { yield(), throw Panic("on purpose"); };
+  require(execute(setup, {}, fail).execution.place.file.ends_with("ending_cases.cpp"),
+          "a search says where a panic came from");
 }
 
 constexpr auto listed_ending_cases = std::to_array<Case>({
@@ -330,6 +341,7 @@ constexpr auto listed_ending_cases = std::to_array<Case>({
      .may_leak = true},
     {.name = "lines_go_to_standard_output", .suits = on_one_worker, .cost = 200, .main = lines_go_to_standard_output},
     {.name = "limits_of_a_seeded_run", .suits = under_a_seed, .cost = 200, .main = limits_of_a_seeded_run},
+    {.name = "panic_is_located", .suits = with_migration, .cost = 1000, .main = panic_is_located},
 });
 
 }  // namespace

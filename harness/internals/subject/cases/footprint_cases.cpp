@@ -79,7 +79,9 @@ void footprints_of_owners(const Setup& setup) {
     return scope([](Scope& outer) {
       const auto maker = outer.spawn([] { return std::make_unique<int>(); });
       maker.wait();
-      return order_of([&](int) { throws([&] { maker.join(); }); });
+      std::string taker;
+      act_in_two_tasks([&](int own) { throws([&] { maker.join(), taker = std::to_string(own); }); });
+      return taker;
     });
   });
 }

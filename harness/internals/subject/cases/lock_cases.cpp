@@ -147,6 +147,20 @@ void mutex_is_handed_over(Outside&) {
   });
 }
 
+/// The notifier does not hold the mutex, so only the condition's own lock orders it and the waiter.
+void notifier_meets_a_waiter(Outside&) {
+  RawMutex mutex;
+  Condvar condition;
+  with_scope([&](Scope& scope) {
+    const TaskHandle waiter = start(scope, {.name = "waiter", .domain = 1}, [&] {
+      if (mutex.lock()) std::ignore = condition.wait(mutex), mutex.unlock();
+    });
+    for (int round = 0; round < 3; ++round) condition.notify_one(), detail::sync::yield_thread();
+    waiter.cancel();
+    condition.notify_all();
+  });
+}
+
 constexpr auto listed_lock_cases = std::to_array<Case>({
     {"contended_locks", contended_locks, on_any, 2},
     {"readers_and_writers", readers_and_writers, on_any, 2},
@@ -155,6 +169,7 @@ constexpr auto listed_lock_cases = std::to_array<Case>({
     {"destroyed_after_use", destroyed_after_use, on_any, 2},
     {"destroyed_after_contended_unlock", destroyed_after_contended_unlock, on_two_threads, 3},
     {"mutex_is_handed_over", mutex_is_handed_over, on_one_worker, 100},
+    {.name = "notifier_meets_a_waiter", .program = notifier_meets_a_waiter, .cost = 3, .domains = 2},
 });
 
 }  // namespace

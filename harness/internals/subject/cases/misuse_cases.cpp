@@ -18,6 +18,13 @@ namespace {
 
 constexpr std::string_view misuse_panics = "a misuse panics";
 
+std::string panic_of(detail::FunctionRef<void()> misuse) try {
+  misuse();
+  return "";
+} catch (const Panic& panic) {
+  return panic.what();
+}
+
 void bad_arguments(Outside&) {
   with_scope([](Scope& scope) {
     const auto refuses = [&](const TaskOptions& options) { return throws([&] { start(scope, options, [] {}); }); };
@@ -35,6 +42,8 @@ void bad_arguments(Outside&) {
            [] { SignalListener(std::initializer_list<int>()); }, [&] { circular.get(); }}) {
     require(throws(misuse), misuse_panics);
   }
+  require(std::string_view(panic_of([&] { circular.get(); })).contains("its own value"),
+          "a panic says what the misuse was");
   if (const detail::Controller* controller = detail::this_record().controller) {
     with_scope([&](Scope& scope) {
       const auto before = controller->steps_taken();
@@ -104,6 +113,7 @@ void misused_rwlock(Outside&) {
                        misuse_panics);
              }}});
   raw.unlock();
+  require(throws([&] { raw.read_unlock(); }), misuse_panics);
 }
 
 /// One of each way into the runtime. All would finish at once.
@@ -152,6 +162,7 @@ void no_switch_in_a_callback(Outside&) {
 
 void past_the_stack_limit(Outside&) {
   const auto go_deep = [] {
+    *TaskLocal<int>() = 0;  // From here on the task has room for a deferred panic, and none in it.
     try_operations([](auto operation) {
       require(throws([&] { with_stack_used_up(operation); }), "an operation past the stack limit panics");
       operation();

@@ -129,6 +129,24 @@ void deadlock_beside_free_run(const Setup& setup) {
   may_end.give();
 }
 
+/// The run was stuck when the first signal came, and has a timer when the second does.
+void signal_follows_a_stuck_spell(const Setup& setup) {
+  std::array ends = {channel<int>(0), channel<int>(0)};
+  detail::Handoff has_started;
+  Outside outside;
+  outside.start([&] {
+    launch::execute(Runtime::p1, {}, [&] {
+      has_started.give();
+      for (auto& each : ends) let_others_settle(), each.first.close();
+    });
+  });
+  has_started.await();
+  execute(setup, {}, [&] {
+    std::ignore = ends[0].second.recv();
+    beside_distant_timer([&] { std::ignore = ends[1].second.recv(); });
+  });
+}
+
 constexpr auto listed_other_run_cases = std::to_array<Case>({
     {"runs_share_a_global", runs_share_a_global, on_any, 2},
     {"run_waits_for_another", run_waits_for_another, on_any, 2},
@@ -137,6 +155,10 @@ constexpr auto listed_other_run_cases = std::to_array<Case>({
     {.name = "runs_take_turns", .cost = 5, .main = runs_take_turns},
     {.name = "deadlock_beside_seeded_run", .cost = twice_in_each, .main = deadlock_beside_seeded_run},
     {.name = "deadlock_beside_free_run", .cost = twice_in_each, .main = deadlock_beside_free_run},
+    {.name = "signal_follows_a_stuck_spell",
+     .suits = on_patient_clock,
+     .cost = 20,
+     .main = signal_follows_a_stuck_spell},
 });
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include <twinrun/backend/handoff.hpp>
 #include <twinrun/cancellation.hpp>
 #include <twinrun/channel.hpp>
 #include <twinrun/core/task_record.hpp>
@@ -64,7 +65,7 @@ void rethrow_after_yield(const std::string& own) try {
   try {
     throw std::runtime_error(own);
   } catch (...) {
-    yield();
+    for (int turn = 0; turn < 3; ++turn) yield();
     throw;
   }
 } catch (const std::runtime_error& error) {
@@ -72,7 +73,13 @@ void rethrow_after_yield(const std::string& own) try {
 }
 
 void exceptions_in_flight(Outside&) {
-  together({{"first", [] { rethrow_after_yield("first"); }}, {"second", [] { rethrow_after_yield("second"); }}});
+  const auto stand_by = [] {
+    for (int turn = 0; turn < 4; ++turn)
+      yield(), require(!std::current_exception(), "an exception in flight follows its task");
+  };
+  together({{"first", [] { rethrow_after_yield("first"); }},
+            {"second", [] { rethrow_after_yield("second"); }},
+            {"bystander", stand_by}});
 }
 
 void blocked_worker(Outside&) {
@@ -194,6 +201,20 @@ void stacks_are_swept(Outside&) {
           "the stacks of ended tasks are given back within two seconds");
 }
 
+/// Two rings spill at about the same time, and their workers are then blocked until every task has run.
+void spills_beside_blocked_workers(Outside&) {
+  constexpr int tasks = 7;
+  const auto flood = [] {
+    Score runs;
+    detail::Handoff all_ran;
+    with_scope([&](Scope& scope) {
+      for (int made = 0; made < tasks; ++made) start(scope, {}, [&] { runs.add() == tasks ? all_ran.give() : void(); });
+      all_ran.await();
+    });
+  };
+  together({{"first", flood}, {"second", flood}});
+}
+
 constexpr auto listed_queue_cases = std::to_array<Case>({
     {"strand_reuse", strand_reuse, in_any_mode, 2},
     {.name = "strand_reuse_on_fixed_stacks",
@@ -215,6 +236,8 @@ constexpr auto listed_queue_cases = std::to_array<Case>({
      [](const Setup& setup) { return on_p2(setup) && on_shipped_sizes(setup); }, 500},
     {"stacks_are_swept", stacks_are_swept,
      [](const Setup& setup) { return on_patient_clock(setup) && on_shipped_sizes(setup); }, 10},
+    {"spills_beside_blocked_workers", spills_beside_blocked_workers,
+     [](const Setup& setup) { return on_p2(setup) && setup.workers == 3 && !on_shipped_sizes(setup); }, 5},
 });
 
 }  // namespace

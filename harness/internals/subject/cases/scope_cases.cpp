@@ -83,6 +83,8 @@ void failures_climb(Outside&) {
   require(throws<std::runtime_error>([&] { together({{"nested", fail_twice}, {"nested", fail_twice}}); }) &&
               messages_of_others() == "aaa",
           "a scope keeps the failures of those below it");
+  with_scope([](Scope&) {});
+  require(messages_of_others() == "aaa", "the other failures stay until the next scope fails");
   with_scope([&](Scope& scope) {
     const TaskHandle failing = start(scope, {.name = "joined"}, fail_twice);
     require(failing.wait().has_value() && messages_of_others() == "a", "a join reports a failure and those beside it");
@@ -138,6 +140,23 @@ void result_of_a_cancelled_scope(Outside&) {
   }
 }
 
+void edges_of_a_timeout(Outside&) {
+  require(throws<int>([] { std::ignore = timeout(1h, []() -> Result<> { throw 7; }); }),
+          "a failure passes through a timeout");
+  if (!services::is_time_patient()) return;
+  // Something is interrupted from within the timeout, and nothing sees the cancellation from outside.
+  with_scope([](Scope& outer) {
+    const auto body = [&] {
+      with_scope([](Scope& inner) { inner.cancel(), std::ignore = cancelled(); });
+      return outer.cancel(), Result<>();
+    };
+    const auto in_child = [&](Scope& middle) {
+      return start(middle, {}, [&] { std::ignore = timeout(1h, body); }), Result<>();
+    };
+    require(scope(in_child).has_value(), "a scope that nothing interrupted keeps its result");
+  });
+}
+
 constexpr auto listed_scope_cases = std::to_array<Case>({
     {.name = "cancellation_has_one_instant", .program = cancellation_has_one_instant, .domains = 2},
     {"results_and_handles", results_and_handles, on_any, 2},
@@ -146,6 +165,7 @@ constexpr auto listed_scope_cases = std::to_array<Case>({
     {"failures_climb", failures_climb, in_any_mode, 20},
     {"joined_failures_are_let_go", joined_failures_are_let_go, on_one_worker, 500},
     {"result_of_a_cancelled_scope", result_of_a_cancelled_scope, in_any_mode, 20},
+    {"edges_of_a_timeout", edges_of_a_timeout, in_any_mode, twice_in_each},
 });
 
 }  // namespace

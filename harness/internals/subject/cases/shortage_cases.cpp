@@ -176,6 +176,14 @@ void channel_lacks_memory(Outside&) {
   together({{"sender", [&] { ends.first.send(1).value(), ends.first.send(2).value(); }}, {"receiver", receive}});
 }
 
+/// A failed spawn keeps no stack, and a thread that is ending keeps none for long.
+void fixed_stacks_come_back(Outside&) {
+  ration(Resource::threads, 0);
+  for (int tried = 0; tried < 4; ++tried) require(is_short([] { together({{"child", [] {}}}); }), shortage_is_an_error);
+  ration(Resource::threads, std::nullopt);
+  for (int wave = 0; wave < 3; ++wave) together({{"first", [] {}}, {"second", [] {}}, {"third", [] {}}});
+}
+
 constexpr auto listed_shortage_cases = std::to_array<Case>({
     {.name = "run_lacks_threads", .suits = on_two_threads, .cost = 10, .main = run_lacks_threads},
     {"task_lacks_a_stack", task_lacks_a_stack, in_any_mode, 20},
@@ -202,6 +210,11 @@ constexpr auto listed_shortage_cases = std::to_array<Case>({
     {.name = "socket_outlives_its_poller", .cost = twice_in_each, .main = socket_outlives_its_poller},
     {"channel_lacks_memory", channel_lacks_memory, in_any_mode, twice_in_each},
     {"poller_lacks_descriptors", poller_lacks_descriptors, on_any, 20},
+    {.name = "fixed_stacks_come_back",
+     .program = fixed_stacks_come_back,
+     .suits = [](const Setup& setup) { return setup.runtime == Runtime::p1; },
+     .cost = 10,
+     .fixed_stacks = 4},
 });
 
 }  // namespace

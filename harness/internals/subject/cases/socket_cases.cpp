@@ -6,6 +6,7 @@
 
 #include <array>
 #include <string>
+#include <thread>
 #include <tuple>
 
 #include <twinrun/net.hpp>
@@ -226,6 +227,21 @@ void deadlock_after_sockets(Outside&) {
   suspend();
 }
 
+/// No task is spawned after the poller is made, so only the poller's news can reach the thread that waits for the
+/// timer.
+void first_descriptor_beside_timer(Outside& outside) {
+  beside_distant_timer([&] {
+    let_others_settle();
+    std::this_thread::sleep_for(2ms);
+    const int event = eventfd(0, EFD_NONBLOCK);
+    outside.start([copy = fcntl(event, F_DUPFD_CLOEXEC, 0)] {
+      std::this_thread::sleep_for(10ms), eventfd_write(copy, 1), close(copy);
+    });
+    net::wait_readable(event).value();
+    close(event);
+  });
+}
+
 constexpr auto listed_socket_cases = std::to_array<Case>({
     {"socket_echo", socket_echo, on_any, 2},
     {"socket_beside_timer", socket_beside_timer, on_any, 2},
@@ -241,6 +257,7 @@ constexpr auto listed_socket_cases = std::to_array<Case>({
     {"descriptor_of_another_task", descriptor_of_another_task, in_any_mode, twice_in_each},
     {"reader_has_moved_on", reader_has_moved_on, in_any_mode, 20},
     {.name = "deadlock_after_sockets", .program = deadlock_after_sockets, .cost = 4, .verdict = Verdict::deadlock},
+    {"first_descriptor_beside_timer", first_descriptor_beside_timer, on_patient_clock, 10},
 });
 
 }  // namespace

@@ -39,6 +39,9 @@ void options_of_a_task(Outside&) {
   std::set<std::size_t> drawn;
   for (int draws = 0; draws < 24; ++draws) drawn.insert(random(1000));
   require(drawn.size() > 12 && *drawn.rbegin() < 1000, "random numbers differ");
+  drawn.clear();
+  for (int tasks = 0; tasks < 3; ++tasks) together({{"drawer", [&] { drawn.insert(random(1 << 30)); }}});
+  require(drawn.size() > 1, "each task has random numbers of its own");
 }
 
 /// A stack that has just served a task of another size must not do for this one.
@@ -48,6 +51,7 @@ void stacks_fit_their_tasks(Outside&) {
     // The search gives each thread a stack of its own, so only a coroutine is on the one that the runtime took.
     require(!self.saved_context || self.own.stack_limit > reinterpret_cast<std::uintptr_t>(self.own.stack_guard),
             "a task has the stack that it asked for");
+    require(self.own.stack_guard, "a task knows where its stack ends");
     require(facts_of_this_thread().watches_for_overflow, "each thread that runs tasks watches for an overflow");
   };
   check();
@@ -77,13 +81,15 @@ void seeded_tasks_migrate(Outside&) {
     for (int turn = 0; turn < 100; ++turn) threads.insert(thread_of_the_moment()), yield();
   };
   together({{"first", move_about}, {"second", move_about}});
+  require(std::ranges::all_of(threads, &ThreadFacts::watches_for_overflow),
+          "each thread that runs tasks watches for an overflow");
   require(detail::this_record().saved_context, "a dump can find a coroutine's context");
   require(threads.size() == 2 || threads.size() == 3, "seeded tasks move among as many threads as there are workers");
 }
 
 /// One worker makes the tasks, and another ends them.
 void entries_are_reused(Outside&) {
-  for (int made = 0; made < 16; ++made) {
+  for (int made = 0; made < 40; ++made) {
     with_scope([](Scope& scope) {
       start(scope, {.domain = 1},
             [] { require(detail::this_record().id < 12, "the entries of ended tasks come back"); });
@@ -147,6 +153,9 @@ void edges_of_waiting(Outside&) {
   // A racing clock could jump to the end of time.
   require(!services::is_time_patient() || !timeout(20us, [] { return sleep(std::chrono::nanoseconds::max()); }),
           "the longest sleep ends only by cancellation");
+  const TaskHandle no_task;
+  const Sender<int> no_end;
+  std::ignore = std::pair(no_task, no_end);  // An empty handle can be copied.
   Semaphore plenty(SIZE_MAX - 1);
   plenty.release(2);
   require(plenty.acquire(SIZE_MAX).has_value(), "permits do not overflow");

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <twinrun/backend/handoff.hpp>
-#include <twinrun/net/blocking.hpp>
+#include <twinrun/net.hpp>
 #include <twinrun/parallel.hpp>
 #include <twinrun/twinrun.hpp>
 
@@ -38,6 +38,11 @@ void blocking_pool_reuses_threads(Outside&) {
 
 void blocking_call_fails(Outside&) {
   const auto token = std::make_shared<int>();
+  // A new thread would inherit the rounding mode.
+  detail::run_blocking([token] { require(!detail::current_task(), "blocking work runs outside any task"); }, false, {});
+  require(token.use_count() == 1, "what the work owns ends with the call");
+  require(blocking_cancellable([] { return 7; }) == 7, "`blocking` gives its work's result");
+  let_others_settle();
   std::fesetround(FE_UPWARD);
   try {
     blocking([token] { throw std::runtime_error(std::fegetround() == FE_UPWARD ? "as the caller" : "otherwise"); });
@@ -113,6 +118,18 @@ void nested_call_helps_only_itself(Outside&) {
 }
 
 void parallel_pieces_fail(Outside&) {
+  const ThreadFacts* const callers = &facts_of_this_thread();
+  const auto is_in_place = [callers](int) {
+    return require(!detail::current_task(), "a piece runs outside any task"), &facts_of_this_thread() == callers;
+  };
+  const bool is_seeded = detail::this_record().controller != nullptr;
+  require(parallel::map(std::array{0}, is_in_place).front() == is_seeded,
+          "pieces run on the pool, or under a seed in place");
+  {
+    const ForeignCallback callback;
+    require(throws([] { std::ignore = parallel::reduce(std::array{1}, 0); }),
+            "an operation that can block panics in a foreign callback");
+  }
   std::fesetround(FE_UPWARD);
   const auto fail = [](int piece) {
     require(std::fegetround() == FE_UPWARD, "each piece has the caller's rounding mode");
@@ -137,6 +154,19 @@ void parallel_pieces_meet(Outside&) {
   std::ignore = parallel::map(std::array{0}, [&](int) { return parallel::map(std::array{0, 1}, meet); });
 }
 
+/// Each is made by the first task that needs it.
+void first_uses_meet(Outside&) {
+  const int which = static_cast<int>(pick(3));
+  const auto use = [which] {
+    if (which == 0) return blocking([] {});
+    if (which == 1) return void(parallel::reduce(std::array{1}, 0));
+    const auto ends = net::UnixStream::pair().value();
+    std::array<char, 1> byte{};
+    together({{"reader", [&] { ends.first.read(byte).value(); }}, {"writer", [&] { ends.second.write("a").value(); }}});
+  };
+  with_scope([&](Scope& scope) { start(scope, {.name = "other", .domain = 1}, use), use(); });
+}
+
 constexpr auto listed_thread_cases = std::to_array<Case>({
     {"blocking_calls_meet", blocking_calls_meet, on_any, 2},
     {.name = "blocking_call_fails",
@@ -156,6 +186,7 @@ constexpr auto listed_thread_cases = std::to_array<Case>({
     {"nested_call_helps_only_itself", nested_call_helps_only_itself, on_two_threads, 5},
     {"blocking_pool_reuses_threads", blocking_pool_reuses_threads, on_patient_clock, twice_in_each},
     {"parallel_pieces_meet", parallel_pieces_meet, on_two_threads, 4},
+    {.name = "first_uses_meet", .program = first_uses_meet, .cost = 3, .domains = 2},
 });
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include <twinrun/net.hpp>
+#include <twinrun/seeded/controller.hpp>
 #include <twinrun/twinrun.hpp>
 
 #include "case.hpp"
@@ -131,11 +132,25 @@ main end - - ok
 )");
 }
 
+/// The oracle counts the steps of the other operations.
+void steps_of_other_calls(Outside&) {
+  const Lazy<int> lazy([] { return 0; });
+  lazy.get();
+  const detail::Controller& controller = *detail::this_record().controller;
+  for (const std::function<void()>& call :
+       std::initializer_list<std::function<void()>>{[] { blocking([] {}); }, [] { random(2); }, [&] { lazy.get(); }}) {
+    const std::uint64_t before = controller.steps_taken();
+    call();
+    require(controller.steps_taken() == before + 1, "each call is one step");
+  }
+}
+
 constexpr auto listed_trace_cases = std::to_array<Case>({
     {.name = "trace_of_sockets", .suits = under_a_seed, .cost = 400, .main = trace_of_sockets},
     {.name = "trace_of_other_calls", .suits = under_a_seed, .cost = 400, .main = trace_of_other_calls},
     {.name = "trace_of_misuse", .suits = under_a_seed, .cost = 400, .main = trace_of_misuse},
     {.name = "trace_of_values", .suits = under_a_seed, .cost = 400, .main = trace_of_values},
+    {"steps_of_other_calls", steps_of_other_calls, under_a_seed, 400},
 });
 
 }  // namespace

@@ -183,6 +183,20 @@ void idle_workers_fall_asleep(Outside&) {
   }
 }
 
+/// Only one of the two may wake the task, or its next wait would end at once.
+void timer_meets_cancellation(Outside&) {
+  const auto sleep_twice = [] {
+    std::ignore = sleep(1ms);
+    const auto before = now();
+    require(shield([] { return sleep(10ms); }) && now() - before >= 10ms, "a wait is ended once");
+  };
+  with_scope([&](Scope& scope) {
+    const TaskHandle sleeper = start(scope, {.name = "sleeper", .domain = 1}, sleep_twice);
+    std::ignore = sleep(1ms);
+    sleeper.cancel();
+  });
+}
+
 constexpr auto listed_waking_cases = std::to_array<Case>({
     {.name = "roam_meets_wake_up", .program = roam_meets_wake_up, .cost = 2, .domains = 2},
     {"woken_by_thread", woken_by_thread, on_any, 4},
@@ -201,6 +215,7 @@ constexpr auto listed_waking_cases = std::to_array<Case>({
      .cost = 2,
      .domains = 2,
      .verdict = Verdict::deadlock},
+    {.name = "timer_meets_cancellation", .program = timer_meets_cancellation, .cost = 3, .domains = 2},
 });
 
 }  // namespace
