@@ -15,8 +15,14 @@ endif()
 
 include(GNUInstallDirs)
 include(harness/development/cmake/targets.cmake)
+include(harness/development/cmake/twinrun_add_runtime.cmake)
 include(harness/development/cmake/twinrun_add_tests.cmake)
 include(harness/development/cmake/twinrun_instrument.cmake)
+
+if(EMSCRIPTEN)
+  add_subdirectory(p2_coroutine/web)
+  return()
+endif()
 
 include(harness/development/cmake/boost_context.cmake)
 find_package(Threads REQUIRED)

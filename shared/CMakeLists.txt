@@ -10,11 +10,11 @@ if(TWINRUN_SANITIZE)
   target_link_options(twinrun_shared INTERFACE -fsanitize=${TWINRUN_SANITIZE})
 endif()
 
-# What a runtime links. It brings the library's code, but of its headers only backend/, platform/ and the two small
+# What a runtime links. It brings the library's code, but of its headers only the seam, platform/ and the two small
 # ones that those include. So a runtime that reaches past the seam does not compile.
 set(seam ${CMAKE_CURRENT_BINARY_DIR}/seam)
 file(MAKE_DIRECTORY ${seam}/twinrun/detail)
-foreach(entry IN ITEMS backend platform detail/function_ref.hpp priority.hpp)
+foreach(entry IN ITEMS backend backend.hpp platform detail/function_ref.hpp priority.hpp)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/twinrun/${entry} ${seam}/twinrun/${entry} SYMBOLIC)
 endforeach()
 add_library(twinrun_backend INTERFACE)

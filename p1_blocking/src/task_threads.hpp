@@ -3,9 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <twinrun/backend.hpp>
 #include <twinrun/backend/handoff.hpp>
-#include <twinrun/backend/runtime.hpp>
-#include <twinrun/backend/task_life.hpp>
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/platform/stacks.hpp>
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include <twinrun/backend.hpp>
 #include <twinrun/backend/lazy_poller.hpp>
-#include <twinrun/backend/runtime.hpp>
 #include <twinrun/backend/thread_event.hpp>
 #include <twinrun/backend/timers.hpp>
 #include <twinrun/platform/cpus.hpp>
@@ -27,7 +27,6 @@ class ThreadBackend final : public Backend {
   void trigger(Schedulable& task, Signal signal) noexcept override { unpark(task, signal); }
   void yield(Schedulable& self, TurnEnd why) override;
   void roam(Schedulable& self) override;
-  sync::Instant now() override { return sync::now(); }
   void arm(Timer& timer) override;
   void disarm(Timer& timer) noexcept override { timers_.remove(timer); }
   void hold() noexcept override { active_.fetch_add(1); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <twinrun/backend/runtime.hpp>
+#include <twinrun/backend.hpp>
 #include <twinrun/platform/threads.hpp>
 
 #include "task_threads.hpp"

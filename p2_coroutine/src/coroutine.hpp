@@ -23,6 +23,9 @@ struct Coroutine {
   bool usual_stack = true;
 };
 
+/// The domain whose workers run the task. With no threads, one worker serves them all.
+inline std::uint16_t home_of(const Schedulable& task) { return has_threads ? task.domain : 0; }
+
 /// Why a task switches out, and where it belongs now.
 struct Handback {
   enum class Why : std::uint8_t { yielded, budget_spent, waits, suspends, roams, ended };

@@ -5,10 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include <twinrun/backend.hpp>
 #include <twinrun/backend/handoff.hpp>
 #include <twinrun/backend/random.hpp>
-#include <twinrun/backend/runtime.hpp>
-#include <twinrun/backend/task_life.hpp>
 #include <twinrun/platform/cpus.hpp>
 
 #include "strand.hpp"

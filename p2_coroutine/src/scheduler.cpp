@@ -7,7 +7,9 @@
 namespace twinrun::p2 {
 namespace {
 
-unsigned worker_count(const RuntimeSettings& settings) { return std::max(settings.workers, settings.domains); }
+unsigned worker_count(const RuntimeSettings& settings) {
+  return has_threads ? std::max(settings.workers, settings.domains) : 1;
+}
 
 }  // namespace
 
@@ -15,7 +17,7 @@ Scheduler::Scheduler(RunHandle& run)
     : run_(run),
       settings_(run.runtime_settings()),
       stacks_(settings_.stacks, Strand::overhead),
-      domains_(settings_.domains),
+      domains_(has_threads ? settings_.domains : 1),
       idling_(domains_, worker_count(settings_), timers_, poller_, sweeps_) {
   for (unsigned index = 0; index < worker_count(settings_); ++index) {
     workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()]));
@@ -62,7 +64,7 @@ void Scheduler::start_on(Worker& worker, Schedulable& task) {
   Coroutine& entry = tasks_.take(worker.idle_entries());
   task.id = entry.id;
   entry.task = &task;
-  entry.domain = task.domain;
+  entry.domain = home_of(task);
   entry.level = Budget().level(task.priority);
   // A fixed stack must not lie idle with one worker while another needs it.
   entry.usual_stack = task.stack_size == settings_.stacks.stack_size && !settings_.stacks.fixed_stacks;

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include <twinrun/backend/runtime.hpp>
+#include <twinrun/backend.hpp>
 
 #include "worker.hpp"
 
@@ -24,7 +24,6 @@ class Scheduler final : public Backend {
   void trigger(Schedulable& task, Signal signal) noexcept override;
   void yield(Schedulable& self, TurnEnd why) override;
   void roam(Schedulable& self) override;
-  sync::Instant now() override { return sync::now(); }
   void arm(Timer& timer) override;
   void disarm(Timer& timer) noexcept override {
     probe(timer, false);

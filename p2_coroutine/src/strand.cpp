@@ -15,8 +15,9 @@ Host::Host() : exceptions(ExceptionState::of_thread()) {}
 struct Strand::Entry {
   TWINRUN_UNWATCHED static void run(context::Transfer from) noexcept {
     auto& strand = *static_cast<Strand*>(from.data);
-    strand.arrive(from.fctx, nullptr);
-    const Message last = std::exchange(strand.body_, nullptr)(strand, strand.argument_);
+    // On the web, a task whose frames were dropped comes here again.
+    if (!std::exchange(strand.has_begun_, true)) strand.arrive(from.fctx, nullptr);
+    const Message last = strand.body_(strand, strand.argument_);
     ++strand.version_;  // The next task may get this one's id, and must not get its ticket.
     strand.switch_out(last, true);
   }
@@ -55,6 +56,7 @@ TWINRUN_UNWATCHED void Strand::dispose() noexcept {
 Ticket Strand::bind(std::uint32_t owner, Body body, void* argument) {
   forget_frames();
   owner_ = owner;
+  has_begun_ = false;
   body_ = body;
   argument_ = argument;
   context_ = context::make(this, reinterpret_cast<std::byte*>(this) - stack_.memory.data(), Entry::run);
@@ -118,13 +120,14 @@ TWINRUN_UNWATCHED Strand::Message Strand::switch_in(const Host& host) {
   return reinterpret_cast<Message>(back.data);
 }
 
-TWINRUN_UNWATCHED void Strand::switch_out(Message message, [[maybe_unused]] bool last) {
+TWINRUN_UNWATCHED void Strand::switch_out(Message message, bool last) {
   void* fake_stack = nullptr;
 #if TWINRUN_ASAN
   __sanitizer_start_switch_fiber(last ? nullptr : &fake_stack, host_stack_, host_stack_size_);
 #elif TWINRUN_TSAN
   __tsan_switch_to_fiber(host_fiber_, ordering_ == Ordering::ordered ? 0 : __tsan_switch_to_fiber_no_sync);
 #endif
+  if (last) return context::leave(context_, reinterpret_cast<void*>(message));
   const context::Transfer back = context::jump(context_, reinterpret_cast<void*>(message));
   arrive(back.fctx, fake_stack);
 }

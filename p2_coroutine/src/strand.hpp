@@ -4,12 +4,12 @@
 #include <cstdint>
 
 #include <twinrun/platform/context.hpp>
+#include <twinrun/platform/exceptions.hpp>
 #include <twinrun/platform/stacks.hpp>
 
 namespace twinrun::p2 {
 
 using namespace detail;
-using context::ExceptionState;
 
 class Strand;
 
@@ -54,7 +54,7 @@ class Strand {
   /// From the task: as if it switched out and its host resumed `next`, in one switch. The sanitizers are not told.
   void hand_over(Ticket& next, std::uint32_t owner, const Host& host);
   /// Only such a strand can be handed over to.
-  bool has_begun() const { return body_ == nullptr; }
+  bool has_begun() const { return has_begun_; }
 
   const Stack& stack() const { return stack_; }
   void* const* saved_context() const { return &context_; }
@@ -74,6 +74,7 @@ class Strand {
   ExceptionState exceptions_;
   std::uint32_t owner_ = 0;
   std::uint32_t version_ = 0;
+  bool has_begun_ = false;
   Body body_ = nullptr;
   void* argument_ = nullptr;
   Stack stack_;

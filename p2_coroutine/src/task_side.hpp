@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include <twinrun/backend/task_life.hpp>
+#include <twinrun/backend.hpp>
 #include <twinrun/platform/google_test_state.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 
@@ -56,7 +56,7 @@ class TaskSide {
     } else {
       budget_.worked(used);
     }
-    const Handback handback{why, budget_.level(task_.priority), task_.domain};
+    const Handback handback{why, budget_.level(task_.priority), home_of(task_)};
     probe(task_, handback);
     const detail::KeptGoogleTestState kept;
     strand_.suspend(encode(handback));

@@ -16,7 +16,7 @@
 
 #include <cstdint>
 
-#include <twinrun/backend/backend.hpp>
+#include <twinrun/backend.hpp>
 #include <twinrun/backend/faults.hpp>
 #include <twinrun/platform/sync.hpp>
 

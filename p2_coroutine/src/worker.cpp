@@ -41,6 +41,7 @@ Coroutine* Worker::next_task() {
   const std::uint64_t turn = turns_.load(std::memory_order_relaxed) + 1;
   turns_.store(turn, std::memory_order_relaxed);
   if (turn % turns_between_timers() == 0 || std::exchange(clock_is_due_, false)) {
+    let_host_run();
     if (!planted(Fault::timers_starved)) scheduler_.fire_timers();
     if (turn % turns_between_polls() == 0) scheduler_.poll_descriptors();
     tend_stacks();

@@ -213,7 +213,8 @@ std::vector<Switch> switches_of(const Failure& failure) {
     if (first < dropped || first >= second || second - dropped >= execution.events.size()) continue;
     // Each task draws its own numbers, so the order of two draws matters only through the clock.
     const auto draws = [&](std::uint64_t at) { return execution.events[at - dropped].op == Op::random; };
-    if (!draws(first) || !draws(second)) switches.push_back({first - dropped, second - dropped, true});
+    if (!draws(first) || !draws(second))
+      switches.push_back({static_cast<std::size_t>(first - dropped), static_cast<std::size_t>(second - dropped), true});
   }
   if (switches.size() > most_switches) switches.erase(switches.begin(), switches.end() - most_switches);
   const bool blames_schedule = failure.verdict == Verdict::panic || failure.verdict == Verdict::deadlock;

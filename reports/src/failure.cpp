@@ -8,9 +8,10 @@
 namespace twinrun::reports {
 namespace {
 
-constexpr auto check_names = std::to_array<std::string_view>(
-    {"identical", "legal", "allowed", "complete", "expect", "explore", "replay", "internals", "program", "watchdog"});
-static_assert(check_names.size() == static_cast<std::size_t>(Check::watchdog) + 1);
+constexpr auto check_names =
+    std::to_array<std::string_view>({"identical", "legal", "allowed", "complete", "expect", "explore", "replay",
+                                     "internals", "program", "watchdog", "contract"});
+static_assert(check_names.size() == static_cast<std::size_t>(Check::contract) + 1);
 
 constexpr std::size_t context_lines = 3;
 

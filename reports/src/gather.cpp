@@ -21,6 +21,7 @@ void add_results(Report& total, Report part) {
   append(total.scenarios, part.scenarios);
   append(total.programs, part.programs);
   append(total.tests, part.tests);
+  append(total.runtimes, part.runtimes);
   total.fuzz.add(std::move(part.fuzz));
   append(total.internals, part.internals);
   append(total.mutants.baseline_failures, part.mutants.baseline_failures);
@@ -36,6 +37,7 @@ void sort_results(Report& report) {
   std::ranges::sort(report.scenarios, {}, name);
   std::ranges::sort(report.programs, {}, name);
   std::ranges::sort(report.tests, {}, name);
+  std::ranges::sort(report.runtimes, {}, [](const auto& each) { return std::tie(each.runtime, each.result.name); });
   std::ranges::sort(report.fuzz.failures, {}, &Failure::scenario);
   std::ranges::sort(report.internals, {}, name);
   std::ranges::sort(report.mutants.baseline_failures, {}, &Failure::scenario);

@@ -2,6 +2,7 @@
 // keeps its default, so one can be added without a new format version. A name, once released, never changes.
 #pragma once
 
+#include <twinrun/reports/candidate.hpp>
 #include <twinrun/reports/report.hpp>
 #include <twinrun/reports/shell.hpp>
 
@@ -71,6 +72,15 @@ TWINRUN_FIELDS(CaseList, FIELD(cases), FIELD(kept));
 TWINRUN_FIELDS(CaseResult, FIELD(verdict), FIELD(runs), FIELD(exhausted), FIELD(out_of_time), FIELD(skipped),
                FIELD(note), FIELD(failure), FIELD(execution), FIELD(outcomes), FIELD(caveats));
 
+TWINRUN_FIELDS(trace::Observation, FIELD(event), FIELD(began), FIELD(ended));
+TWINRUN_FIELDS(ContractFacts, FIELD(name), FIELD(rule), FIELD(is_offered));
+TWINRUN_FIELDS(CandidateFacts, FIELD(seam_version), FIELD(release), FIELD(name), FIELD(offers_seeds),
+               FIELD(offers_domains), FIELD(contracts));
+TWINRUN_FIELDS(CandidateRequest, FIELD(contract), FIELD(file), FIELD(source), FIELD(workers), FIELD(seed),
+               FIELD(jitter_seed), FIELD(step_limit));
+TWINRUN_FIELDS(CandidateAnswer, FIELD(execution), FIELD(log), FIELD(broken), FIELD(limit));
+TWINRUN_FIELDS(CertifiedCase, FIELD(runtime), FIELD(rule), FIELD(rule_number), FIELD(result));
+
 TWINRUN_FIELDS(Shard, FIELD(index), FIELD(count));
 TWINRUN_FIELDS(Changes, FIELD(baseline_wave), FIELD(new_failures), FIELD(fixed), FIELD(vanished), FIELD(lost_coverage),
                FIELD(vanished_failures));
@@ -84,7 +94,7 @@ TWINRUN_FIELDS(Report, const GateDecision decision = decide(value); field.derive
                FIELD(errors), FIELD(seconds), FIELD(changes), FIELD(regressions), FIELD(scenarios), FIELD(programs),
                FIELD(tests), FIELD(fuzz), FIELD(internals), field("mutants", value.mutants.mutants),
                field("unmutated_failures", value.mutants.baseline_failures), FIELD(transitions),
-               FIELD(reach));
+               FIELD(reach), FIELD(runtimes));
 
 #undef FIELD
 #undef TWINRUN_FIELDS

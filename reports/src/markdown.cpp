@@ -3,6 +3,7 @@
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/reports/stages.hpp>
 
+#include "rule_table.hpp"
 #include "story.hpp"
 #include "summary.hpp"
 #include "text.hpp"
@@ -46,6 +47,18 @@ std::string bullets(std::string_view title, const std::vector<std::string>& item
   return text;
 }
 
+/// Only the rules that did not hold everywhere.
+std::vector<std::string> rules_not_held(const RuleTable& table) {
+  std::vector<std::string> items;
+  for (const RuleTable::Row& row : table.rows) {
+    for (std::size_t at = 0; at < row.cells.size(); ++at) {
+      if (row.cells[at].status != CheckStatus::passed)
+        items.push_back(fmt::format("{} on {}: {}", row.rule, table.runtimes[at], row.cells[at].text));
+    }
+  }
+  return items;
+}
+
 }  // namespace
 
 std::string to_markdown(const Report& report) {
@@ -64,7 +77,8 @@ std::string to_markdown(const Report& report) {
         troubled.push_back(entry.name + (entry.note.empty() ? "" : ": ") + entry.note);
     }
   }
-  text += bullets("Not passed", troubled);
+  text += bullets("Not passed", troubled) +
+          bullets("Rules that were not shown to hold", rules_not_held(rule_table_of(report)));
 
   if (report.changes) {
     const std::vector<ChangeList> lists = lists_of(*report.changes);

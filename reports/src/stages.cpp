@@ -2,6 +2,7 @@
 
 #include <twinrun/reports/stages.hpp>
 
+#include "rule_table.hpp"
 #include "story.hpp"
 #include "text.hpp"
 
@@ -33,6 +34,20 @@ Stage program_stage(Stage stage, const std::vector<ProgramResult>& results) {
         {result.name, result.status, result.executions, result.seconds, result.note, result.failures});
   }
   stage.summary = tally(stage);
+  return stage;
+}
+
+Stage runtime_stage(const Report& report) {
+  Stage stage{.name = "runtimes", .noun = "certifying case"};
+  for (const auto& [runtime, rule, number, result] : report.runtimes) {
+    stage.entries.push_back(
+        {runtime + ": " + result.name, result.status, result.executions, result.seconds, result.note, result.failures});
+  }
+  stage.summary = tally(stage);
+  if (const auto count = stage.count(CheckStatus::not_applicable)) stage.summary += fmt::format(", {} left out", count);
+  // A summary goes into the page as it is, and a stored report may hold any name.
+  const auto names = agreeing_runtimes(report);
+  if (!names.empty()) stage.summary += "; these agree: " + markup_escaped(joined(names));
   return stage;
 }
 
@@ -129,6 +144,7 @@ std::vector<Stage> stages_of(const Report& report) {
                                scenario_stage({.name = "scenarios", .noun = "scenario"}, report.scenarios),
                                program_stage({.name = "tests", .noun = "test"}, report.tests),
                                program_stage({.name = "programs", .noun = "program"}, report.programs),
+                               runtime_stage(report),
                                fuzz_stage(report.fuzz),
                                internals_stage(report.internals),
                                baseline_stage(report.mutants.baseline_failures),

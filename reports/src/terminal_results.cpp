@@ -4,6 +4,7 @@
 #include <twinrun/reports/terminal.hpp>
 
 #include "paint.hpp"
+#include "rule_table.hpp"
 #include "story.hpp"
 #include "summary.hpp"
 #include "text.hpp"
@@ -64,6 +65,25 @@ std::string transition_rows(const Transitions& transitions) {
     text += fmt::format("  {:<9} -> {:<9} {:>11}\n", printable(edge.from), printable(edge.to), grouped(edge.count));
   }
   return text;
+}
+
+std::string rule_rows(const RuleTable& table, Paint paint) {
+  if (table.rows.empty()) return "";
+  std::vector<std::size_t> widths;
+  std::string text = fmt::format("{:<24}", "Rule");
+  for (const std::string& runtime : table.runtimes) {
+    std::size_t width = width_of(runtime);
+    for (const RuleTable::Row& row : table.rows) width = std::max(width, width_of(row.cells[widths.size()].text));
+    // The last column is not padded.
+    widths.push_back(widths.size() + 1 < table.runtimes.size() ? width : 0);
+    text += fmt::format("  {:<{}}", runtime, widths.back());
+  }
+  for (const RuleTable::Row& row : table.rows) {
+    text += fmt::format("\n{:<24}", row.rule);
+    for (std::size_t at = 0; const RuleTable::Cell& cell : row.cells)
+      text += "  " + paint.as(cell.status, fmt::format("{:<{}}", cell.text, widths[at++]));
+  }
+  return text + "\n\n";
 }
 
 std::string change_rows(const Changes& changes, Paint paint) {
@@ -154,6 +174,7 @@ std::string to_text(const Report& report, Style style) {
   if (failures.size() > most_gate_failures) {
     text += fmt::format("The report has {}.\n\n", counted(failures.size() - most_gate_failures, "more failure"));
   }
+  text += rule_rows(rule_table_of(report), paint);
   for (Stage& stage : stages_of(report)) {
     text += fmt::format("{}  {:<12} {}\n", badge(stage.status(), paint), stage.name, stage.summary);
     std::erase_if(stage.entries, [](const Entry& entry) { return entry.status <= CheckStatus::passed; });

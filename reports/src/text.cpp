@@ -25,7 +25,7 @@ std::string valid_utf8(std::string_view text) {
   namespace utf = boost::locale::utf;
   std::string valid;
   while (!text.empty()) {
-    const auto* next = text.begin();
+    auto next = text.begin();
     const bool is_valid = utf::utf_traits<char>::decode(next, text.end()) < utf::incomplete;
     valid += is_valid ? std::string_view(text.begin(), next) : "\uFFFD";
     text.remove_prefix(is_valid ? next - text.begin() : 1);

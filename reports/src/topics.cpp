@@ -10,7 +10,7 @@ std::set<std::string> topics_of(std::string_view text) {
   const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
   std::set<std::string> topics;
   std::string_view before;
-  for (const auto* at = text.begin(); (at = std::find_if(at, text.end(), is_in_word)) != text.end();) {
+  for (auto at = text.begin(); (at = std::find_if(at, text.end(), is_in_word)) != text.end();) {
     const std::string_view word(at, std::find_if_not(at, text.end(), is_in_word));
     const bool is_number = std::ranges::all_of(word, is_digit);
     if (is_number && !before.empty()) topics.insert(std::string(before).append(" ").append(word));

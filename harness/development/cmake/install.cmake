@@ -8,6 +8,9 @@ install(TARGETS twinrun_launch twinrun_shared twinrun_trace twinrun_p1 twinrun_p
 if(TARGET twinrun_storage)
   install(TARGETS twinrun_storage twinrun_reports EXPORT twinrun COMPONENT library)
 endif()
+if(TARGET twinrun_candidate)
+  install(TARGETS twinrun_candidate twinrun_runner twinrun_oracle EXPORT twinrun COMPONENT library)
+endif()
 if(TARGET twinrun_plain)
   # `twinrun c++` links it, so it goes wherever the command does.
   install(TARGETS twinrun_plain EXPORT twinrun LIBRARY DESTINATION libexec/twinrun)
@@ -26,5 +29,6 @@ install(FILES harness/tools/gdb/twinrun_gdb.py DESTINATION ${CMAKE_INSTALL_DATAD
 write_basic_package_version_file(twinrun-config-version.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(harness/development/cmake/twinrun-config.cmake.in twinrun-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/twinrun-config.cmake ${PROJECT_BINARY_DIR}/twinrun-config-version.cmake
+              harness/development/cmake/twinrun_add_runtime.cmake
               harness/development/cmake/twinrun_add_tests.cmake harness/development/cmake/twinrun_instrument.cmake
         DESTINATION ${package} COMPONENT library)

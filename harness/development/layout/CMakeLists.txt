@@ -9,6 +9,6 @@ function(test_runtime_include name header expected)
   set_tests_properties(seam.${name} PROPERTIES PASS_REGULAR_EXPRESSION ${expected})
 endfunction()
 
-test_runtime_include(backend backend/runtime.hpp "seam/twinrun/backend/schedulable.hpp")
+test_runtime_include(backend backend.hpp "seam/twinrun/backend/schedulable.hpp")
 test_runtime_include(core core/run.hpp "No such file|not found")
 test_runtime_include(api channel.hpp "No such file|not found")

@@ -59,6 +59,8 @@ application::Campaign run_gate(const GateOptions& options, const storage::Report
   const std::uint64_t total = plan.pieces.size() + plan.fuzz_cases;
   std::uint64_t next = options.shard.index - 1;
   const auto share = [&](const reports::Report& so_far) -> std::optional<application::Piece> {
+    while (next < plan.pieces.size() && plan.pieces[next].is_needless && plan.pieces[next].is_needless(so_far))
+      next += options.shard.count;
     const std::uint64_t at = std::exchange(next, next + options.shard.count);
     if (at < plan.pieces.size()) return std::move(plan.pieces[at]);
     if (at >= total || application::has_fuzzed_enough(so_far)) return std::nullopt;

@@ -78,6 +78,7 @@ void take_failure_files(ShardFolder& shard, const fs::path& output_folder) {
   for (auto& result : shard.report.regressions) repoint(result.failures);
   for (auto& result : shard.report.scenarios) repoint(result.failures);
   for (auto& result : shard.report.tests) repoint(result.failures);
+  for (auto& each : shard.report.runtimes) repoint(each.result.failures);
   repoint(shard.report.fuzz.failures);
 }
 

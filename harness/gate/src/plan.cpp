@@ -52,6 +52,10 @@ class Planner {
     } else {
       add_files(options_.paths);
     }
+    if (wants("runtimes") && options_.certifier) {
+      for (application::Piece& piece : options_.certifier({plan_.seed, profile_.depth}, context_))
+        add(std::move(piece));
+    }
     note(std::to_string(plan_.fuzz_cases));
     return std::move(plan_);
   }

@@ -40,19 +40,23 @@ std::optional<Number> number_from(const char* name, Number least, Number most) {
   const std::string_view text = variable(name);
   if (text.empty()) return std::nullopt;
   Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end()) refuse(name, text, number_between(least, most));
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) refuse(name, text, number_between(least, most));
   require_between(name, value, least, most);
   return value;
 }
 
+/// `source` is where the name came from.
+Runtime runtime_called(std::string_view name, std::string_view source) {
+  if (const std::optional<Runtime> runtime = find_runtime(name)) return *runtime;
+  std::string known;
+  for (const std::string& each : runtime_names()) known += (known.empty() ? "" : " or ") + each;
+  refuse(source, name, known);
+}
+
 Runtime runtime_from_environment() {
   const std::string_view text = variable("TWINRUN_RUNTIME");
-  if (text.empty()) return Runtime::p2;
-  if (const std::optional<Runtime> runtime = find_runtime(text)) return *runtime;
-  std::string known;
-  for (const std::string& name : runtime_names()) known += (known.empty() ? "" : " or ") + name;
-  refuse("TWINRUN_RUNTIME", text, known);
+  return text.empty() ? Runtime::p2 : runtime_called(text, "TWINRUN_RUNTIME");
 }
 
 }  // namespace
@@ -77,3 +81,7 @@ detail::MemoryChecks memory_checks_from_environment() {
 }
 
 }  // namespace twinrun::launch
+
+twinrun::Runtime twinrun::runtime_named(std::string_view name) {
+  return launch::runtime_called(name, "a runtime's name");
+}

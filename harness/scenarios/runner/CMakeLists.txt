@@ -1,3 +1,3 @@
 find_package(fmt REQUIRED)
-twinrun_library(runner PUBLIC twinrun::twinrun twinrun_oracle PRIVATE fmt::fmt-header-only)
+twinrun_library(runner PUBLIC twinrun::twinrun twinrun_oracle PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
 twinrun_tests(runner twinrun_runner)

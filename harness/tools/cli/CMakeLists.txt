@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(twinrun_cli ${sources})
 add_executable(twinrun::cli ALIAS twinrun_cli)
 set_target_properties(twinrun_cli PROPERTIES OUTPUT_NAME twinrun EXPORT_NAME cli)
-target_link_libraries(twinrun_cli PRIVATE twinrun_fuzz twinrun_gate twinrun_lint CLI11::CLI11 fmt::fmt-header-only)
+target_link_libraries(twinrun_cli PRIVATE twinrun_certify twinrun_fuzz twinrun_gate twinrun_lint CLI11::CLI11 fmt::fmt-header-only)
 add_dependencies(twinrun_cli corpus_programs)
 # Inside another project, twinrun_instrument has it built if there is a use for it.
 if(TARGET twinrun_plain AND PROJECT_IS_TOP_LEVEL)

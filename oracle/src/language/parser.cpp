@@ -295,7 +295,7 @@ class Parser {
     Arm result{.position = tokens_.peek().position};
     result.target = target();
     constexpr auto kinds = std::to_array({Arm::Kind::recv, Arm::Kind::send, Arm::Kind::after, Arm::Kind::otherwise});
-    const auto* kind = std::ranges::find_if(kinds, [&](Arm::Kind each) { return tokens_.accept(keyword(each)); });
+    const auto kind = std::ranges::find_if(kinds, [&](Arm::Kind each) { return tokens_.accept(keyword(each)); });
     if (kind == kinds.end()) {
       constexpr auto words = std::to_array<std::string_view>({"recv", "send", "after", "default"});
       tokens_.expected("'recv', 'send', 'after' or 'default'", suggestion(tokens_.peek().text, words));

@@ -81,13 +81,13 @@ std::span<const std::string_view> symbol_names() { return symbols; }
 std::span<const Operator> binary_operators() { return operators; }
 
 std::optional<Builtin> builtin_named(std::string_view name) {
-  const auto* found = std::ranges::find(signatures, name, &Signature::name);
+  const auto found = std::ranges::find(signatures, name, &Signature::name);
   if (found == signatures.end()) return std::nullopt;
   return static_cast<Builtin>(found - signatures.begin());
 }
 
 std::optional<Symbol> symbol_named(std::string_view name) {
-  const auto* found = std::ranges::find(symbols, name);
+  const auto found = std::ranges::find(symbols, name);
   if (found == symbols.end()) return std::nullopt;
   return static_cast<Symbol>(found - symbols.begin());
 }

@@ -7,6 +7,7 @@
 #include <twinrun/reports/formats.hpp>
 #include <twinrun/reports/stages.hpp>
 
+#include "../rule_table.hpp"
 #include "../summary.hpp"
 #include "../text.hpp"
 #include "assets.hpp"
@@ -212,6 +213,7 @@ class Page {
   std::string stage_section(const Stage& stage) const {
     if (stage.name == "scenarios") return section(stage.name, "Scenarios", scenario_table());
     if (stage.name == "mutants") return section(stage.name, "Planted faults", mutant_table(stage));
+    if (stage.name == "runtimes") return section(stage.name, "Certified runtimes, by rule", rules_by_runtime());
     if (stage.name == "fuzzing") {
       const std::string counts = bars("Verdicts", report_.fuzz.verdicts) + bars("Operations", report_.fuzz.operations);
       return section(stage.name, "Generated scenarios", entry_table(stage) + counts);
@@ -251,6 +253,20 @@ class Page {
     }
     return fmt::format(R"(<p class="note">{} every schedule was searched. {} there are too many, so some were.</p>{})",
                        pill("proved", "proved"), pill("sampled", "sampled"), table.render());
+  }
+
+  std::string rules_by_runtime() const {
+    RuleTable rules = rule_table_of(report_);
+    std::vector<Table::Column> columns = {{"Rule", "name"}};
+    for (std::string& runtime : rules.runtimes) columns.push_back({runtime = markup_escaped(runtime), "prose"});
+    Table table(std::move(columns));
+    for (const RuleTable::Row& row : rules.rows) {
+      std::vector<std::string> cells = {markup_escaped(row.rule)};
+      for (const RuleTable::Cell& cell : row.cells)
+        cells.push_back(linked(pill(to_string(cell.status), markup_escaped(cell.text)), cell.failures));
+      table.add_row(cells);
+    }
+    return table.render();
   }
 
   std::string entry_table(const Stage& stage) const {

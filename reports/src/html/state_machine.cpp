@@ -70,7 +70,7 @@ std::string state_machine(const Transitions& transitions) {
   for (const StateSpot& spot : state_spots) graph.nodes.push_back(state_node(spot));
   std::string others;
   for (const StateTransition& taken : transitions) {
-    const auto* spot = std::ranges::find_if(transition_spots, [&](const TransitionSpot& known) {
+    const auto spot = std::ranges::find_if(transition_spots, [&](const TransitionSpot& known) {
       return known.from == taken.from && known.to == taken.to;
     });
     if (spot != transition_spots.end()) {

@@ -1,11 +1,11 @@
 #include <atomic>
-#include <csetjmp>
 #include <cstdlib>
 #include <exception>
 
 #include <twinrun/core/cleanup.hpp>
 #include <twinrun/core/run.hpp>
 #include <twinrun/platform/exceptions.hpp>
+#include <twinrun/platform/frames.hpp>
 
 #include "cancel_block.hpp"
 #include "task_extras.hpp"
@@ -50,7 +50,7 @@ void drop_frames(TaskRecord& task) {
     CancelTree::detach(block);
   }
   forget_exceptions();
-  std::longjmp(*static_cast<std::jmp_buf*>(task.own.exit), 1);
+  leave_frames(task.own.exit);
 }
 
 [[gnu::noinline]] void unwind(TaskRecord& task) {

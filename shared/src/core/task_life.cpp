@@ -1,12 +1,12 @@
 // A task from its allocation to its end.
 #include <atomic>
 #include <cfenv>
-#include <csetjmp>
 #include <memory>
 #include <mutex>
 
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/cleanup.hpp>
+#include <twinrun/platform/frames.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/platform/stacks.hpp>
 #include <twinrun/seeded/controller.hpp>
@@ -134,6 +134,12 @@ void unmake_task(TaskRecord& task) noexcept {
   release(task);
 }
 
+}  // namespace twinrun::detail
+
+namespace twinrun::backend {
+
+using namespace detail;
+
 void run_task(Schedulable& running, const Stack& stack) noexcept {
   TaskRecord& task = record_of(running);
   // Measured from here, so that the limit is the same on both runtimes.
@@ -142,10 +148,7 @@ void run_task(Schedulable& running, const Stack& stack) noexcept {
   task.own.stack_guard = stack.memory.data() - stack_guard_size;
   if (std::fegetround() != task.origin.rounding_mode) std::fesetround(task.origin.rounding_mode);
 
-  std::jmp_buf exit;
-  task.own.exit = &exit;
-  if (setjmp(exit) == 0) return run_body_and_end(task);
-  end_task(task, nullptr);  // Its frames were dropped.
+  call_droppably(task.own.exit, [&] { run_body_and_end(task); }, [&] { end_task(task, nullptr); });
 }
 
 void announce_end(Schedulable& ended) noexcept {
@@ -175,6 +178,6 @@ void release(Schedulable& released) noexcept {
   free_record(&task, block_size);
 }
 
-}  // namespace twinrun::detail
+}  // namespace twinrun::backend
 
 void twinrun::TaskHandle::drop() noexcept { detail::drop_handle(*record_); }

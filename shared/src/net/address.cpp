@@ -22,8 +22,8 @@ std::optional<Address> Address::parse(std::string_view host, std::uint16_t port)
   std::uint32_t zone = 0;
   if (text.size() < host.size()) {
     const std::string_view digits = host.substr(text.size() + 1);
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), zone);
-    if (error != std::errc() || end != digits.end()) return std::nullopt;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), zone);
+    if (error != std::errc() || end != digits.data() + digits.size()) return std::nullopt;
   }
   Bytes bytes = Address().bytes();
   const bool is_ipv6 = bracketed || text.contains(':');

@@ -12,7 +12,7 @@ thread_local bool working_in_place = false;
 // Neither is inlined, since a task may come back from a Call on another thread.
 [[gnu::noinline]] bool is_working_in_place() { return working_in_place; }
 
-/// For seeded mode, in which nothing may run beside the task. The work sees no task, as it would on the pool.
+/// For seeded mode and the web, where nothing may run beside the task. The work sees no task, as it would on the pool.
 [[gnu::noinline]] void work_in_place(std::size_t count, FunctionRef<void(std::size_t)> work) {
   struct Restore {
     TaskRecord* task = current_task();
@@ -56,7 +56,7 @@ void for_each_piece(std::size_t count, FunctionRef<void(std::size_t)> work, Loca
   const bool nested = !current_task() && ForkJoinPool::run_nested(batch);
   if (!nested) {
     Call call(Op::join, nullptr, where, CallKind::blocking, 3);
-    if (call.task.controller || count == 0) return work_in_place(count, work);
+    if (call.task.controller || !has_threads || count == 0) return work_in_place(count, work);
     wait_for_pool(call, batch);
   }
   if (batch.failure) std::rethrow_exception(batch.failure);

@@ -73,10 +73,6 @@ TaskRecord* Controller::live(TaskRecord& task, const Stack& stack) noexcept {
   return next;
 }
 
-Schedulable* run_seeded_task(Schedulable& task, const Stack& stack) noexcept {
-  return record_of(task).controller->live(record_of(task), stack);
-}
-
 ObjectIndex Controller::object_of(const Call& call) {
   if (call.object) return index_of(*call.object);
   if (call.op == Op::print) return Registry::output;
@@ -343,3 +339,7 @@ void Controller::disarm(Timer& timer) noexcept {
 Poller& Controller::poller() { throw Panic("a real descriptor cannot be polled in seeded mode"); }
 
 }  // namespace twinrun::detail
+
+twinrun::detail::Schedulable* twinrun::backend::run_seeded_task(Schedulable& task, const Stack& stack) noexcept {
+  return record_of(task).controller->live(record_of(task), stack);
+}

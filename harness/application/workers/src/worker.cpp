@@ -12,10 +12,11 @@
 #include <filesystem>
 #include <system_error>
 
+#include "processes.hpp"
+
 namespace twinrun::workers {
 namespace {
 
-constexpr std::size_t kept_error_bytes = 8 << 10;
 constexpr std::size_t most_written_bytes = 1 << 30;
 
 /// A fork has only the thread that made it, so a lock that another thread held would stay held for ever.
@@ -27,14 +28,6 @@ void require_one_thread() {
   }
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 std::vector<std::string> environment_with(const std::vector<std::string>& variables) {
   std::vector<std::string> environment;
   for (char* const* entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
@@ -44,11 +37,6 @@ std::vector<std::string> environment_with(const std::vector<std::string>& variab
     if (variable.contains('=')) environment.push_back(variable);
   }
   return environment;
-}
-
-bool comes_from_outside(int signal) {
-  constexpr std::array signals = {SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGXFSZ};
-  return std::ranges::find(signals, signal) != signals.end();
 }
 
 }  // namespace

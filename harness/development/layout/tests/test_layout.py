@@ -35,7 +35,9 @@ def includes_cstdint(path, headers, seen):
 
 class Layout(unittest.TestCase):
     def test_only_platform_knows_the_system(self):
-        portable = [path for path in sources_in(*LIBRARY) if "platform" not in path.relative_to(ROOT).parts]
+        portable = [
+            path for path in sources_in(*LIBRARY) if not {"platform", "web"} & set(path.relative_to(ROOT).parts)
+        ]
         self.assertGreater(len(portable), 100)
         self.assertEqual([(str(path), found[0]) for path in portable if (found := SYSTEM.search(text_of(path)))], [])
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include <twinrun/backend/random.hpp>
-#include <twinrun/launch/runtimes.hpp>
 
 #include "inquiry.hpp"
 
@@ -118,7 +117,7 @@ class FreeRuns {
     failure.execution = std::move(observed.execution);
     failure.history = last_observations(std::move(observed.log));
     failure.searched = searched();
-    failure.runtime = launch::name_of(how.runtime);
+    failure.runtime = subject_.name_of(how.runtime);
     failure.workers = how.runtime == Runtime::p2 ? how.workers : 0;
   }
 
@@ -136,7 +135,9 @@ class FreeRuns {
 void check_allowed(Inquiry& inquiry) {
   inquiry.progress_of(reports::Check::allowed).status = reports::CheckStatus::passed;
   std::set<trace::Outcome> seen;
-  for (const Runtime runtime : {Runtime::p1, Runtime::p2}) seen.merge(FreeRuns(inquiry, runtime).outcomes());
+  // P1's free runs say nothing about a stand-in.
+  if (!inquiry.subject.is_stood_in_for(Runtime::p2)) seen = FreeRuns(inquiry, Runtime::p1).outcomes();
+  seen.merge(FreeRuns(inquiry, Runtime::p2).outcomes());
   inquiry.result.outcomes_seen = seen.size();
 }
 

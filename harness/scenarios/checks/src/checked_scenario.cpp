@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <twinrun/launch/random_strategy.hpp>
+#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/oracle/shrink.hpp>
 
 namespace twinrun::checks {
@@ -55,7 +56,8 @@ trace::Execution CheckedScenario::run(const CurrentRun& activity, detail::Strate
 runner::Observations CheckedScenario::run(const runner::Observed& how) const {
   const CurrentRun activity{Mode::free, how.runtime, how.workers};
   announce(activity);
-  runner::Observations observed = runner_.run(how);
+  runner::Observations observed =
+      is_stood_in_for(how.runtime) ? hooks_.stand_in->run_freely(scenario(), how) : runner_.run(how);
   show(activity, observed.execution);
   return observed;
 }
@@ -78,6 +80,7 @@ search::Program CheckedScenario::program(std::uint64_t step_limit) const {
 
 trace::Execution CheckedScenario::run_seed(const CurrentRun& activity, std::uint64_t step_limit,
                                            const std::function<void(std::string_view)>& on_line) const {
+  if (is_stood_in_for(activity.runtime)) return hooks_.stand_in->run_seed(scenario(), activity, step_limit);
   launch::RandomStrategy strategy(*activity.seed);
   return run(activity, strategy,
              {.runtime = activity.runtime,
@@ -113,6 +116,10 @@ oracle::Explanation CheckedScenario::explain(const runner::Observations& observe
 
 bool CheckedScenario::cannot_end_after(trace::Trace events) const {
   return judge({.outcome = livelock, .events = std::move(events)}).future == oracle::Future::cannot_end;
+}
+
+std::string CheckedScenario::name_of(Runtime runtime) const {
+  return is_stood_in_for(runtime) ? hooks_.stand_in->name : std::string(launch::name_of(runtime));
 }
 
 bool CheckedScenario::has_loop() const { return oracle::count_operations(scenario()).contains("loop"); }

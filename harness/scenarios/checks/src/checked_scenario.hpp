@@ -49,6 +49,8 @@ class CheckedScenario {
   /// Whether a legal trace stops where the scenario can no longer end.
   [[nodiscard]] bool cannot_end_after(trace::Trace events) const;
 
+  [[nodiscard]] bool is_stood_in_for(Runtime runtime) const { return hooks_.stand_in && runtime == Runtime::p2; }
+  [[nodiscard]] std::string name_of(Runtime runtime) const;
   /// Without a `loop`, every execution ends or goes past a limit.
   [[nodiscard]] bool has_loop() const;
   [[nodiscard]] oracle::LimitExceeded step_limit_reached() const;

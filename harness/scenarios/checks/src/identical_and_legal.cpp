@@ -1,7 +1,6 @@
 // Each seed runs on both runtimes. The two traces must be the same bytes, and the oracle must accept them.
 #include <utility>
 
-#include <twinrun/launch/runtimes.hpp>
 #include <twinrun/reports/digest.hpp>
 #include <twinrun/search/hunt.hpp>
 
@@ -61,8 +60,10 @@ class SeedCheck {
         return locate(failure, *side);
       }
     }
-    reports::Failure& failure = inquiry_.fail(Check::identical, Verdict::mismatch, "P1 and P2 differ under one seed");
-    failure.difference = reports::first_difference("P1", p1_.transcript, "P2", p2_.transcript);
+    const std::string other = subject_.is_stood_in_for(Runtime::p2) ? subject_.name_of(Runtime::p2) : "P2";
+    reports::Failure& failure =
+        inquiry_.fail(Check::identical, Verdict::mismatch, "P1 and " + other + " differ under one seed");
+    failure.difference = reports::first_difference("P1", p1_.transcript, other, p2_.transcript);
     failure.execution = p2_.execution;
     locate(failure, p2_);
   }
@@ -91,7 +92,7 @@ class SeedCheck {
 
   void locate(reports::Failure& failure, const Side& side) const {
     failure.seed = side.activity.seed;
-    failure.runtime = launch::name_of(side.activity.runtime);
+    failure.runtime = subject_.name_of(side.activity.runtime);
     failure.workers = side.activity.workers;
     failure.searched.strategy = "random";
     failure.command = inquiry_.check_command(*failure.seed, 1);

@@ -1,20 +1,15 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <set>
 
 #include <twinrun/application/errors.hpp>
+#include <twinrun/application/failing_scenario.hpp>
 #include <twinrun/application/helper.hpp>
 #include <twinrun/application/keep_failure.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/scenarios.hpp>
 #include <twinrun/fuzz/fuzz.hpp>
 #include <twinrun/generate/generate.hpp>
-#include <twinrun/oracle/outcomes.hpp>
 #include <twinrun/oracle/shrink.hpp>
 #include <twinrun/runner/runner.hpp>
-#include <twinrun/storage/failure_files.hpp>
-#include <twinrun/storage/files.hpp>
 
 namespace twinrun::fuzz {
 namespace {
@@ -23,17 +18,6 @@ using reports::Failure;
 using reports::Report;
 
 constexpr std::uint64_t cases_for_each_seed = 1'000'000;
-
-/// With the line that lets the file stand in a corpus, where a legal deadlock would otherwise be a failure.
-std::string with_expectation(const oracle::Scenario& scenario) {
-  const oracle::Limits budget{.states = checks::CheckOptions().oracle_states};
-  std::set<std::string_view> verdicts;
-  for (const trace::Outcome& outcome : oracle::outcomes(scenario, {.limits = budget}).allowed) {
-    if (outcome.verdict != Verdict::pass) verdicts.insert(to_string(outcome.verdict));
-  }
-  return verdicts.empty() ? scenario.source
-                          : fmt::format("{}\nexpect {}\n", scenario.source, fmt::join(verdicts, ", "));
-}
 
 class FuzzCase {
  public:
@@ -50,7 +34,10 @@ class FuzzCase {
       for (const Test test : {&FuzzCase::test_four_checks, &FuzzCase::test_internals}) {
         std::optional<Failure> failure = (this->*test)(scenario, report, heartbeat);
         if (!failure) continue;
-        const oracle::Scenario smallest = shrink(scenario, test, *failure, heartbeat);
+        const oracle::Scenario smallest = application::shrink_failing(scenario, *failure, [&](const auto& candidate) {
+          Report uncounted;
+          return (this->*test)(candidate, uncounted, heartbeat);
+        });
         keep(smallest, std::move(*failure), test, report);
         report.fuzz.proved = 0;
         break;
@@ -107,40 +94,8 @@ class FuzzCase {
     return std::move(result.failures.front());
   }
 
-  /// A candidate that runs into a limit must not cost the failure that is being shrunk.
-  std::optional<Failure> try_candidate(const oracle::Scenario& candidate, Test test,
-                                       workers::Heartbeat& heartbeat) const try {
-    Report uncounted;
-    return (this->*test)(candidate, uncounted, heartbeat);
-  } catch (const oracle::LimitExceeded&) {
-    return std::nullopt;
-  }
-
-  /// `failure` becomes that of the smallest scenario, since one from a free run may not come again.
-  oracle::Scenario shrink(const oracle::Scenario& original, Test test, Failure& failure,
-                          workers::Heartbeat& heartbeat) const {
-    oracle::Scenario smallest = original;
-    oracle::shrink(original, [&](const oracle::Scenario& candidate) {
-      std::optional<Failure> found = try_candidate(candidate, test, heartbeat);
-      if (!found || found->verdict != failure.verdict || found->rule != failure.rule) return false;
-      smallest = candidate;
-      failure = std::move(*found);
-      return true;
-    });
-    failure.searched.statements_before_shrinking = oracle::count_statements(original);
-    return smallest;
-  }
-
   void keep(const oracle::Scenario& scenario, Failure failure, Test test, Report& report) const {
-    const std::filesystem::path path = storage::path_for(context_.replay_folder, name_, ".twin");
-    failure.scenario = name_;
-    failure.source = scenario.source;
-    try {
-      storage::write_file(path, with_expectation(scenario));
-      failure.replay_file = path;
-    } catch (const std::system_error& error) {
-      report.errors.emplace_back(error.what());
-    }
+    const std::filesystem::path path = application::keep_scenario(scenario, name_, failure, context_, report.errors);
     if (test == &FuzzCase::test_internals) {
       failure.command = application::command_for({path, seed_, options_.internals_runs}, context_);
     } else {

@@ -40,7 +40,8 @@ class Surveyor {
 
     const std::uint64_t margin = stack_for_operation + operators_ * stack_for_operator;
     const std::uint64_t size = margin + (levels + 1) * (stack_for_call_or_block + branches_ * stack_for_branch);
-    return {domains_, std::bit_ceil(std::min(size, largest_stack)), margin};
+    return {domains_, std::bit_ceil(static_cast<std::size_t>(std::min(size, largest_stack))),
+            static_cast<std::size_t>(margin)};
   }
 
  private:

@@ -39,7 +39,7 @@ Flow Interpreter::wake(const TaskValue& task, Location where) {
     // A Waker takes no step of its own, but the strategy must decide when it is called.
     detail::Call call(Op::resume, &detail::record_of(*task.handle).identity, where, detail::CallKind::quiet);
     call.step();
-    if (call.task.controller) {
+    if (call.task.controller || !detail::has_threads) {
       Waker(*task.handle).wake();
     } else {
       wake_from_new_thread(Waker(*task.handle));

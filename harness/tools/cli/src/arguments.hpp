@@ -25,6 +25,7 @@ struct Arguments {
 
   std::filesystem::path file;
   std::vector<std::filesystem::path> paths;
+  std::vector<std::filesystem::path> runtime_programs;
   std::vector<std::string> words;
   std::filesystem::path out{application::default_output_folder};
   std::filesystem::path trace;

@@ -68,12 +68,20 @@ class Grammar {
         ->type_name(kind);
   }
   void file(const std::string& help) { text("FILE", arguments_.file, "", help)->required(); }
-  CLI::Option* paths(const std::string& name, const std::string& help) {
-    const auto store = [&paths = arguments_.paths](const std::vector<std::string>& words) {
-      paths.assign(words.begin(), words.end());
-    };
+  CLI::Option* paths(const std::string& name, const std::string& help) { return paths(name, arguments_.paths, help); }
+
+  CLI::Option* paths(const std::string& name, std::vector<std::filesystem::path>& target, const std::string& help) {
+    const auto store = [&target](const std::vector<std::string>& words) { target.assign(words.begin(), words.end()); };
     return app_.add_option_function<std::vector<std::string>>(name, store, help)->type_name("");
   }
+
+  void wave_and_profile() {
+    text("--wave", arguments_.wave, "NAME", "The name from which all seeds derive (default)");
+    text("--profile", arguments_.profile, "", "How much to do: quick, release or nightly (quick)")
+        ->option_text("NAME")
+        ->check(CLI::IsMember({"quick", "release", "nightly"}));
+  }
+
   CLI::Option* words(const std::string& name, const std::string& help) {
     return app_.add_option(name, arguments_.words, help)->type_name("");
   }
@@ -101,9 +109,11 @@ class Grammar {
     watchdog();
     app_.add_flag("--no-fork", arguments_.no_fork, "Stay in this process, for a debugger");
   }
+  void jobs() { number("-j,--jobs", arguments_.jobs, 1U, most_processes, "Worker processes (one for each CPU)"); }
+
   void many_workers() {
     watchdog();
-    number("-j,--jobs", arguments_.jobs, 1U, most_processes, "Worker processes (one for each CPU)");
+    jobs();
   }
   void program() {
     file("A scenario, a program from `twinrun c++`, or a program with TWINRUN_TESTs");
@@ -221,14 +231,14 @@ void add_runtime_commands(CLI::App& app, Arguments& arguments) {
 void add_gate_commands(CLI::App& app, Arguments& arguments) {
   Grammar gate(app, arguments, "gate", gate_command, "Run everything, and give one verdict");
   gate.paths("PATH", "Scenarios, test programs, replays, and folders to search (the built-in corpus)");
-  gate.text("--wave", arguments.wave, "NAME", "The name from which all seeds derive (default)");
-  gate.text("--profile", arguments.profile, "", "How much to do: quick, release or nightly (quick)")
-      ->option_text("NAME")
-      ->check(CLI::IsMember({"quick", "release", "nightly"}));
+  gate.wave_and_profile();
   gate.count("--seeds", arguments.seeds, "Seeds for each scenario and runs of each test, in place of the profile's");
   gate.words("--stage", fmt::format("Only this one of {}", fmt::join(gate::stage_names, ", ")))
       ->option_text("NAME")
       ->check(CLI::IsMember(gate::stage_names))
+      ->allow_extra_args(false);
+  gate.paths("--certify", arguments.runtime_programs, "Certify this runtime too")
+      ->option_text("PATH")
       ->allow_extra_args(false);
   gate.shard();
   gate.baseline();
@@ -237,6 +247,21 @@ void add_gate_commands(CLI::App& app, Arguments& arguments) {
   gate.program_options();
   gate.many_workers();
   gate.limits();
+
+  Grammar certify(app, arguments, "certify", certify_command,
+                  "Judge another runtime by the contracts, P1 and the oracle");
+  certify.paths("PATH", arguments.runtime_programs, "The NAME.runtime that twinrun_add_runtime builds")->required();
+  certify.wave_and_profile();
+  certify.words("--only", "Only this contract or scenario file, with more runs")
+      ->option_text("CASE")
+      ->allow_extra_args(false);
+  certify.seed("The first seed, in place of the wave's");
+  certify.shard();
+  certify.baseline();
+  certify.out("Where to write the reports");
+  certify.number("--hang-after", arguments.hang_after, 0.001, 1e9,
+                 "Call it a hang after this long with no answer (10)");
+  certify.jobs();
 
   Grammar merge(app, arguments, "merge", merge_command, "Join the reports of a gate's shards");
   merge.paths("DIR", "Each shard's output folder")->required();
@@ -269,7 +294,7 @@ std::vector<std::string> commands_of(const CLI::App& app) {
 
 /// For a gate or a merge whose words do not parse. They are read leniently, since the parser stopped at the mistake.
 void withdraw_reports(const std::string& command, std::span<const std::string_view> words) try {
-  if (command != "gate" && command != "merge") return;
+  if (command != "gate" && command != "certify" && command != "merge") return;
   constexpr std::string_view joined_flag = "--out=";
   std::filesystem::path out(application::default_output_folder);
   std::vector<std::filesystem::path> shards;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <twinrun/backend/runtime.hpp>
+#include <twinrun/backend.hpp>
 
 namespace twinrun::p2 {
 

@@ -23,6 +23,7 @@ enum class Check : std::uint8_t {
   internals,  ///< An invariant of P2's scheduler.
   program,    ///< A C++ program prints the same on both runtimes.
   watchdog,   ///< A worker process crashed or hung.
+  contract,   ///< A runtime keeps a promise of the seam.
 };
 std::string_view to_string(Check check);
 std::optional<Check> parse_check(std::string_view name);
@@ -68,7 +69,7 @@ struct Failure {
 
   Searched searched;
   std::optional<std::uint64_t> seed;
-  std::string runtime;   ///< "p1" or "p2", if it matters.
+  std::string runtime;   ///< Such as "p1", if it matters.
   unsigned workers = 0;  ///< 0 if it does not matter.
 
   std::string replay_token;          ///< The schedule on one line.

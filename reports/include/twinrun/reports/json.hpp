@@ -5,12 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include <twinrun/reports/candidate.hpp>
 #include <twinrun/reports/report.hpp>
 
 namespace twinrun::reports {
 
 // `Result` is trace::Execution, Failure, Transitions, one of the *Result types other than CheckResult,
-// std::vector<InternalsResult>, CaseRequest, CaseList or Report.
+// std::vector<InternalsResult>, CaseRequest, CaseList, one of the Candidate* types, or Report.
 
 /// One line. Bytes that are not UTF-8 become U+FFFD.
 template <class Result>

@@ -47,6 +47,7 @@ struct Report {
   std::vector<ScenarioResult> scenarios;
   std::vector<ProgramResult> programs;
   std::vector<ProgramResult> tests;  ///< Of users' programs.
+  std::vector<CertifiedCase> runtimes;
   FuzzResult fuzz;
   std::vector<InternalsResult> internals;
   MutantsResult mutants;

@@ -158,4 +158,12 @@ struct ProgramResult {
 };
 ProgramResult test_result_of(std::string name, CaseResult result);
 
+/// One scenario or contract, on a runtime that is being certified.
+struct CertifiedCase {
+  std::string runtime;
+  std::string rule;          ///< The one that it broke, or else the one that it pins.
+  unsigned rule_number = 0;  ///< In docs/rules.md. 0 for a promise of the seam.
+  ProgramResult result;      ///< `not_applicable` if it needs what the runtime does not offer.
+};
+
 }  // namespace twinrun::reports

@@ -7,16 +7,18 @@
 #include <twinrun/platform/sync.hpp>
 #include <twinrun/priority.hpp>
 
-namespace twinrun::detail {
-
+namespace twinrun::backend {
 class Backend;
+}
+
+namespace twinrun::detail {
 
 /// The units of an uncut turn.
 inline constexpr int full_budget = 64;
 
 struct Schedulable {
   // The spawner writes these before the task starts.
-  Backend* backend = nullptr;
+  twinrun::backend::Backend* backend = nullptr;
   std::size_t stack_size = 0;
   bool is_first = false;  ///< The run ends with it.
 
@@ -43,7 +45,7 @@ struct Schedulable {
   sync::set_per_thread<sync::Slot::task>(task);
 }
 
-/// A pointer for each thread that is the runtime's to use. Unlike a `thread_local`, it is safe to read after a switch.
+/// P2's worker on this thread, or null. Unlike a `thread_local`, it is safe to read after a switch.
 [[gnu::always_inline]] inline void* current_worker() noexcept { return sync::per_thread<sync::Slot::worker>(); }
 [[gnu::always_inline]] inline void set_current_worker(void* worker) noexcept {
   sync::set_per_thread<sync::Slot::worker>(worker);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <twinrun/backend/backend.hpp>
+#include <twinrun/backend.hpp>
 
 namespace twinrun::detail {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include <twinrun/backend/runtime.hpp>
+#include <twinrun/backend.hpp>
 #include <twinrun/core/cancel_tree.hpp>
 #include <twinrun/core/live_runs.hpp>
 #include <twinrun/core/outside_signals.hpp>

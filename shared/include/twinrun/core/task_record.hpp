@@ -8,9 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <twinrun/backend/backend.hpp>
+#include <twinrun/backend.hpp>
 #include <twinrun/backend/faults.hpp>
-#include <twinrun/backend/task_life.hpp>
 #include <twinrun/core/cancel_tree.hpp>
 #include <twinrun/detail/object.hpp>
 #include <twinrun/detail/task_front.hpp>
@@ -44,7 +43,7 @@ struct TaskOwned {
   std::uintptr_t stack_limit = 0;
   const std::byte* stack_guard = nullptr;
   std::unique_ptr<TaskExtras> extras;
-  void* exit = nullptr;  ///< The std::jmp_buf that leads out of all its frames. See cleanup.hpp.
+  void* exit = nullptr;  ///< What leads out of all its frames. See cleanup.hpp.
   std::uint16_t turns_after_verdict = 0;
   bool dropped_own_handle = false;
 

@@ -2,8 +2,9 @@
 // Boost 1.88 would swap the exception state a second time.
 #pragma once
 
+#ifndef __EMSCRIPTEN__
 #include <boost/context/detail/fcontext.hpp>
-#include <cxxabi.h>
+#endif
 
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +12,21 @@
 #include <twinrun/platform/sanitizers.hpp>
 
 namespace twinrun::detail::context {
+
+#ifdef __EMSCRIPTEN__
+
+// The same as below, by JavaScript Promise Integration. See p2_coroutine/web/platform/context.cpp.
+struct Transfer {
+  void* fctx;
+  void* data;
+};
+void* make(void* top, std::size_t size, void (*entry)(Transfer));
+Transfer jump(void* to, void* data);
+Transfer jump_and_call(void* to, void* data, Transfer (*first)(Transfer));
+/// Here it returns, and so must `entry`, since only that frees the engine's stack.
+void leave(void* to, void* data);
+
+#else
 
 /// What a switch brings: in `fctx` the context that was left, and in `data` its message.
 using Transfer = boost::context::detail::transfer_t;
@@ -70,13 +86,9 @@ class KeptFloatingPoint {
   return boost::context::detail::ontop_fcontext(to, data, first);
 }
 
-/// The C++ runtime's record of the exceptions in flight on a thread, as the Itanium ABI lays it out.
-struct ExceptionState {
-  static ExceptionState* of_thread() { return reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals()); }
-  bool any() const { return (reinterpret_cast<std::uintptr_t>(caught) | uncaught) != 0; }
+/// The last switch out of a context.
+[[gnu::always_inline]] inline void leave(void* to, void* data) { jump(to, data); }
 
-  void* caught = nullptr;
-  unsigned uncaught = 0;
-};
+#endif
 
 }  // namespace twinrun::detail::context

@@ -4,6 +4,8 @@
 
 #include <cerrno>
 
+#ifndef __EMSCRIPTEN__  // which has one thread
+
 namespace twinrun::detail {
 
 /// The compiler cannot see what this calls, so it asks anew each time.
@@ -24,3 +26,5 @@ extern "C" {
   return twinrun::detail::errno_address();
 }
 }
+
+#endif

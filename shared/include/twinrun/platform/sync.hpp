@@ -13,6 +13,7 @@
 #include <span>
 
 #include <twinrun/platform/per_thread.hpp>
+#include <twinrun/platform/profile.hpp>
 #include <twinrun/platform/same_sanitizer.hpp>
 #include <twinrun/platform/second_build.hpp>
 
@@ -28,7 +29,7 @@ inline bool is_only_thread() noexcept {
 #if __has_include(<sys/single_threaded.h>)
   return __libc_single_threaded != 0;
 #else
-  return false;
+  return !has_threads;
 #endif
 }
 

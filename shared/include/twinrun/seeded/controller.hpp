@@ -61,8 +61,10 @@ class Controller final : public Backend, public World {
   void park(Schedulable& self, Signal signal) override;
   void unpark(Schedulable& task, Signal signal) noexcept override;
   void trigger(Schedulable& task, Signal signal) noexcept override;
-  void yield(Schedulable& self, TurnEnd) override { self.begin_turn(full_budget); }
-  void roam(Schedulable&) override {}
+  void yield(Schedulable& self, TurnEnd) override {
+    let_host_run();
+    self.begin_turn(full_budget);
+  }
   sync::Instant now() override { return clock_.now(); }
   void arm(Timer& timer) override;
   void disarm(Timer& timer) noexcept override;

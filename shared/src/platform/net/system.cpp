@@ -1,14 +1,8 @@
 #include "system.hpp"
 
-#include <arpa/inet.h>
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
-#include <array>
 #include <cstring>
 
 #include <twinrun/platform/poller.hpp>
@@ -17,8 +11,6 @@
 
 namespace twinrun::detail::io {
 namespace {
-
-int family_of(std::span<const std::uint8_t> bytes) { return bytes.size() == sizeof(in_addr) ? AF_INET : AF_INET6; }
 
 /// Gives EAGAIN if the descriptor is not ready within `patience`.
 IoResult<std::size_t> probe(int descriptor, Direction direction, std::chrono::milliseconds patience = {}) {
@@ -30,19 +22,6 @@ IoResult<std::size_t> probe(int descriptor, Direction direction, std::chrono::mi
 }
 
 }  // namespace
-
-const SocketFlag no_delay{IPPROTO_TCP, TCP_NODELAY};
-const SocketFlag keep_alive{SOL_SOCKET, SO_KEEPALIVE};
-const std::size_t longest_socket_path = sizeof(sockaddr_un::sun_path) - 1;
-
-bool parse_ip(const std::string& text, std::span<std::uint8_t> bytes) {
-  return inet_pton(family_of(bytes), text.c_str(), bytes.data()) == 1;
-}
-
-std::string ip_text(std::span<const std::uint8_t> bytes) {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  return inet_ntop(family_of(bytes), bytes.data(), text.data(), text.size());
-}
 
 const char* error_name(int error) { return strerrorname_np(error); }
 

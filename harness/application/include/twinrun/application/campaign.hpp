@@ -19,6 +19,8 @@ struct Piece {
   std::function<reports::Report(reports::Failure)> blame;
   /// Of its file, if it has one. Shards that read different files are not merged.
   std::string content;
+  /// If set, it is asked just before the piece would start, whether enough has failed to leave it out.
+  std::function<bool(const reports::Report& so_far)> is_needless{};
 };
 
 /// Asked for the next piece whenever a worker is free. Gives nothing after the last.
@@ -28,6 +30,13 @@ PieceSource each_of(std::vector<Piece> pieces);
 /// Makes case `index` of `seed` into a piece. <twinrun/fuzz/fuzz.hpp> has one.
 using Fuzzer = std::function<Piece(std::uint64_t seed, std::uint64_t index, const Context&)>;
 
+/// How much to do for each runtime that is certified.
+struct CertifyEffort {
+  std::uint64_t seed = 0;
+  std::uint64_t depth = 1;  ///< Multiplies every count.
+};
+/// <twinrun/certify/certify.hpp> has one.
+using Certifier = std::function<std::vector<Piece>(const CertifyEffort&, const Context&)>;
 /// One fault can fail most generated cases, and each takes long to shrink, so after a few no more are started.
 bool has_fuzzed_enough(const reports::Report& report);
 

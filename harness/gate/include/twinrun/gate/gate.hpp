@@ -12,8 +12,8 @@
 
 namespace twinrun::gate {
 
-inline const std::vector<std::string> stage_names = {"regressions", "scenarios", "tests",  "programs",
-                                                     "internals",   "mutants",   "fuzzing"};
+inline const std::vector<std::string> stage_names = {"regressions", "scenarios", "tests",   "programs",
+                                                     "internals",   "mutants",   "fuzzing", "runtimes"};
 
 struct GateOptions {
   std::vector<std::filesystem::path> paths;  ///< None: the built-in corpus, with fuzzing, internals mode and mutants.
@@ -23,7 +23,8 @@ struct GateOptions {
   std::optional<std::uint64_t> seeds;  ///< In place of the profile's.
   reports::Shard shard;
   std::optional<reports::Report> baseline;
-  application::Fuzzer fuzzer;  ///< Needed only for the built-in corpus.
+  application::Fuzzer fuzzer;        ///< Needed only for the built-in corpus.
+  application::Certifier certifier;  ///< Set if other runtimes are to be certified.
 };
 
 /// Keeps the reports in `out` up to date as it goes. Until its end they are marked incomplete.

@@ -1,4 +1,4 @@
-// One for each file of this folder.
+// Each is in the file of this folder that has its name, and `certify` is with `gate`.
 #pragma once
 
 #include "../arguments.hpp"
@@ -8,7 +8,7 @@
 namespace twinrun::cli {
 
 Command run_command, outcomes_command, check_command, explore_command, replay_command, fuzz_command, compare_command,
-    internals_command, mutants_command, gate_command, merge_command, lint_command, compile_cpp_command,
+    internals_command, mutants_command, gate_command, certify_command, merge_command, lint_command, compile_cpp_command,
     compile_c_command;
 
 }  // namespace twinrun::cli

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 
 #include <twinrun/config.hpp>
 #include <twinrun/runner/runner.hpp>
@@ -25,6 +26,14 @@ struct CurrentRun {
   std::optional<std::uint64_t> seed{};  ///< Only in `Mode::seeded`.
 };
 
+/// A runtime in another process. It takes P2's place in Identical, Legal and Allowed.
+struct StandIn {
+  std::string name;
+  /// The traced run that `now.seed` stands for.
+  std::function<trace::Execution(const oracle::Scenario&, const CurrentRun& now, std::uint64_t step_limit)> run_seed;
+  std::function<runner::Observations(const oracle::Scenario&, const runner::Observed&)> run_freely;
+};
+
 /// Each is optional. The first three are called on the caller's thread while no task runs, and may throw to interrupt
 /// the work.
 struct Hooks {
@@ -34,6 +43,7 @@ struct Hooks {
   /// Called many times a second while the oracle searches.
   std::function<void()> heartbeat{};
   runner::Executor executor = launch::execute;
+  std::optional<StandIn> stand_in{};
 };
 
 }  // namespace twinrun::checks

@@ -1,0 +1,5 @@
+#include <twinrun/run.hpp>
+
+int main() {
+  return twinrun::run([] { return 0; });
+}

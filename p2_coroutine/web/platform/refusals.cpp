@@ -1,0 +1,67 @@
+// What a browser cannot offer.
+#include <stdexcept>
+#include <string>
+
+#include <twinrun/p1/runtime.hpp>
+#include <twinrun/platform/poller.hpp>
+#include <twinrun/task_dump.hpp>
+
+#include "net/blocking_pool.hpp"
+#include "net/network.hpp"
+#include "platform/net/system.hpp"
+#include "platform/signal_subscription.hpp"
+
+namespace twinrun {
+namespace {
+
+[[noreturn]] void refuse_on_web(const std::string& what) { throw Panic("on the web there " + what); }
+
+[[noreturn]] void refuse_descriptors() { refuse_on_web("are no descriptors to wait for"); }
+
+[[noreturn]] void refuse_dumps() {
+  refuse_on_web("are no dumps of tasks; the browser's debugger shows the one that runs");
+}
+
+}  // namespace
+
+void p1::run_free(backend::RunHandle& /*run*/) {
+  throw std::invalid_argument("twinrun: on the web there is no p1, which needs threads");
+}
+void p1::run_seeded(backend::RunHandle& run) { run_free(run); }
+
+void dump_tasks(std::ostream& /*out*/) { refuse_dumps(); }
+void dump_tasks() { refuse_dumps(); }
+void dump_tasks_on_signal(int /*signal*/) { refuse_dumps(); }
+
+namespace detail {
+
+io::Network& io::real_network() {
+  refuse_on_web("are no real sockets; await a fetch or a WebSocket, or give a seed for the simulated network");
+}
+
+bool io::run_on_pool(IoCall& /*call*/, std::function<void()> /*work*/) {
+  refuse_on_web("is no thread for `blocking`; await a promise with twinrun::web::await");
+}
+
+IoResult<bool> io::is_ready(int /*descriptor*/, Direction /*direction*/, std::chrono::milliseconds /*patience*/) {
+  refuse_descriptors();
+}
+IoResult<> io::wait_through_poller(IoCall& /*call*/, int /*descriptor*/, Direction /*direction*/) {
+  refuse_descriptors();
+}
+
+// There is never a poller, so the scheduler calls none of the rest.
+Poller::Poller() { refuse_descriptors(); }
+Poller::~Poller() = default;
+void Poller::await(sync::Instant /*deadline*/) noexcept {}
+void Poller::interrupt() const noexcept {}
+void Poller::dispatch() noexcept {}
+
+SignalSubscription::SignalSubscription(std::vector<int> /*signals*/, std::function<void(int)> /*react*/) {
+  refuse_on_web("are no signals; a callback can wake a task through a Waker");
+}
+SignalSubscription::~SignalSubscription() = default;
+std::string signal_name(int signal) { return std::to_string(signal); }
+
+}  // namespace detail
+}  // namespace twinrun
