@@ -9,8 +9,9 @@
 namespace twinrun::p2 {
 
 /// A task as the scheduler knows it. `state` says who may touch the rest: the worker while it is running, and otherwise
-/// whoever has the duty to enqueue it, or the queue that it is in.
-struct Coroutine {
+/// whoever has the duty to enqueue it, or the queue that it is in. Its neighbours in the table may be another worker's,
+/// so it has a cache line to itself.
+struct alignas(64) Coroutine {
   explicit Coroutine(std::uint32_t index) : id(index) {}
 
   TaskState state;

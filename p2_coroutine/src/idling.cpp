@@ -23,11 +23,11 @@ bool Idling::stir(Idler& idler, Domain& domain) noexcept {
 }
 
 [[gnu::noinline]] bool Idling::rouse(Domain& domain) noexcept {
-  return std::ranges::any_of(domain.workers, [&](Worker* worker) {
-    if (!stir(worker->idler(), domain)) return false;
-    worker->idler().wake_up.notify();
-    return true;
-  });
+  return domain.sleepers.load() > 0 && std::ranges::any_of(domain.workers, [&](Worker* worker) {
+           if (!stir(worker->idler(), domain)) return false;
+           worker->idler().wake_up.notify();
+           return true;
+         });
 }
 
 void Idling::alert(Domain& domain) noexcept {
@@ -86,7 +86,7 @@ Idling::Rest Idling::rest(Idler& idler, Domain& domain, sync::Instant until) {
 bool Idling::is_last_of_stuck() {
   const std::lock_guard held(awake_lock_);
   // The holds are read before the queues, as a Waker may add its task and then let go.
-  if (awake_ == 1 && holds_.load() == 0 && timers_.empty() && std::ranges::none_of(domains_, &Domain::has_work) &&
+  if (awake_ == 1 && !has_holds() && timers_.empty() && std::ranges::none_of(domains_, &Domain::has_work) &&
       !finished()) {
     return true;
   }
@@ -105,9 +105,18 @@ void Idling::sleep_until_notified(Idler& idler, sync::Instant until) {
   keeper_.store(nullptr);
 }
 
-void Idling::drop_hold(bool by_worker) noexcept {
+bool Idling::has_holds() const {
+  std::ptrdiff_t holds = outside_holds_.load();
+  for (const Domain& domain : domains_) {
+    for (Worker* worker : domain.workers) holds += worker->idler().holds.load();
+  }
+  return holds > 0;
+}
+
+void Idling::drop_hold(Idler* idler) noexcept {
+  (idler ? idler->holds : outside_holds_).fetch_sub(1);
   // If all are resting, one must look again and find the deadlock. A worker will look by itself.
-  if (holds_.fetch_sub(1) == 1 && !by_worker) std::ranges::for_each(domains_, alert);
+  if (!idler && !has_holds()) std::ranges::for_each(domains_, alert);
 }
 
 void Idling::finish() noexcept {

@@ -18,10 +18,10 @@
 
 #include <twinrun/backend/lazy_poller.hpp>
 #include <twinrun/backend/thread_event.hpp>
-#include <twinrun/backend/timers.hpp>
 #include <twinrun/platform/stack_sweeps.hpp>
 
 #include "domain.hpp"
+#include "timers.hpp"
 
 namespace twinrun::p2 {
 
@@ -30,11 +30,13 @@ struct alignas(64) Idler {
   ThreadEvent wake_up;
   sync::Atomic<bool> resting = false;  ///< Dozing or asleep.
   sync::Atomic<bool> asleep = false;   ///< Whoever clears this makes it a watcher again.
+  /// Those taken on this worker, less those dropped on it. Only the sum over all threads means anything.
+  sync::Atomic<std::ptrdiff_t> holds = 0;
 };
 
 class Idling {
  public:
-  Idling(std::span<Domain> domains, std::size_t workers, const TimerQueue& timers, const LazyPoller& poller,
+  Idling(std::span<Domain> domains, std::size_t workers, const Timers& timers, const LazyPoller& poller,
          const SweepSchedule& sweeps)
       : domains_(domains), timers_(timers), poller_(poller), sweeps_(sweeps), awake_(workers) {}
 
@@ -55,8 +57,9 @@ class Idling {
   /// For a watcher that found nothing: dozes until `until`, or sleeps if that is `Instant::max()`.
   Rest rest(Idler& idler, Domain& domain, sync::Instant until);
 
-  void hold() noexcept { holds_.fetch_add(1); }
-  void drop_hold(bool by_worker) noexcept;
+  // `idler` is null on a thread that is no worker.
+  void hold(Idler* idler) noexcept { (idler ? idler->holds : outside_holds_).fetch_add(1); }
+  void drop_hold(Idler* idler) noexcept;
   /// Has each resting worker look about once.
   void notify_all() noexcept;
   void finish() noexcept;
@@ -66,18 +69,20 @@ class Idling {
   static bool rouse(Domain& domain) noexcept;
   static bool stir(Idler& idler, Domain& domain) noexcept;
   void appoint_keeper() noexcept;
+  /// Exact while no worker runs a task. One that does asks again before it sleeps.
+  bool has_holds() const;
   /// Counts the caller as no longer awake, unless it is the last and nothing can happen any more.
   bool is_last_of_stuck();
   void sleep_until_notified(Idler& idler, sync::Instant until);
 
   std::span<Domain> domains_;
-  const TimerQueue& timers_;
+  const Timers& timers_;
   const LazyPoller& poller_;
   const SweepSchedule& sweeps_;
   sync::Atomic<Idler*> keeper_ = nullptr;
   sync::Atomic<sync::Instant> keeper_deadline_ = sync::Instant::max();
   sync::Atomic<bool> finished_ = false;
-  alignas(64) sync::Atomic<std::size_t> holds_ = 0;
+  alignas(64) sync::Atomic<std::ptrdiff_t> outside_holds_ = 0;
   sync::Lock awake_lock_;  ///< While it is held and `awake_` is 0, no worker can take anything from a queue.
   std::size_t awake_;
 };

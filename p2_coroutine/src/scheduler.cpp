@@ -18,9 +18,10 @@ Scheduler::Scheduler(RunHandle& run)
       settings_(run.runtime_settings()),
       stacks_(settings_.stacks, Strand::overhead),
       domains_(has_threads ? settings_.domains : 1),
+      timers_(worker_count(settings_)),
       idling_(domains_, worker_count(settings_), timers_, poller_, sweeps_) {
   for (unsigned index = 0; index < worker_count(settings_); ++index) {
-    workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()]));
+    workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()], timers_.queue_of(index)));
   }
   for (const Domain& domain : domains_) {
     if (domain.workers.size() == 1) domain.workers.front()->queues().keep_to_owner();
@@ -54,6 +55,11 @@ void Scheduler::stuck() {
 Worker* Scheduler::own_worker() const {
   auto* worker = static_cast<Worker*>(current_worker());
   return worker && &worker->scheduler() == this ? worker : nullptr;
+}
+
+Idler* Scheduler::own_idler() const {
+  Worker* worker = own_worker();
+  return worker ? &worker->idler() : nullptr;
 }
 
 [[gnu::flatten]] void Scheduler::start(Schedulable& task) { start_on(*own_worker(), task); }
@@ -102,7 +108,7 @@ void Scheduler::trigger(Schedulable& task, Signal signal) noexcept {
 void Scheduler::roam(Schedulable& self) { TaskSide::of(self).end_turn(Handback::Why::roams); }
 
 void Scheduler::arm(Timer& timer) {
-  if (timers_.add(timer)) idling_.alert_keeper(timer.deadline);
+  if (own_worker()->timers().add(timer)) idling_.alert_keeper(timer.deadline);
   probe(timer, true);
 }
 

@@ -27,10 +27,10 @@ class Scheduler final : public Backend {
   void arm(Timer& timer) override;
   void disarm(Timer& timer) noexcept override {
     probe(timer, false);
-    timers_.remove(timer);
+    timer.queue().remove(timer);
   }
-  void hold() noexcept override { idling_.hold(); }
-  void drop_hold() noexcept override { idling_.drop_hold(own_worker() != nullptr); }
+  void hold() noexcept override { idling_.hold(own_idler()); }
+  void drop_hold() noexcept override { idling_.drop_hold(own_idler()); }
   Poller& poller() override;
   bool keep_switched_out(Schedulable& task, FunctionRef<void()> look) override;
 
@@ -47,9 +47,7 @@ class Scheduler final : public Backend {
   }
   void send_to_domain(Coroutine& task) noexcept;
 
-  void fire_timers() noexcept {
-    if (!timers_.empty()) timers_.fire_due(sync::now());
-  }
+  void fire_timers() noexcept { timers_.fire_due(); }
   void poll_descriptors() noexcept {
     if (Poller* descriptors = poller_.get()) descriptors->dispatch();
   }
@@ -67,6 +65,7 @@ class Scheduler final : public Backend {
  private:
   /// The calling thread's, if it is one of this scheduler's.
   Worker* own_worker() const;
+  Idler* own_idler() const;
   void start_on(Worker& worker, Schedulable& task);
 
   RunHandle& run_;
@@ -76,7 +75,7 @@ class Scheduler final : public Backend {
   LazyPoller poller_;
   TaskTable tasks_;
   SweepSchedule sweeps_;
-  alignas(64) TimerQueue timers_;
+  Timers timers_;
   Idling idling_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };

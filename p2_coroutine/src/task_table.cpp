@@ -2,11 +2,12 @@
 
 #include <memory>
 #include <mutex>
+#include <new>
 
 namespace twinrun::p2 {
 
 TaskTable::~TaskTable() {
-  for (Coroutine* chunk : chunks_) ::operator delete(chunk);
+  for (Coroutine* chunk : chunks_) ::operator delete(chunk, std::align_val_t{alignof(Coroutine)});
 }
 
 Coroutine& TaskTable::take_slowly(Cache& cache) {
@@ -18,7 +19,8 @@ Coroutine& TaskTable::take_slowly(Cache& cache) {
     return first;
   }
   if (const std::size_t position = size_ + first_chunk; std::has_single_bit(position)) {
-    chunks_.at(chunk_of(position)) = static_cast<Coroutine*>(::operator new(position * sizeof(Coroutine)));
+    chunks_.at(chunk_of(position)) =
+        static_cast<Coroutine*>(::operator new(position * sizeof(Coroutine), std::align_val_t{alignof(Coroutine)}));
   }
   const std::uint32_t id = size_++;
   return *std::construct_at(&(*this)[id], id);

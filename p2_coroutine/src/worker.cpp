@@ -19,8 +19,8 @@ std::size_t most_idle_strands() { return under_tsan ? 0 : second_build::sized(64
 
 }  // namespace
 
-Worker::Worker(Scheduler& scheduler, Domain& domain)
-    : scheduler_(scheduler), domain_(domain), next_victim_(domain.workers.size()), queues_(domain) {
+Worker::Worker(Scheduler& scheduler, Domain& domain, TimerQueue& timers)
+    : scheduler_(scheduler), domain_(domain), timers_(timers), next_victim_(domain.workers.size()), queues_(domain) {
   domain.workers.push_back(this);
   idle_strands_.reserve(most_idle_strands());
 }

@@ -16,7 +16,7 @@ class Scheduler;
 /// One thread of the scheduler. It gives turns to its own ready tasks, and steals when it has none.
 class alignas(64) Worker {
  public:
-  Worker(Scheduler& scheduler, Domain& domain);
+  Worker(Scheduler& scheduler, Domain& domain, TimerQueue& timers);
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -28,6 +28,7 @@ class alignas(64) Worker {
 
   Scheduler& scheduler() const { return scheduler_; }
   Domain& domain() const { return domain_; }
+  TimerQueue& timers() const { return timers_; }
   ReadyQueues& queues() { return queues_; }
   const ReadyQueues& queues() const { return queues_; }
   Idler& idler() { return idler_; }
@@ -53,6 +54,7 @@ class alignas(64) Worker {
 
   Scheduler& scheduler_;
   Domain& domain_;
+  TimerQueue& timers_;
   sync::Atomic<std::uint64_t> turns_ = 0;  ///< Relaxed: to neighbours it is only a hint that this worker is busy.
   bool clock_is_due_ = false;
   TaskTable::Cache idle_entries_;

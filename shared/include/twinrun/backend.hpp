@@ -82,7 +82,7 @@ class Backend {
   virtual void disarm(Timer& timer) noexcept = 0;
 
   /// While a hold lasts, something outside the run may still wake a task, so there is no deadlock [holds_keep_open].
-  /// Only a task takes one, and any thread may drop it.
+  /// Any thread may take one, and another may drop it.
   virtual void hold() noexcept = 0;
   /// The races: after the last hold the run may be stuck, with every thread asleep. And a thread may signal a task and
   /// then drop its hold, so read the holds before the tasks.

@@ -1,4 +1,5 @@
 #include <mutex>
+#include <tuple>
 #include <utility>
 
 #include <twinrun/backend/timers.hpp>
@@ -8,8 +9,10 @@ namespace twinrun::detail {
 bool TimerQueue::add(Timer& timer) {
   const std::lock_guard held(lock_);
   heap_.emplace_back();
+  timer.queue_ = this;
   settle({timer.deadline, &timer}, heap_.size() - 1);
   if (timer.position_ != 0) return false;
+  if (timer.deadline < quiet_until()) quiet_until_.store(timer.deadline);
   publish_earliest();
   return true;
 }
@@ -19,10 +22,18 @@ void TimerQueue::remove(Timer& timer) noexcept {
   if (timer.position_ != Timer::unqueued) unqueue(timer);
 }
 
-void TimerQueue::fire_due(sync::Instant now) noexcept {
-  while (earliest() <= now) {
-    const std::lock_guard held(lock_);
-    if (!heap_.empty() && heap_.front().deadline <= now) fire(*heap_.front().timer);
+void TimerQueue::fire_due(std::span<TimerQueue> queues, sync::Instant now) noexcept {
+  while (true) {
+    TimerQueue* first = nullptr;
+    sync::Instant due = sync::Instant::max();
+    for (TimerQueue& queue : queues) {
+      if (const sync::Instant until = queue.quiet_until(); until < due) std::tie(first, due) = std::pair(&queue, until);
+    }
+    if (due > now) return;
+    const std::lock_guard held(first->lock_);
+    if (first->earliest() <= due) first->fire(*first->front());
+    // Only now, so that no other thread goes on to a later timer before this one has fired.
+    first->quiet_until_.store(first->earliest());
   }
 }
 

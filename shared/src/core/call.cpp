@@ -54,7 +54,7 @@ bool Call::stand(Condition condition) { return task.controller->stand_before(*th
 Decision Call::park() {
   // The word was opened before this load, and a canceller sets the flag before it looks at the word. So one of the two
   // sees the other.
-  if (kind == CallKind::cancellable && !task.controller && task.run->cancel_tree().is_cancelled(*task.context) &&
+  if (kind == CallKind::cancellable && !task.controller && CancelTree::is_cancelled(*task.context) &&
       !planted(Fault::cancel_before_waiter) && decide(task, Decision::cancelled)) {
     return Decision::cancelled;
   }

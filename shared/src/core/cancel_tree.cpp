@@ -7,20 +7,20 @@
 namespace twinrun::detail {
 namespace {
 
-/// Calls `enter` on `top` and, where it returns true, on that node's children in turn. The locks from `top` down to the
-/// node are held meanwhile. There is no recursion, since the tree can be deeper than a stack.
+/// Calls `enter` on `top`, which the caller has locked, and where it returns true on that node's children in turn. The
+/// locks down to the node are held meanwhile. There is no recursion, since the tree can be deeper than a stack.
 template <class Enter>
 void walk_down(CancelNode& top, Enter enter) {
-  CancelNode* node = nullptr;
-  CancelNode* child = &top;
+  CancelNode* node = &top;
+  CancelNode* child = enter(top) ? top.children.front() : nullptr;
   while (true) {
     while (child) {
       node = child;
       node->lock.lock();
       child = enter(*node) ? node->children.front() : nullptr;
     }
-    node->lock.unlock();
     if (node == &top) return;
+    node->lock.unlock();
     child = node->next;
     node = node->parent;
   }
@@ -69,7 +69,13 @@ void CancelTree::cancel_everything() noexcept {
 
 void CancelTree::sweep(CancelNode& from, bool through_cancelled) noexcept {
   using enum CancelNode::State;
-  const std::lock_guard held(lock_);
+  std::unique_lock held(from.lock);
+  if (from.state.load() == marked) {
+    // A cancellation from above is between its passes. The second is its own to make, since only it knows when.
+    held.unlock();
+    await_second_pass(from);
+    held.lock();
+  }
   walk_down(from, [&](CancelNode& node) {
     if (node.shield && !shields_down_.load() && !planted(Fault::shield_leaks)) return false;
     if (node.state.load() != clear) return through_cancelled;
@@ -85,9 +91,12 @@ void CancelTree::sweep(CancelNode& from, bool through_cancelled) noexcept {
   });
 }
 
-void CancelTree::await_second_pass() noexcept { const std::lock_guard held(lock_); }
+void CancelTree::await_second_pass(const CancelNode& node) noexcept {
+  for (sync::Backoff backoff; node.state.load() == CancelNode::State::marked;) backoff.pause();
+}
 
 void CancelTree::for_each_task(FunctionRef<void(TaskRecord&)> visit) {
+  const std::lock_guard held(top_.lock);
   walk_down(top_, [&](CancelNode& node) {
     if (node.owner && &node == &node.owner->root) visit(*node.owner);
     return true;

@@ -38,7 +38,7 @@ bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> bo
   if (error) std::rethrow_exception(error);
 
   const CancelNode& outside = *block.node.parent;
-  if (!fired || !task.run->cancel_tree().is_cancelled(outside)) return fired;
+  if (!fired || !CancelTree::is_cancelled(outside)) return fired;
   // The outer cancellation wins, and so it is what cut the body short.
   if (block.node.interrupted_by != CancelNode::never) block.node.note_interruption(outside.origin);
   return false;

@@ -92,7 +92,7 @@ ObjectIndex Controller::object_of(const Call& call) {
   }
   if (concluded_) [[unlikely]]
     count_step_after_verdict(self);
-  const auto is_cancelled = [&] { return run_.cancel_tree().is_cancelled(*self.context); };
+  const auto is_cancelled = [&] { return CancelTree::is_cancelled(*self.context); };
   const bool may_pass = call.kind == CallKind::cancellable && !is_cancelled();
 
   if (condition) {

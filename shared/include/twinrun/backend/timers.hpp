@@ -2,11 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
+
+class TimerQueue;
 
 /// Something that a task wants done at a deadline.
 class Timer {
@@ -18,6 +21,9 @@ class Timer {
   /// A backend calls this at most once, from any thread, and never after `Backend::disarm` has returned.
   virtual void fire() noexcept = 0;
 
+  /// The one to which it was added.
+  TimerQueue& queue() const { return *queue_; }
+
   const sync::Instant deadline;  ///< Always less than `Instant::max()`, which stands for "no timer".
 
  protected:
@@ -27,18 +33,23 @@ class Timer {
   friend class TimerQueue;
   static constexpr std::size_t unqueued = SIZE_MAX;
   std::size_t position_ = unqueued;
+  TimerQueue* queue_ = nullptr;
 };
 
-/// The armed timers of a run, earliest first. Timers fire under its lock, so that `remove` waits for a firing.
+/// Armed timers, earliest first. Timers fire under its lock, so that `remove` waits for a firing.
 class TimerQueue {
  public:
   /// Returns whether it is now the earliest.
   bool add(Timer& timer);
   void remove(Timer& timer) noexcept;
-  void fire_due(sync::Instant now) noexcept;
+  void fire_due(sync::Instant now) noexcept { fire_due({this, 1}, now); }
+  /// Fires those of several queues, in the order of their deadlines.
+  static void fire_due(std::span<TimerQueue> queues, sync::Instant now) noexcept;
 
   sync::Instant earliest() const { return earliest_.load(); }
   bool empty() const { return earliest() == sync::Instant::max(); }
+  /// No timer is due before this. Removing one does not change it, so other threads can keep it in their caches.
+  sync::Instant quiet_until() const { return quiet_until_.load(); }
 
   // For the controller, which has no other thread to fear.
   Timer* front() const { return heap_.empty() ? nullptr : heap_.front().timer; }
@@ -56,6 +67,7 @@ class TimerQueue {
   sync::Lock lock_;
   std::vector<Entry> heap_;  ///< Each timer knows its position, so that any can be removed in logarithmic time.
   sync::Atomic<sync::Instant> earliest_ = sync::Instant::max();
+  alignas(64) sync::Atomic<sync::Instant> quiet_until_ = sync::Instant::max();
 };
 
 }  // namespace twinrun::detail

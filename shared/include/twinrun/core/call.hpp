@@ -48,7 +48,7 @@ void attend(TaskRecord& task, std::uintptr_t frame);
 /// Whether the task is cancelled. If so, that counts as an interruption of its work.
 inline bool interrupted(TaskRecord& task) noexcept {
   CancelNode& node = *task.context;
-  if (!task.run->cancel_tree().is_cancelled(node)) [[likely]]
+  if (!CancelTree::is_cancelled(node)) [[likely]]
     return false;
   node.note_interruption(node.origin);
   return true;

@@ -1,12 +1,12 @@
 // Every task, scope, timeout and shield is a node of one tree, and cancellation flows down it.
 //
 // A check must cost one load at any depth, so each node has its own flag; yet a cancellation must take effect at one
-// instant. So it takes two passes under the tree's lock:
+// instant. So it takes two passes, under the lock of the node that is cancelled:
 //
 //   clear --first pass--> marked --second pass, which also interrupts waits--> cancelled
 //
 // The instant lies between the passes. A task that sees `clear` is before it. One that sees `marked` waits for the
-// lock, and is then after it.
+// second pass, and is then after it. Cancellations of separate branches share nothing.
 #pragma once
 
 #include <twinrun/detail/cancel_node.hpp>
@@ -26,11 +26,11 @@ class CancelTree {
   /// Cancels every node, through shields present and future.
   void cancel_everything() noexcept;
 
-  bool is_cancelled(const CancelNode& node) noexcept {
+  static bool is_cancelled(const CancelNode& node) noexcept {
     const CancelNode::State state = node.state.load();
     if (state == CancelNode::State::clear) [[likely]]
       return false;
-    if (state == CancelNode::State::marked) await_second_pass();
+    if (state == CancelNode::State::marked) await_second_pass(node);
     return true;
   }
 
@@ -39,9 +39,8 @@ class CancelTree {
 
  private:
   void sweep(CancelNode& from, bool through_cancelled) noexcept;
-  void await_second_pass() noexcept;
+  static void await_second_pass(const CancelNode& node) noexcept;
 
-  sync::Lock lock_;
   sync::Atomic<bool> shields_down_ = false;
   CancelNode top_;
 };
