@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <twinrun/platform/stack_shelf.hpp>
+
 #include "budget.hpp"
 #include "strand.hpp"
 #include "task_state.hpp"
@@ -22,6 +24,9 @@ struct alignas(64) Coroutine {
   std::uint16_t domain = 0;
   Level level = Level::normal;
   bool usual_stack = true;
+  // The compactor's.
+  sync::Atomic<bool> is_listed = false;
+  StackCopy* copy = nullptr;
 };
 
 /// The domain whose workers run the task. With no threads, one worker serves them all.

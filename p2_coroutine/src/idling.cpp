@@ -50,11 +50,15 @@ void Idling::appoint_keeper() noexcept {
   }
 }
 
+sync::Instant Idling::stacks_due() const {
+  return std::min(sweeps_.due(), compactor_ ? compactor_->due() : sync::Instant::max());
+}
+
 void Idling::stop_watching(Domain& domain) {
   // Those who added work meanwhile counted on this watcher.
   domain.watchers.fetch_sub(1);
   if (domain.sleepers.load() > 0 && domain.has_work()) offer_work(domain);
-  if (!keeper_.load() && (poller_.get() || !timers_.empty() || sweeps_.is_planned())) appoint_keeper();
+  if (!keeper_.load() && (poller_.get() || !timers_.empty() || stacks_due() != sync::Instant::max())) appoint_keeper();
 }
 
 Idling::Rest Idling::rest(Idler& idler, Domain& domain, sync::Instant until) {
@@ -98,7 +102,7 @@ void Idling::sleep_until_notified(Idler& idler, sync::Instant until) {
   Idler* vacant = nullptr;
   if (!keeper_.compare_exchange_strong(vacant, &idler)) return idler.wake_up.sleep(until);
   // Until the deadline is published it reads as "never", so whoever arms a timer meanwhile notifies.
-  const sync::Instant deadline = std::min({until, timers_.earliest(), sweeps_.due()});
+  const sync::Instant deadline = std::min({until, timers_.earliest(), stacks_due()});
   keeper_deadline_.store(deadline);
   idler.wake_up.sleep(deadline, poller_.get());
   keeper_deadline_.store(sync::Instant::max());

@@ -10,16 +10,18 @@
 //    adder: push the task;                   if there are sleepers but no watcher, rouse one
 //    idler: count as sleeper, not watcher;   if any queue has work, do not sleep
 //
-// One resting worker is also the *keeper*, and wakes for the earliest timer, for descriptors and to sweep the stacks.
+// One resting worker is also the *keeper*, and wakes for the earliest timer, for descriptors and to tend the stacks.
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include <twinrun/backend/lazy_poller.hpp>
 #include <twinrun/backend/thread_event.hpp>
 #include <twinrun/platform/stack_sweeps.hpp>
 
+#include "compactor.hpp"
 #include "domain.hpp"
 #include "timers.hpp"
 
@@ -37,8 +39,8 @@ struct alignas(64) Idler {
 class Idling {
  public:
   Idling(std::span<Domain> domains, std::size_t workers, const Timers& timers, const LazyPoller& poller,
-         const SweepSchedule& sweeps)
-      : domains_(domains), timers_(timers), poller_(poller), sweeps_(sweeps), awake_(workers) {}
+         const SweepSchedule& sweeps, const std::optional<Compactor>& compactor)
+      : domains_(domains), timers_(timers), poller_(poller), sweeps_(sweeps), compactor_(compactor), awake_(workers) {}
 
   /// A worker has put a task into its own queues.
   static void offer_work(Domain& domain) {
@@ -47,7 +49,7 @@ class Idling {
   }
   /// A task was added to the triggers. Safe in a signal handler.
   static void alert(Domain& domain) noexcept;
-  /// The earliest timer has moved forward, a sweep has been planned, or the poller is new.
+  /// The earliest timer has moved forward, the stacks will need tending, or the poller is new.
   void alert_keeper(sync::Instant deadline) noexcept;
 
   static void begin_watching(Domain& domain) { domain.watchers.fetch_add(1); }
@@ -69,6 +71,7 @@ class Idling {
   static bool rouse(Domain& domain) noexcept;
   static bool stir(Idler& idler, Domain& domain) noexcept;
   void appoint_keeper() noexcept;
+  sync::Instant stacks_due() const;
   /// Exact while no worker runs a task. One that does asks again before it sleeps.
   bool has_holds() const;
   /// Counts the caller as no longer awake, unless it is the last and nothing can happen any more.
@@ -79,6 +82,7 @@ class Idling {
   const Timers& timers_;
   const LazyPoller& poller_;
   const SweepSchedule& sweeps_;
+  const std::optional<Compactor>& compactor_;
   sync::Atomic<Idler*> keeper_ = nullptr;
   sync::Atomic<sync::Instant> keeper_deadline_ = sync::Instant::max();
   sync::Atomic<bool> finished_ = false;

@@ -19,7 +19,8 @@ Scheduler::Scheduler(RunHandle& run)
       stacks_(settings_.stacks, Strand::overhead),
       domains_(has_threads ? settings_.domains : 1),
       timers_(worker_count(settings_)),
-      idling_(domains_, worker_count(settings_), timers_, poller_, sweeps_) {
+      idling_(domains_, worker_count(settings_), timers_, poller_, sweeps_, compactor_) {
+  if (settings_.stacks.compact) compactor_.emplace(idling_);
   for (unsigned index = 0; index < worker_count(settings_); ++index) {
     workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()], timers_.queue_of(index)));
   }
@@ -49,6 +50,8 @@ void Scheduler::run(Schedulable& first) {
 
 void Scheduler::stuck() {
   TaskSide::see_all_of(this);
+  std::optional<Compactor::Pause> pause;
+  if (compactor_) pause.emplace(*compactor_);
   run_.stuck();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <twinrun/backend.hpp>
@@ -33,6 +34,7 @@ class Scheduler final : public Backend {
   void drop_hold() noexcept override { idling_.drop_hold(own_idler()); }
   Poller& poller() override;
   bool keep_switched_out(Schedulable& task, FunctionRef<void()> look) override;
+  void bring_back(Schedulable& task) noexcept override { compactor_->bring_back(tasks_[task.id]); }
 
   /// The one function that enqueues. `worker` is the caller's, or null if it has none or must not touch it.
   void discharge(Duty duty, Coroutine& task, Worker* worker,
@@ -60,6 +62,8 @@ class Scheduler final : public Backend {
   TaskTable& tasks() { return tasks_; }
   Stacks& stacks() { return stacks_; }
   SweepSchedule& sweeps() { return sweeps_; }
+  /// Null without compact stacks.
+  Compactor* compactor() { return compactor_ ? &*compactor_ : nullptr; }
   Idling& idling() { return idling_; }
 
  private:
@@ -76,6 +80,7 @@ class Scheduler final : public Backend {
   TaskTable tasks_;
   SweepSchedule sweeps_;
   Timers timers_;
+  std::optional<Compactor> compactor_;
   Idling idling_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include <twinrun/platform/context.hpp>
 #include <twinrun/platform/exceptions.hpp>
@@ -57,6 +58,8 @@ class Strand {
   bool has_begun() const { return has_begun_; }
 
   const Stack& stack() const { return stack_; }
+  /// While it is switched out: from its last frame up, with this object.
+  std::span<std::byte> in_use() { return {static_cast<std::byte*>(context_), reinterpret_cast<std::byte*>(this + 1)}; }
   void* const* saved_context() const { return &context_; }
 
  private:

@@ -38,9 +38,10 @@ class TaskState {
     return Duty::enqueue;
   }
 
-  void begin_turn() {
+  /// Returns whether its stack is set aside.
+  [[nodiscard]] bool begin_turn() {
     // Only the worker that dequeued the task sets `has_run_bit`, so adding it cannot carry.
-    move(State::ready, State::running, ~word_.load() & has_run_bit);
+    return (move(State::ready, State::running, ~word_.load() & has_run_bit) & aside_bit) != 0;
   }
 
   Duty requeue() {
@@ -54,7 +55,7 @@ class TaskState {
     while (true) {
       const bool came = (word & pending_bit(signal)) != 0 && !planted(Fault::early_signal_dropped);
       const State next = came ? State::ready : parked_for(signal);
-      if (word_.compare_exchange_strong(word, with(word & ~pending_bit(signal), next))) {
+      if (word_.compare_exchange_strong(word, with(word & ~(pending_bit(signal) | seen_bit), next))) {
         moved(word, State::running, next);
         return came ? Duty::enqueue : Duty::none;
       }
@@ -92,6 +93,37 @@ class TaskState {
   }
   void let_go() { word_.fetch_and(~detained_bit); }
 
+  // For compact stacks. Whoever has set `moving_bit` is copying the stack, one way or the other.
+
+  enum class Look : std::uint8_t {
+    busy,
+    parked,        ///< Look again later.
+    still_parked,  ///< Since the last look. Its stack counts as aside from now on, and the caller must `end_move`.
+  };
+  Look look() {
+    for (std::uint32_t word = word_.load();;) {
+      const bool is_parked = state_in(word) == State::waiting || state_in(word) == State::suspended;
+      if (!is_parked || (word & aside_bit) != 0) return Look::busy;
+      const bool is_stale = (word & (seen_bit | detained_bit)) == seen_bit;
+      if (word_.compare_exchange_strong(word, word | (is_stale ? aside_bit | moving_bit : seen_bit))) {
+        return is_stale ? Look::still_parked : Look::parked;
+      }
+    }
+  }
+  /// False if the stack is whole. Otherwise the caller must bring it back, and `end_move`.
+  [[nodiscard]] bool begin_move_back() {
+    for (sync::Backoff backoff;;) {
+      std::uint32_t word = word_.load();
+      if ((word & aside_bit) == 0) return false;
+      if ((word & moving_bit) != 0) {
+        backoff.pause();
+      } else if (word_.compare_exchange_strong(word, word | moving_bit)) {
+        return true;
+      }
+    }
+  }
+  void end_move(bool is_aside) { word_.fetch_and(~(moving_bit | seen_bit | (is_aside ? 0 : aside_bit))); }
+
   State state() const { return state_in(word_.load()); }
   bool has_run() const { return (word_.load() & has_run_bit) != 0; }
 
@@ -99,6 +131,9 @@ class TaskState {
   static constexpr std::uint32_t state_mask = 7;
   static constexpr std::uint32_t has_run_bit = 8;
   static constexpr std::uint32_t detained_bit = 64;
+  static constexpr std::uint32_t seen_bit = 128;
+  static constexpr std::uint32_t aside_bit = 256;
+  static constexpr std::uint32_t moving_bit = 512;
   static constexpr std::uint32_t pending_bit(Signal signal) { return signal == Signal::wake ? 16 : 32; }
 
   static State parked_for(Signal signal) { return signal == Signal::wake ? State::waiting : State::suspended; }
@@ -107,9 +142,11 @@ class TaskState {
     return (word & ~state_mask) | static_cast<std::uint32_t>(state);
   }
 
-  /// Keeps whatever signals arrive meanwhile.
-  void move(State from, State to, std::uint32_t bits = 0) {
-    moved(word_.fetch_add(static_cast<std::uint32_t>(to) - static_cast<std::uint32_t>(from) + bits), from, to);
+  /// Keeps whatever signals arrive meanwhile, and gives the word as it was.
+  std::uint32_t move(State from, State to, std::uint32_t bits = 0) {
+    const auto before = word_.fetch_add(static_cast<std::uint32_t>(to) - static_cast<std::uint32_t>(from) + bits);
+    moved(before, from, to);
+    return before;
   }
 
   /// For when nobody can signal the task: before its handle exists, and after `Pin::retire`. The queue or the table

@@ -20,7 +20,12 @@ std::size_t most_idle_strands() { return under_tsan ? 0 : second_build::sized(64
 }  // namespace
 
 Worker::Worker(Scheduler& scheduler, Domain& domain, TimerQueue& timers)
-    : scheduler_(scheduler), domain_(domain), timers_(timers), next_victim_(domain.workers.size()), queues_(domain) {
+    : scheduler_(scheduler),
+      domain_(domain),
+      timers_(timers),
+      compactor_(scheduler.compactor()),
+      next_victim_(domain.workers.size()),
+      queues_(domain) {
   domain.workers.push_back(this);
   idle_strands_.reserve(most_idle_strands());
 }
@@ -64,7 +69,8 @@ Coroutine* Worker::next_task() {
 
 void Worker::give_turn(Coroutine& task, const Host& host) {
   probe(Milestone::turn_begins, task, domain_);
-  task.state.begin_turn();
+  if (task.state.begin_turn()) [[unlikely]]
+    compactor_->bring_back(task);
   set_current_task(task.task);
   Handback handback{Handback::Why::ended};
   if (task.ticket.strand || bind_strand(task)) [[likely]] {
@@ -107,8 +113,10 @@ void Worker::settle(Coroutine& task, Handback handback) {
       return scheduler_.discharge(task.state.requeue(), task, this);
     case waits:
     case suspends:
-      return scheduler_.discharge(task.state.park(handback.why == waits ? Signal::wake : Signal::resume), task, this,
-                                  ReadyQueues::Arrival::woken);
+      scheduler_.discharge(task.state.park(handback.why == waits ? Signal::wake : Signal::resume), task, this,
+                           ReadyQueues::Arrival::woken);
+      if (compactor_) compactor_->note_parked(task);
+      return;
     case roams:
       task.state.depart();
       return scheduler_.send_to_domain(task);
@@ -139,6 +147,7 @@ void Worker::retire(Coroutine& task) {
 }
 
 void Worker::tend_stacks() {
+  if (compactor_) compactor_->tend();
   SweepSchedule& sweeps = scheduler_.sweeps();
   if (sweeps.claim()) [[unlikely]] {
     lead_sweep();

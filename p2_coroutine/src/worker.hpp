@@ -55,6 +55,7 @@ class alignas(64) Worker {
   Scheduler& scheduler_;
   Domain& domain_;
   TimerQueue& timers_;
+  Compactor* const compactor_;
   sync::Atomic<std::uint64_t> turns_ = 0;  ///< Relaxed: to neighbours it is only a hint that this worker is busy.
   bool clock_is_due_ = false;
   TaskTable::Cache idle_entries_;

@@ -66,6 +66,8 @@ Config complete(Config config) {
   if (!config.seed) config.seed = number_from<std::uint64_t>("TWINRUN_SEED", 0, UINT64_MAX);
   if (!config.workers) config.workers = number_from("TWINRUN_WORKERS", 1U, most_workers);
   if (!config.workers) config.workers = std::min(detail::usable_cpus(), most_workers);
+  if (!config.compact_stacks) config.compact_stacks = number_from("TWINRUN_COMPACT_STACKS", 0U, 1U) == 1U;
+  if (!detail::has_threads) config.compact_stacks = false;  // WebAssembly cannot close a page.
 
   require_between("Config::workers", *config.workers, 1, most_workers);
   require_between("Config::domains", config.domains, 1, most_workers);

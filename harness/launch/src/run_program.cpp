@@ -16,6 +16,7 @@ void run_program(const Config& wishes, FunctionRef<void()> body) {
       .domains = config.domains,
       .stack_size = config.stack_size,
       .fixed_stacks = config.fixed_stacks,
+      .compact_stacks = *config.compact_stacks,
       // Not pinned, since the threads and processes that the program starts would inherit that.
       .seeded = {.strategy = config.seed ? &strategy : nullptr, .pinned = false},
       .capture = false,

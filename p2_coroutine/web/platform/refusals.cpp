@@ -4,10 +4,12 @@
 
 #include <twinrun/p1/runtime.hpp>
 #include <twinrun/platform/poller.hpp>
+#include <twinrun/platform/stack_shelf.hpp>
 #include <twinrun/task_dump.hpp>
 
 #include "net/blocking_pool.hpp"
 #include "net/network.hpp"
+#include "platform/closed_stacks.hpp"
 #include "platform/net/system.hpp"
 #include "platform/signal_subscription.hpp"
 
@@ -56,6 +58,20 @@ Poller::~Poller() = default;
 void Poller::await(sync::Instant /*deadline*/) noexcept {}
 void Poller::interrupt() const noexcept {}
 void Poller::dispatch() noexcept {}
+
+// Compact stacks are never on.
+StackShelf::StackShelf() = default;
+StackShelf::~StackShelf() = default;
+std::unique_ptr<StackCopy> StackShelf::set_aside(Stack /*stack*/, std::span<std::byte> /*used*/,
+                                                 StackCopy::Label /*label*/, const Schedulable& /*task*/) noexcept {
+  return nullptr;
+}
+void StackShelf::bring_back(const StackCopy& /*copy*/) const noexcept {}
+ClosedStacks::ClosedStacks(std::span<std::byte> /*memory*/, std::size_t /*count*/) {}
+ClosedStacks::~ClosedStacks() = default;
+ClosedFrames::ClosedFrames(std::span<std::byte> pages, const Schedulable& /*task*/) : listed_(pages, 1) {}
+ClosedFrames::~ClosedFrames() = default;
+std::size_t page_size() { return std::size_t{64} << 10; }
 
 SignalSubscription::SignalSubscription(std::vector<int> /*signals*/, std::function<void(int)> /*react*/) {
   refuse_on_web("are no signals; a callback can wake a task through a Waker");

@@ -96,6 +96,9 @@ class Backend {
   /// For a dump, from any thread. The task has a `saved_context`, and cannot end. If it is switched out, this keeps it
   /// so while it calls `look`, and returns true.
   virtual bool keep_switched_out(Schedulable& /*task*/, FunctionRef<void()> /*look*/) { return false; }
+  /// For a runtime that sets stacks aside, when `stacks.compact` asks for that and `may_set_aside` allows it. From any
+  /// thread: returns when the task's stack is whole. The task cannot end meanwhile, and it is being woken or dumped.
+  virtual void bring_back(Schedulable& /*task*/) noexcept {}
 };
 
 /// A runtime in seeded mode, where twinrun decides everything and one task moves at a time [seeded_stepping].
@@ -123,6 +126,8 @@ void abandon_task(Schedulable& task, std::exception_ptr error) noexcept;
 void release(Schedulable& task) noexcept;
 /// In seeded mode, in place of all the above. Returns the task whose turn is next, or null when the run has ended.
 Schedulable* run_seeded_task(Schedulable& task, const Stack& stack) noexcept;
+/// Whether nothing will touch the stack of a task that is parked, and is kept so, without `Backend::bring_back`.
+bool may_set_aside(const Schedulable& task) noexcept;
 /// What a debugger should call the task's thread. Null if the task has no name, or its run is not traced as a replay
 /// is.
 const char* name_for_debugger(const Schedulable& task) noexcept;
@@ -200,6 +205,6 @@ namespace twinrun::detail {
 
 using backend::abandon_task, backend::announce_end, backend::name_for_debugger, backend::release;
 using backend::Backend, backend::RunHandle, backend::RuntimeEntry, backend::RuntimeSettings, backend::Stepper;
-using backend::run_seeded_task, backend::run_task, backend::Signal, backend::TurnEnd;
+using backend::may_set_aside, backend::run_seeded_task, backend::run_task, backend::Signal, backend::TurnEnd;
 
 }  // namespace twinrun::detail

@@ -19,8 +19,8 @@ enum class Runtime {
 /// std::invalid_argument for any other.
 Runtime runtime_named(std::string_view name);
 
-/// What is left unset comes from TWINRUN_RUNTIME (default p2), TWINRUN_WORKERS (default: one for each usable CPU) and
-/// TWINRUN_SEED. `run` throws std::invalid_argument for a value that makes no sense.
+/// What is left unset comes from TWINRUN_RUNTIME (default p2), TWINRUN_WORKERS (default: one for each usable CPU),
+/// TWINRUN_SEED and TWINRUN_COMPACT_STACKS. `run` throws std::invalid_argument for a value that makes no sense.
 struct Config {
   std::optional<Runtime> runtime{};
   std::optional<unsigned> workers{};    ///< P2's threads, 1 to 1,024. Raised to `domains` if it is less.
@@ -30,6 +30,9 @@ struct Config {
   unsigned domains = 1;  ///< Groups of workers, or on P1 of CPUs, for `roam`. 1 to 1,024.
   /// Set: the bare profile. This many stacks are set aside at the start, and a `spawn` that would need more throws.
   std::optional<std::size_t> fixed_stacks{};
+  /// P2 sets aside the stack of a task that has waited for about a second. Only a task with a scope open may then lend
+  /// its locals while it waits; see docs/compact-stacks.md.
+  std::optional<bool> compact_stacks{};
 };
 
 }  // namespace twinrun

@@ -3,6 +3,7 @@
 #include <twinrun/backend/random.hpp>
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/cleanup.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/foreign_callback.hpp>
 #include <twinrun/seeded/controller.hpp>
 
@@ -19,6 +20,24 @@ void deliver_panics(TaskRecord& task, std::uintptr_t frame) {
   if (frame < task.own.stack_limit) {
     throw Panic("task " + label_of(task) + " is past its stack limit of " + std::to_string(task.stack_size) + " bytes");
   }
+}
+
+void park_showing(const Call& call, Signal signal) {
+  TaskRecord& task = call.task;
+  task.own.blocked = &call;
+  task.backend->park(task, signal);
+  task.own.blocked = nullptr;
+}
+
+[[gnu::noinline]] void park_apart(const Call& call, Signal signal) {
+  end_frames(call, {}, [signal](const Call& copy, Condition) { park_showing(copy, signal); });
+}
+
+[[gnu::noinline]] bool stand_apart(const Call& call, Condition condition) {
+  bool has_entered = false;
+  end_frames(call, condition,
+             [&](const Call& copy, Condition ask) { has_entered = copy.task.controller->stand_before(copy, ask); });
+  return has_entered;
 }
 
 }  // namespace
@@ -49,7 +68,17 @@ std::size_t draw(TaskRecord& task, std::size_t bound) {
   return Random(++task.own.draws).below(bound);
 }
 
-bool Call::stand(Condition condition) { return task.controller->stand_before(*this, condition); }
+bool Call::stand(Condition condition) {
+  if (task.has_compact_stack && condition) [[unlikely]]
+    return stand_apart(*this, condition);
+  return task.controller->stand_before(*this, condition);
+}
+
+void Call::park_for(Signal signal) {
+  if (task.has_compact_stack && task.controller) [[unlikely]]
+    return park_apart(*this, signal);
+  park_showing(*this, signal);
+}
 
 Decision Call::park() {
   // The word was opened before this load, and a canceller sets the flag before it looks at the word. So one of the two
@@ -58,9 +87,7 @@ Decision Call::park() {
       !planted(Fault::cancel_before_waiter) && decide(task, Decision::cancelled)) {
     return Decision::cancelled;
   }
-  task.own.blocked = this;
-  task.backend->park(task, Signal::wake);
-  task.own.blocked = nullptr;
+  park_for(Signal::wake);
   return static_cast<Decision>(task.wait.load());
 }
 

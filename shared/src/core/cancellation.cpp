@@ -2,25 +2,35 @@
 
 #include <twinrun/cancellation.hpp>
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/core/task_timer.hpp>
 
 #include "cancel_block.hpp"
 #include "panic_place.hpp"
 
 namespace twinrun::detail {
+namespace {
+
+struct TimedBlock : CancelBlock {
+  TimedBlock(TaskRecord& task, std::chrono::nanoseconds duration, Location where)
+      : CancelBlock(task), timer(task, duration, where, &node) {}
+
+  TaskTimer timer;
+};
+
+}  // namespace
 
 void run_shielded(FunctionRef<void()> body) {
-  const CancelBlock shield(this_record(), true);
+  const OffStack<CancelBlock> shield(this_record(), true);
   body();
 }
 
 bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> body, Location where) {
   TaskRecord& task = this_record();
   charge(task, CallKind::immediate);
-  CancelBlock block(task);
-  TaskTimer timer(task, duration, where, &block.node);
-  const auto disarm = [&] { timer.disarm(); };
-  block.node.before_drop = disarm;
+  const OffStack<TimedBlock> block(task, duration, where);
+  const auto disarm = [&] { block->timer.disarm(); };
+  block->node.before_drop = disarm;
 
   std::exception_ptr error;
   ++task.own.open_timeouts;
@@ -33,14 +43,14 @@ bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> bo
 
   Call ending(task, Op::end_timeout, nullptr, where, CallKind::quiet);
   ending.step();
-  const bool fired = timer.disarm();
+  const bool fired = block->timer.disarm();
   ending.record(Status::ok);
   if (error) std::rethrow_exception(error);
 
-  const CancelNode& outside = *block.node.parent;
+  const CancelNode& outside = *block->node.parent;
   if (!fired || !CancelTree::is_cancelled(outside)) return fired;
   // The outer cancellation wins, and so it is what cut the body short.
-  if (block.node.interrupted_by != CancelNode::never) block.node.note_interruption(outside.origin);
+  if (block->node.interrupted_by != CancelNode::never) block->node.note_interruption(outside.origin);
   return false;
 }
 

@@ -5,6 +5,7 @@
 
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/cleanup.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/core/run.hpp>
 #include <twinrun/platform/google_test_state.hpp>
 #include <twinrun/seeded/controller.hpp>
@@ -47,7 +48,7 @@ Ending Run::execute_on(const RuntimeEntry& runtime) {
 RuntimeSettings Run::runtime_settings() const {
   return {.workers = settings_.workers,
           .domains = settings_.domains,
-          .stacks = {settings_.stack_size, settings_.fixed_stacks},
+          .stacks = {settings_.stack_size, settings_.fixed_stacks, settings_.compact_stacks},
           .migration_seed = settings_.seeded.migration_seed,
           .pinned = settings_.seeded.pinned};
 }
@@ -145,6 +146,7 @@ void Run::unwind_blocked_tasks() {
   std::vector<TaskRecord*> suspended;
   std::vector<TaskRecord*> waiting;
   cancel_tree_.for_each_task([&](TaskRecord& task) {
+    bring_back(task);
     if (!task.own.blocked || task.own.blocked->kind == CallKind::quiet) return;
     (task.own.blocked->op == Op::suspend ? suspended : waiting).push_back(&task);
   });

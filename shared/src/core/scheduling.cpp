@@ -3,6 +3,7 @@
 #include <twinrun/cancellation.hpp>
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/cleanup.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/core/task_timer.hpp>
 #include <twinrun/scheduling.hpp>
 #include <twinrun/seeded/controller.hpp>
@@ -93,7 +94,7 @@ Result<> detail::sleep_for(std::chrono::nanoseconds duration, Location where) {
   call.record(Status::blocked);
   // The wait is opened first: a timer that fired before that would find nothing to end.
   if (!planted(Fault::timer_before_waiter)) call.open();
-  const TaskTimer timer(task, duration, where);
+  const OffStack<TaskTimer> timer(task, duration, where);
   if (planted(Fault::timer_before_waiter)) call.open();
   return call.finish(call.park());
 }

@@ -4,6 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include <twinrun/core/compact_stacks.hpp>
+
 #include "cancel_block.hpp"
 
 namespace twinrun::detail {
@@ -11,7 +13,7 @@ namespace twinrun::detail {
 /// A scope's children are those of its cancel node, whose lock also guards the fields here.
 struct ScopeState : CancelBlock {
   ScopeState(TaskRecord& owner, Location where) noexcept
-      : CancelBlock(owner), opened(where), handlers(owner.own.handlers) {}
+      : CancelBlock(owner), loan(owner), opened(where), handlers(owner.own.handlers) {}
   ~ScopeState() {
     while (!made.empty()) made.pop_back();
   }
@@ -21,6 +23,7 @@ struct ScopeState : CancelBlock {
   /// The last thing that a child does. The scope may be gone before this returns.
   void remove_child(TaskRecord& child) noexcept;
 
+  const Loan loan;
   const Location opened;
   const HandlerFrame* const handlers;  ///< Those around the scope, which alone are sure to outlive its children.
   std::vector<std::weak_ptr<TaskFailure>> failures;  ///< Weak, so that one which a join has claimed can go.

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include <twinrun/core/compact_stacks.hpp>
+
 #include "scope_state.hpp"
 #include "task_extras.hpp"
 
@@ -37,7 +39,8 @@ void SeenTask::copy_read_locks(std::size_t most) {
 
 std::vector<SeenTask> see_still_tasks(Run& run) {
   std::vector<SeenTask> tasks;
-  run.cancel_tree().for_each_task([&](const TaskRecord& task) {
+  run.cancel_tree().for_each_task([&](TaskRecord& task) {
+    bring_back(task);
     SeenTask& seen = tasks.emplace_back(task);
     seen.copy_read_locks();
     if (task.own.blocked) seen.wait.emplace(*task.own.blocked);

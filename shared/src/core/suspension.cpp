@@ -53,11 +53,9 @@ void suspend(Location where) {
   call.step();
   const bool blocks = task.controller && !task.controller->remembers_resume(task);
   if (blocks) call.record(Status::blocked);
-  task.own.blocked = &call;
   detail::update_hold(task, [&] { task.shared.suspended = true; });
-  task.backend->park(task, Signal::resume);
+  call.park_for(Signal::resume);
   detail::update_hold(task, [&] { task.shared.suspended = false; });
-  task.own.blocked = nullptr;
   if (task.inbox.unwinding.load()) detail::unwind(task);
   if (blocks) call.op = Op::wake;
   call.record(Status::ok);

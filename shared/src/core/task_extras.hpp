@@ -6,11 +6,13 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <twinrun/core/task_record.hpp>
 
+#include "../platform/closed_stacks.hpp"
 #include "failures.hpp"
 
 namespace twinrun::detail {
@@ -25,6 +27,9 @@ struct TaskExtras {
   FailureList other_failures;
   const char* deferred_panic = nullptr;
   std::uint32_t cleanup_cost = 0;  ///< See cleanup.cpp.
+  // Seeded mode, where whoever has the turn may open them. See compact_stacks.hpp.
+  std::span<std::byte> frames;
+  std::unique_ptr<ClosedFrames> closed_frames;
 };
 
 }  // namespace twinrun::detail

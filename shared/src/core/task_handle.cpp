@@ -68,7 +68,7 @@ std::optional<TaskPanic> TaskHandle::wait(Location where) const {
   call.step([&] { return target.shared.ended.load(); });
   if (!target.shared.ended.load()) {
     std::unique_lock held(target.shared.lock);
-    detail::Waiter waiter(call.task);
+    detail::Waiter& waiter = detail::make_waiter(call.task);
     if (!target.shared.ended.load()) std::ignore = call.conclude(call.wait_in(target.shared.joiners, waiter, held));
   }
   call.record(target.shared.failure ? Status::panicked : Status::ok);

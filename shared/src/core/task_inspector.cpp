@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/seeded/controller.hpp>
 
 #include "../platform/saved_stack.hpp"
@@ -75,6 +76,7 @@ std::optional<InspectedTask> TaskInspector::inspect_running(const TaskRecord& ta
 
 InspectedTask TaskInspector::inspect(TaskRecord& task) {
   if (!has_begun(task)) return {SeenTask(task), Activity::unstarted};
+  if (task.controller) bring_back(task);
   InspectedTask inspected{SeenTask(task)};
   persist([&] {
     const ThreadPauser::Answer answer = try_on_thread(inspected, false);
@@ -103,6 +105,7 @@ ThreadPauser::Answer TaskInspector::try_on_thread(InspectedTask& inspected, bool
 
 bool TaskInspector::try_switched_out(TaskRecord& task, InspectedTask& inspected) {
   const auto look = [&] {
+    bring_back(task);
     UnsafeReads::attempt([&] { keep_stack(inspected, capture_saved_stack(*task.saved_context, room_)); });
     inspected.seen.copy_read_locks();
     copy_wait(inspected);

@@ -6,6 +6,7 @@
 
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/cleanup.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/platform/frames.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/platform/stacks.hpp>
@@ -91,6 +92,16 @@ void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
   end_task(task, std::move(error));
 }
 
+void live_on(TaskRecord& task, const Stack& stack) noexcept {
+  // Measured from here, so that the limit is the same on both runtimes.
+  task.own.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - task.stack_size;
+  task.stack_alarm = task.own.stack_limit;
+  task.own.stack_guard = stack.memory.data() - stack_guard_size;
+  if (std::fegetround() != task.origin.rounding_mode) std::fesetround(task.origin.rounding_mode);
+
+  call_droppably(task.own.exit, [&] { run_body_and_end(task); }, [&] { end_task(task, nullptr); });
+}
+
 }  // namespace
 
 TaskOwned::TaskOwned() = default;
@@ -120,6 +131,7 @@ TaskRecord& make_task(Run& run, const JobLayout& layout) {
   task->backend = &run.backend();
   task->controller = run.controller();
   task->traced = task->controller && run.settings().seeded.traced;
+  task->has_compact_stack = run.settings().compact_stacks;
   task->serial = new_serial();
   task->root.owner = task;
   task->stack_size = run.settings().stack_size;
@@ -142,13 +154,9 @@ using namespace detail;
 
 void run_task(Schedulable& running, const Stack& stack) noexcept {
   TaskRecord& task = record_of(running);
-  // Measured from here, so that the limit is the same on both runtimes.
-  task.own.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - task.stack_size;
-  task.stack_alarm = task.own.stack_limit;
-  task.own.stack_guard = stack.memory.data() - stack_guard_size;
-  if (std::fegetround() != task.origin.rounding_mode) std::fesetround(task.origin.rounding_mode);
-
-  call_droppably(task.own.exit, [&] { run_body_and_end(task); }, [&] { end_task(task, nullptr); });
+  if (task.has_compact_stack && task.controller) [[unlikely]]
+    return begin_frames(task, [&] { live_on(task, stack); });
+  live_on(task, stack);
 }
 
 void announce_end(Schedulable& ended) noexcept {

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/net/blocking.hpp>
 #include <twinrun/seeded/controller.hpp>
 
@@ -17,7 +18,10 @@ bool run_blocking(std::function<void()> work, bool abandonable, Location where) 
     call.record(Status::cancelled);
     return false;
   }
-  if (!call.task.controller) return io::run_on_pool(call, std::move(work));
+  if (!call.task.controller) {
+    const Loan loan(call.task);
+    return io::run_on_pool(call, std::move(work));
+  }
 
   // In seeded mode nothing may run beside a task, so the work is one step, of which nothing is known.
   call.task.controller->touch_everything();

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/core/task_timer.hpp>
 
 #include "../platform/net/system.hpp"
@@ -9,7 +10,7 @@
 namespace twinrun::detail::io {
 
 bool IoCall::wait_outside(WaitQueue& queue, std::unique_lock<sync::Lock>& held) {
-  Waiter waiter(task);
+  Waiter& waiter = make_waiter(task);
   task.backend->hold();
   const Decision decision = wait_in(queue, waiter, held);
   task.backend->drop_hold();
@@ -18,9 +19,9 @@ bool IoCall::wait_outside(WaitQueue& queue, std::unique_lock<sync::Lock>& held) 
 
 bool IoCall::wait(WaitQueue& queue, std::optional<std::chrono::nanoseconds> limit) {
   if (!std::exchange(has_waited_, true)) record(Status::blocked, [&] { return with_address({}); });
-  Waiter waiter(task);
+  Waiter& waiter = make_waiter(task);
   open();
-  std::optional<TaskTimer> timer;
+  std::optional<OffStack<TaskTimer>> timer;
   if (limit) timer.emplace(task, *limit, where);
   queue.push_back(waiter);
   const Decision decision = park();

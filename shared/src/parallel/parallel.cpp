@@ -1,4 +1,5 @@
 #include <twinrun/core/call.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/parallel.hpp>
 
 #include "fork_join.hpp"
@@ -40,6 +41,7 @@ void wait_for_pool(Call& call, Batch& batch) {
     if (decide(task, Decision::served)) wake(task);
   };
   batch.finished = wake_task;
+  const Loan loan(task);
   call.open();
   pool.submit(batch);
   // The hold also keeps the task from being unwound while the pool uses its stack.

@@ -17,19 +17,11 @@
 namespace twinrun::detail {
 namespace {
 
-constexpr int madv_guard_install = 102;  // older headers lack the name
+// Older headers lack the names.
+constexpr int madv_guard_install = 102;
+constexpr int madv_guard_remove = 103;
 
 std::atomic<std::size_t> split_guards = 0;
-
-bool kernel_marks_guards() {
-  static const bool marks = [] {
-    const char* wish = std::getenv("TWINRUN_GUARDS");
-    if (on_valgrind() || (wish && std::string_view(wish) == "mprotect")) return false;
-    // With no length, this only asks whether the advice is known. An emulator that agrees to any advice follows none.
-    return madvise(nullptr, 0, madv_guard_install) == 0 && madvise(nullptr, 0, -1) != 0;
-  }();
-  return marks;
-}
 
 /// Leaves a sixteenth of the mappings to the rest of the program, which could otherwise not even report the error.
 std::size_t most_split_guards() {
@@ -43,9 +35,22 @@ std::size_t most_split_guards() {
 
 }  // namespace
 
+bool kernel_marks_guards() {
+  static const bool marks = [] {
+    const char* wish = std::getenv("TWINRUN_GUARDS");
+    if (on_valgrind() || (wish && std::string_view(wish) == "mprotect")) return false;
+    // With no length, this only asks whether the advice is known. An emulator that agrees to any advice follows none.
+    return madvise(nullptr, 0, madv_guard_install) == 0 && madvise(nullptr, 0, -1) != 0;
+  }();
+  return marks;
+}
+
+bool mark_pages(std::span<std::byte> pages) { return madvise(pages.data(), pages.size(), madv_guard_install) == 0; }
+bool unmark_pages(std::span<std::byte> pages) { return madvise(pages.data(), pages.size(), madv_guard_remove) == 0; }
+
 void install_guard(std::byte* start) {
   if (kernel_marks_guards()) {
-    if (madvise(start, stack_guard_size, madv_guard_install) == 0) return;
+    if (mark_pages({start, stack_guard_size})) return;
     // Locked memory refuses the advice, but can still be protected.
     if (errno == EINVAL && mprotect(start, stack_guard_size, PROT_NONE) == 0) return;
     throw_errno("twinrun: cannot guard another task's stack");

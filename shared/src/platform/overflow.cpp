@@ -13,6 +13,7 @@
 #include <twinrun/platform/process.hpp>
 #include <twinrun/platform/stacks.hpp>
 
+#include "closed_stacks.hpp"
 #include "thread_pause.hpp"
 
 namespace twinrun::detail {
@@ -22,16 +23,27 @@ struct sigaction earlier_action;
 
 void write_pieces(std::initializer_list<std::string_view> pieces) { std::ranges::for_each(pieces, write_error); }
 
+void write_name(const TaskRecord& task) {
+  write_pieces({"task ", task.origin.name.empty() ? "(unnamed)" : std::string_view(task.origin.name)});
+  if (task.origin.spawned.line == 0) return;
+  std::array<char, 16> digits{};
+  const std::string_view line(digits.data(), std::to_chars(digits.begin(), digits.end(), task.origin.spawned.line).ptr);
+  write_pieces({", spawned at ", task.origin.spawned.file, ":", line});
+}
+
 [[noreturn]] void report_overflow(const TaskRecord& task) {
-  write_pieces({"twinrun: stack overflow in task ",
-                task.origin.name.empty() ? "(unnamed)" : std::string_view(task.origin.name)});
-  if (task.origin.spawned.line != 0) {
-    std::array<char, 16> digits{};
-    const std::string_view line(digits.data(),
-                                std::to_chars(digits.begin(), digits.end(), task.origin.spawned.line).ptr);
-    write_pieces({", spawned at ", task.origin.spawned.file, ":", line});
-  }
-  write_pieces({"; see Config::stack_size\n"});
+  write_error("twinrun: stack overflow in ");
+  write_name(task);
+  write_error("; see Config::stack_size\n");
+  std::abort();
+}
+
+[[noreturn]] void report_breach(const Schedulable* owner, const TaskRecord* culprit) {
+  write_error("twinrun: a local variable was used while its task waited with its stack set aside\n  it belongs to ");
+  owner ? write_name(record_of(*owner)) : write_error("a task that has been woken since");
+  write_error("\n  it was used by ");
+  culprit ? write_name(*culprit) : write_error("a thread that is no task");
+  write_error("\n  With Config::compact_stacks, a task may lend its locals only while it has a scope open.\n");
   std::abort();
 }
 
@@ -41,6 +53,9 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   if (task && task->own.stack_guard && address >= task->own.stack_guard &&
       address < task->own.stack_guard + stack_guard_size) {
     report_overflow(*task);
+  }
+  if (info->si_code > 0) {
+    if (const auto owner = ClosedStacks::owner_at(address)) report_breach(*owner, task);
   }
   const bool runs_once = (earlier_action.sa_flags & SA_RESETHAND) != 0;  // which only the kernel can see to
   if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN || runs_once) {

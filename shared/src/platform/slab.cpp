@@ -17,7 +17,6 @@
 namespace twinrun::detail {
 namespace {
 
-constexpr int stack_mapping = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 /// Under a cap on address space, stacks give out while this much is left. A spawn can report that; the next allocation
 /// in a task's ending could not.
 constexpr std::size_t heap_room = 64 << 20;
@@ -61,6 +60,7 @@ Slab::Slab(StackPool& owner, std::size_t stack_bytes, std::size_t capacity)
 }
 
 Slab::~Slab() {
+  closed_.reset();
   std::ranges::for_each(places_, unregister_stack, &Place::registration);
   munmap(start_, stride_ * capacity_);
   forget_guards(places_.size());
@@ -78,7 +78,7 @@ void Slab::prepare_another() {
 }
 
 Stack Slab::take(std::uint32_t era) {
-  const Stack stack{memory_of(free_.back()), this, free_.back()};
+  const Stack stack = stack_at(free_.back());
   free_.pop_back();
   Place& place = places_[stack.index];
   if (std::exchange(place.trimmed_in, era) != era && place.has_pages) [[unlikely]]

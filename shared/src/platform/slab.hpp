@@ -1,16 +1,22 @@
 #pragma once
 
+#include <sys/mman.h>
+
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/detail/list.hpp>
 #include <twinrun/platform/stacks.hpp>
 
+#include "closed_stacks.hpp"
+
 namespace twinrun::detail {
 
-std::size_t page_size();
+inline constexpr int stack_mapping = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 /// One mapping that holds many stacks of one size, each guarded when it is first used. Its pool's mutex guards it.
 ///
@@ -30,6 +36,15 @@ class Slab : public Link<Slab> {
   /// Releases the pages of free stacks, but spares shallow ones that were used lately, for as long as `allowance`
   /// has bytes left for them.
   void sweep(std::uint32_t era, std::size_t& allowance) noexcept;
+
+  // For compact stacks, in slab_closing.cpp. `used` is the pages that matter. Each is false if the system refuses.
+  /// Calls `copy` while the pages can only be read, and then takes them away.
+  bool close(std::uint32_t index, std::span<std::byte> used, const Schedulable& task,
+             FunctionRef<bool()> copy) noexcept;
+  /// Calls `fill` while the pages are there but out of every thread's reach.
+  bool reopen(std::uint32_t index, std::span<std::byte> used, FunctionRef<bool()> fill) noexcept;
+
+  Stack stack_at(std::uint32_t index) { return {memory_of(index), this, index}; }
 
   /// Clears what TSan and Valgrind remember of a stack's last task.
   static void scrub(const Stack& stack) noexcept;
@@ -51,6 +66,9 @@ class Slab : public Link<Slab> {
     bool was_spared = false;  ///< By a sweep, and no task has had it since.
   };
 
+  std::span<std::byte> all() const { return {start_, stride_ * capacity_}; }
+  void seal() noexcept;
+  bool unseal() noexcept;
   std::span<std::byte> memory_of(std::size_t index) const;
   bool should_release(std::size_t index, std::uint32_t era, std::size_t& allowance) noexcept;
 
@@ -59,6 +77,9 @@ class Slab : public Link<Slab> {
   std::byte* start_ = nullptr;
   std::vector<Place> places_;        ///< One for each stack prepared.
   std::vector<std::uint32_t> free_;  ///< The latest used, and so the warmest, comes last.
+  std::optional<ClosedStacks> closed_;
+  std::size_t closed_count_ = 0;
+  bool is_sealed_ = false;
 };
 
 }  // namespace twinrun::detail

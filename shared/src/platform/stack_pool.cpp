@@ -104,10 +104,24 @@ void StackPool::sweep(bool begin_era, std::size_t& allowance) noexcept {
   for (Slab* slab = with_room_.front(); slab; slab = slab->next) slab->sweep(era_, allowance);
 }
 
+bool StackPool::close(const Stack& stack, std::span<std::byte> used, const Schedulable& task,
+                      FunctionRef<bool()> copy) noexcept {
+  const std::lock_guard held(mutex_);
+  return stack.slab->close(stack.index, used, task, copy);
+}
+
+bool StackPool::reopen(const Stack& stack, std::span<std::byte> used, FunctionRef<bool()> fill) noexcept {
+  const std::lock_guard held(mutex_);
+  return stack.slab->reopen(stack.index, used, fill);
+}
+
 void StackPool::grow() {
   constexpr std::size_t slab_bytes = std::size_t{72} << 20;
+  // Each slab may come to be a mapping of its own, and a process has some 65,000. So with millions of stacks they grow.
+  constexpr std::size_t stacks_for_each_more = 8192;
   if (!growing_) {
-    growing_ = new Slab(*this, stack_bytes_, std::clamp<std::size_t>(slab_bytes / stack_bytes_, 1, 64));
+    const std::size_t usual = std::clamp<std::size_t>(slab_bytes / stack_bytes_, 1, 64);
+    growing_ = new Slab(*this, stack_bytes_, std::max(usual, in_use_ / stacks_for_each_more));
     ++idle_slabs_;
   }
   growing_->prepare_another();

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <span>
 
 #include <twinrun/detail/function_ref.hpp>
 #include <twinrun/detail/list.hpp>
@@ -30,6 +31,10 @@ class StackPool : public Link<StackPool> {
   void give_back(const Stack& stack) noexcept;
   /// See Slab for eras and the allowance.
   void sweep(bool begin_era, std::size_t& allowance) noexcept;
+
+  /// Those of Slab, under the mutex.
+  bool close(const Stack& stack, std::span<std::byte> used, const Schedulable& task, FunctionRef<bool()> copy) noexcept;
+  bool reopen(const Stack& stack, std::span<std::byte> used, FunctionRef<bool()> fill) noexcept;
 
   /// While no other thread uses the pool.
   std::size_t in_use() const { return in_use_; }

@@ -5,6 +5,9 @@
 namespace twinrun::detail {
 namespace {
 
+/// A seeded run with compact stacks leaves a page on either side of the frames that it closes.
+constexpr std::size_t gaps_around_frames = 2;
+
 std::size_t bytes_for(std::size_t stack_size, std::size_t overhead) {
   return (stack_size + overhead + stack_reserve + page_size() - 1) / page_size() * page_size();
 }
@@ -12,7 +15,8 @@ std::size_t bytes_for(std::size_t stack_size, std::size_t overhead) {
 }  // namespace
 
 Stacks::Stacks(const StackSettings& settings, std::size_t overhead, std::size_t spares)
-    : overhead_(overhead), usual_size_(settings.stack_size) {
+    : overhead_(overhead + (settings.compact ? gaps_around_frames * page_size() : 0)),
+      usual_size_(settings.stack_size) {
   const std::size_t bytes = bytes_for(usual_size_, overhead_);
   if (settings.fixed_stacks) fixed_ = std::make_unique<StackPool>(bytes, *settings.fixed_stacks + spares);
   usual_ = fixed_ ? fixed_.get() : &StackPool::of_process(bytes);

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/seeded/controller.hpp>
 #include <twinrun/seeded/order_hook.hpp>
 
@@ -35,6 +36,7 @@ Error error_for(Status status) {
 inline Channel::Attempt Channel::attempt_send(void* value) {
   if (closed_) return {Status::closed};
   if (const ChannelWaiter* receiver = serve_first(receivers_)) {
+    bring_back(*receiver->task);
     type.move_to_receiver(receiver->slot, value);
     return {Status::ok, receiver->task};
   }
@@ -45,6 +47,7 @@ inline Channel::Attempt Channel::attempt_send(void* value) {
 
 inline Channel::Attempt Channel::attempt_receive(void* receiver) {
   const ChannelWaiter* sender = serve_first(senders_);
+  if (sender) bring_back(*sender->task);
   if (buffer_.size() > 0) {
     type.move_to_receiver(receiver, buffer_.front());
     buffer_.pop();
@@ -93,7 +96,7 @@ template <Side side>
 }
 
 inline Status Channel::await_peer(Call& call, Side side, void* slot, std::unique_lock<sync::Lock>& held) {
-  ChannelWaiter waiter(call.task, slot);
+  auto& waiter = make_waiter<ChannelWaiter>(call.task, slot);
   if (!call.conclude(call.wait_in(queue(side), waiter, held))) return Status::cancelled;
   if (planted(Fault::value_lost_on_cancel) && side == Side::receiver && interrupted(call.task)) {
     return Status::cancelled;

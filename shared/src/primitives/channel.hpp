@@ -13,8 +13,8 @@ namespace twinrun::detail {
 struct ChannelWaiter : Waiter {
   ChannelWaiter(TaskRecord& waiting, void* offered) : Waiter(waiting), slot(offered) {}
 
-  void* slot;           ///< A sender's value, or a receiver's place for one.
   bool closed = false;  ///< It was served by a close.
+  void* slot;           ///< A sender's value, or a receiver's place for one.
 };
 
 /// Invariants, counting only waiters whose wait is still open: receivers wait only while the buffer is empty, senders

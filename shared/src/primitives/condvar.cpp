@@ -14,7 +14,7 @@ Result<> Condvar::wait(RawMutex& mutex, Location where) {
   if (!call.passes_check()) return call.refuse();
   if (!mutex.held_by(call.task)) call.misuse("wait with a mutex that this task does not hold");
 
-  Waiter waiter(call.task);
+  Waiter& waiter = make_waiter(call.task);
   {
     // Both happen under one lock, so that a notifier sees either neither or both.
     const std::lock_guard held(lock_);

@@ -42,7 +42,7 @@ bool RawMutex::try_take(const TaskRecord& task) {
 }
 
 [[gnu::noinline]] bool RawMutex::take_slowly(Call& call) {
-  detail::MutexWaiter waiter(call.task);
+  auto& waiter = detail::make_waiter<detail::MutexWaiter>(call.task);
   for (;; ++waiter.losses) {
     {
       const std::lock_guard held(lock_);

@@ -64,7 +64,7 @@ Result<> RawRwLock::acquire(bool shared, Location where) {
     held.unlock();
   } else {
     call.record(Status::blocked);
-    RwLockWaiter waiter(call.task, shared);
+    auto& waiter = make_waiter<RwLockWaiter>(call.task, shared);
     const Decision decision = call.wait_in(waiters_, waiter, held);
     if (decision != Decision::served) {
       held.lock();

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <twinrun/backend/faults.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/core/task_timer.hpp>
 #include <twinrun/seeded/controller.hpp>
 #include <twinrun/select.hpp>
@@ -99,6 +100,7 @@ class Selection {
 
   Result<Selected> wait(std::unique_lock<ChannelLocks>& held) {
     FewOf<ChannelWaiter> waiters;
+    if (call_.task.has_compact_stack) waiters.reserve(waiters.capacity() + 1);  // That takes them off the stack.
     for (const Arm& arm : arms_) waiters.emplace_back(call_.task, arm.slot);
     const auto for_each_queue = [&](auto act) {
       for (std::size_t index = 0; index < arms_.size(); ++index) {
@@ -110,7 +112,7 @@ class Selection {
     call_.open();
     for_each_queue([](WaitQueue& queue, Waiter& waiter) { queue.push_back(waiter); });
     held.unlock();
-    std::optional<TaskTimer> timer;
+    std::optional<OffStack<TaskTimer>> timer;
     if (fallback_) timer.emplace(call_.task, arms_[*fallback_].delay, call_.where);
     const Decision decision = call_.park();
     timer.reset();

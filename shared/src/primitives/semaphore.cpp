@@ -43,7 +43,7 @@ Result<> Semaphore::acquire(std::size_t count, Location where) {
     return {};
   }
   call.record(Status::blocked, count_text(count));
-  SemaphoreWaiter waiter(call.task, count);
+  auto& waiter = make_waiter<SemaphoreWaiter>(call.task, count);
   const Decision decision = call.wait_in(waiters_, waiter, held);
   if (decision != Decision::served) {
     held.lock();

@@ -5,6 +5,7 @@
 
 #include <twinrun/backend/faults.hpp>
 #include <twinrun/core/cleanup.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/seeded/controller.hpp>
 
 namespace twinrun::detail {
@@ -131,13 +132,16 @@ void Controller::stand(Standing& standing) {
   actors_[self.id].standing = &standing;
   refresh(standing);
   TaskRecord* next = next_task();
-  if (next != &self) seeded_.listener ? pass_and_tell(self, *next) : stepper_.pass(self, *next);
+  if (next != &self)
+    seeded_.listener || self.has_compact_stack ? pass_and_tell(self, *next) : stepper_.pass(self, *next);
 }
 
 [[gnu::noinline]] void Controller::pass_and_tell(TaskRecord& self, TaskRecord& next) {
-  seeded_.listener->leaving(self.id);
+  if (seeded_.listener) seeded_.listener->leaving(self.id);
+  if (self.has_compact_stack && is_held_up(self)) close_frames(self);
   stepper_.pass(self, next);
-  seeded_.listener->returned(self.id);
+  open_frames(self);
+  if (seeded_.listener) seeded_.listener->returned(self.id);
 }
 
 [[gnu::noinline]] void Controller::list_more(const Call& call) {

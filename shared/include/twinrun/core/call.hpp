@@ -69,6 +69,15 @@ class Call {
   }
   [[gnu::always_inline]] Call(Op operation, const Object* on, Location at, CallKind how, int units = 1)
       : Call(this_record(), operation, on, at, how, units) {}
+  /// A copy, which costs the task nothing.
+  Call(const Call& call, std::span<const Object* const> own_more)
+      : task(call.task),
+        op(call.op),
+        kind(call.kind),
+        object(call.object),
+        where(call.where),
+        more(own_more),
+        exclusive_holder(call.exclusive_holder) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
@@ -97,6 +106,8 @@ class Call {
   }
   /// Waits for the decision. Afterwards the task must leave whatever queues it is still in, and `conclude`.
   Decision park();
+  /// Only the switch, with the call on show meanwhile.
+  void park_for(Signal signal);
   /// `open`, join `queue`, unlock `held`, `park`, and leave the queue.
   Decision wait_in(WaitQueue& queue, Waiter& waiter, std::unique_lock<sync::Lock>& held);
   /// The end of `wait_in`, for one who has opened, joined and unlocked already.

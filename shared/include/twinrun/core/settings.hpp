@@ -62,6 +62,7 @@ struct Settings {
   unsigned domains = 1;
   std::size_t stack_size = 1 << 20;
   std::optional<std::size_t> fixed_stacks{};
+  bool compact_stacks = false;
   Seeded seeded{};
   /// True: the lines printed before the verdict go to the outcome and to `on_line`. False: all go to standard output.
   bool capture = true;

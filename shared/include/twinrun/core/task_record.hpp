@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -43,7 +44,8 @@ struct TaskOwned {
   std::uintptr_t stack_limit = 0;
   const std::byte* stack_guard = nullptr;
   std::unique_ptr<TaskExtras> extras;
-  void* exit = nullptr;  ///< What leads out of all its frames. See cleanup.hpp.
+  void* exit = nullptr;     ///< What leads out of all its frames. See cleanup.hpp.
+  std::uint32_t loans = 0;  ///< See compact_stacks.hpp.
   std::uint16_t turns_after_verdict = 0;
   bool dropped_own_handle = false;
 
@@ -82,6 +84,7 @@ struct TaskRecord : TaskFront {
 
   /// Decides each wait. See waiting.hpp.
   sync::Atomic<std::uintptr_t> wait = 0;
+  alignas(void*) std::array<std::byte, 40> room_for_waiter;
   TaskOwned own;
   CancelNode root;
   TaskCounts counts;

@@ -11,6 +11,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
+#include <type_traits>
 
 #include <twinrun/core/task_record.hpp>
 #include <twinrun/detail/change_word.hpp>
@@ -50,13 +52,21 @@ inline void wake_as_expected(TaskRecord& task) noexcept {
   task.backend->unpark(task, Signal::wake);
 }
 
-/// A task's place in an object's queue. It lives on that task's stack, and the object's lock guards it.
+/// A task's place in an object's queue. The object's lock guards it.
 struct Waiter : Link<Waiter> {
   explicit Waiter(TaskRecord& waiting) : task(&waiting) {}
 
   TaskRecord* task;
   bool served = false;
 };
+
+/// Makes the task's waiter, which lasts until its next. It lies in the task's record, since its neighbours in the queue
+/// write to it even while the task's stack is set aside.
+template <class W = Waiter, class... Details>
+W& make_waiter(TaskRecord& task, Details... details) {
+  static_assert(sizeof(W) <= sizeof task.room_for_waiter && std::is_trivially_destructible_v<W>);
+  return *new (task.room_for_waiter.data()) W(task, details...);
+}
 
 /// Takes the first waiter out, and serves it unless its wait was decided otherwise. Then the result is null.
 template <class Queue>

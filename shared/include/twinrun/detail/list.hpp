@@ -8,7 +8,7 @@ struct Link {
   T* next = nullptr;
 };
 
-/// A doubly linked list of items that live elsewhere, often on a waiting task's stack. `T` derives from `Link<T>`.
+/// A doubly linked list of items that live elsewhere. `T` derives from `Link<T>`.
 template <class T>
 class List {
  public:

@@ -18,6 +18,7 @@ struct TaskFront : Schedulable {
   Controller* controller = nullptr;  ///< Null in free mode.
   std::uint64_t serial = 0;          ///< Never 0, and never reused in this process.
   bool traced = false;
+  bool has_compact_stack = false;  ///< See core/compact_stacks.hpp.
 
   // The task writes these.
   std::uint32_t foreign_callbacks = 0;

@@ -23,9 +23,12 @@ inline constexpr std::size_t stack_guard_size = std::size_t{16} << 10;
 inline constexpr std::size_t stack_guard_size = std::size_t{64} << 10;
 #endif
 
+std::size_t page_size();
+
 struct StackSettings {
   std::size_t stack_size = 0;                 ///< What a task may use, unless it asks for another size.
   std::optional<std::size_t> fixed_stacks{};  ///< Set: the bare profile, with this many stacks.
+  bool compact = false;                       ///< See Config::compact_stacks.
 };
 
 class StackPool;
