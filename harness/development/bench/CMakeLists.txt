@@ -1,5 +1,6 @@
 # run.py builds these when it needs them.
-add_executable(bench_runtime EXCLUDE_FROM_ALL src/runtime_main.cpp src/runtime_workloads.cpp src/growth_workloads.cpp)
+add_executable(bench_runtime EXCLUDE_FROM_ALL src/runtime_main.cpp src/runtime_workloads.cpp src/request_workloads.cpp
+               src/growth_workloads.cpp)
 target_link_libraries(bench_runtime PRIVATE twinrun::twinrun)
 
 add_executable(bench_search EXCLUDE_FROM_ALL src/search_main.cpp)

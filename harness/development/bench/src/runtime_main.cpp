@@ -12,6 +12,7 @@ using twinrun::Runtime;
 
 void run_free(Runtime runtime, const BenchRequest& request) {
   Named<Workload> workloads = runtime_workloads();
+  workloads.merge(request_workloads());
   workloads.merge(growth_workloads());
   const auto once = [workload = find(workloads, request.workload), &request] { return workload(request.size); };
 

@@ -11,6 +11,8 @@ namespace bench {
 
 /// Those that the peers run too, and `reduce`.
 Named<Workload> runtime_workloads();
+/// Those shaped like a server: many independent requests, with deadlines.
+Named<Workload> request_workloads();
 /// Those whose size is a number of tasks, timers, nested scopes or steps, to show how the cost of an operation grows.
 Named<Workload> growth_workloads();
 
