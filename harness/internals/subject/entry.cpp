@@ -42,10 +42,10 @@ void __wrap___tsan_atomic64_store(void* word, std::uint64_t value, int order) {
 namespace twinrun::internals {
 namespace {
 
-constexpr std::array case_lists = {waking_cases,    queue_cases,  budget_cases,    lock_cases,   channel_cases,
-                                   composite_cases, scope_cases,  socket_cases,    thread_cases, task_cases,
-                                   effect_cases,    misuse_cases, shortage_cases,  ending_cases, footprint_cases,
-                                   trace_cases,     dump_cases,   other_run_cases, small_cases};
+constexpr std::array case_lists = {waking_cases,    queue_cases,     budget_cases, lock_cases,      channel_cases,
+                                   compact_cases,   composite_cases, scope_cases,  socket_cases,    thread_cases,
+                                   task_cases,      effect_cases,    misuse_cases, shortage_cases,  ending_cases,
+                                   footprint_cases, trace_cases,     dump_cases,   other_run_cases, small_cases};
 
 const Case& case_numbered(std::size_t index) {
   const auto* list = case_lists.begin();
@@ -54,6 +54,8 @@ const Case& case_numbered(std::size_t index) {
 }
 
 }  // namespace
+
+bool is_overwritten(const volatile int& variable) { return variable != 0; }
 
 int Score::get() const { return value_; }
 int Score::add(int amount) { return value_ += amount; }

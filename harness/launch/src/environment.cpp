@@ -66,7 +66,7 @@ Config complete(Config config) {
   if (!config.seed) config.seed = number_from<std::uint64_t>("TWINRUN_SEED", 0, UINT64_MAX);
   if (!config.workers) config.workers = number_from("TWINRUN_WORKERS", 1U, most_workers);
   if (!config.workers) config.workers = std::min(detail::usable_cpus(), most_workers);
-  if (!config.compact_stacks) config.compact_stacks = number_from("TWINRUN_COMPACT_STACKS", 0U, 1U) == 1U;
+  if (!config.compact_stacks) config.compact_stacks = compact_stacks_from_environment();
   if (!detail::has_threads) config.compact_stacks = false;  // WebAssembly cannot close a page.
 
   require_between("Config::workers", *config.workers, 1, most_workers);
@@ -75,6 +75,8 @@ Config complete(Config config) {
   if (config.fixed_stacks) require_between("Config::fixed_stacks", *config.fixed_stacks, 1, most_fixed_stacks);
   return config;
 }
+
+bool compact_stacks_from_environment() { return number_from("TWINRUN_COMPACT_STACKS", 0U, 1U) == 1U; }
 
 detail::MemoryChecks memory_checks_from_environment() {
   const std::string_view model = variable("TWINRUN_MEMORY_MODEL");

@@ -1,5 +1,6 @@
 #include "interception.hpp"
 
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/core/task_timer.hpp>
 
 namespace twinrun::plain {
@@ -63,9 +64,9 @@ void Operation::step_always(detail::Condition condition) {
 }
 
 detail::Decision Operation::park(Timeout timeout) {
-  std::optional<detail::TaskTimer> timer;
+  std::optional<detail::OffStack<detail::TaskTimer>> timer;
   if (timeout) timer.emplace(call.task, *timeout, call.where);
-  thread_.sleep = {call.op, call.object, timer ? timer->deadline : detail::sync::Instant::max()};
+  thread_.sleep = {call.op, call.object, timer ? (*timer)->deadline : detail::sync::Instant::max()};
   const detail::Decision decision = call.park();
   thread_.sleep.reset();
   return decision;
@@ -76,7 +77,7 @@ bool Operation::wait(detail::WaitQueue& queue, Timeout timeout) {
   ControlledRun& run = thread_.run;
   run.remarks.has_patient_timer |= timeout && run.has_patient_timers && !run.has_one_task();
   call.record(Status::blocked);
-  detail::Waiter waiter(call.task);
+  detail::Waiter& waiter = detail::make_waiter(call.task);
   call.open();
   queue.push_back(waiter);
   const detail::Decision decision = park(timeout);

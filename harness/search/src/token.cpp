@@ -16,6 +16,7 @@ constexpr std::string_view answer_letters = "vaens";  // In the order of Choice:
 // The bits of the last setting.
 constexpr std::uint64_t no_races = 1;
 constexpr std::uint64_t no_weak_memory = 2;
+constexpr std::uint64_t compact_stacks = 4;
 constexpr int base = 36;
 constexpr std::size_t checksum_length = 4;
 
@@ -122,9 +123,9 @@ TokenHeader read_header(TokenReader& reader) {
   for (std::uint64_t* field : {&header.step_limit, &header.stack_size, &header.domains}) {
     *field = reader.number("-", base);
   }
-  const std::uint64_t unchecked = reader.number("-", base);
-  header.memory_checks = {.reports_races = (unchecked & no_races) == 0,
-                          .weak_memory = (unchecked & no_weak_memory) == 0};
+  const std::uint64_t switches = reader.number("-", base);
+  header.memory_checks = {.reports_races = (switches & no_races) == 0, .weak_memory = (switches & no_weak_memory) == 0};
+  header.compact_stacks = (switches & compact_stacks) != 0;
   TokenReader::require(reader.skip("."));
   return header;
 }
@@ -148,15 +149,16 @@ void read_moves(TokenReader& reader, std::vector<Move>& moves) {
 
 void write_token(const TokenHeader& header, const Schedule& schedule,
                  detail::FunctionRef<void(std::string_view)> write) {
-  const std::uint64_t unchecked =
-      (header.memory_checks.reports_races ? 0 : no_races) | (header.memory_checks.weak_memory ? 0 : no_weak_memory);
+  const std::uint64_t switches = (header.memory_checks.reports_races ? 0 : no_races) |
+                                 (header.memory_checks.weak_memory ? 0 : no_weak_memory) |
+                                 (header.compact_stacks ? compact_stacks : 0);
   TokenWriter writer(write);
   writer.number("tr", token_version);
   writer.text(".");
   writer.text(to_string(header.verdict));
   writer.number(".", header.owner, base);
   for (const std::uint64_t field :
-       {static_cast<std::uint64_t>(header.timers), header.step_limit, header.stack_size, header.domains, unchecked}) {
+       {static_cast<std::uint64_t>(header.timers), header.step_limit, header.stack_size, header.domains, switches}) {
     writer.number("-", field, base);
   }
   writer.text(".");

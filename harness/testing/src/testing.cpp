@@ -107,7 +107,8 @@ search::TokenHeader conditions_of(const Search& search, const TestBody& body) {
           .step_limit = search.step_limit,
           .stack_size = search.stack_size,
           .domains = search.domains,
-          .memory_checks = launch::memory_checks_from_environment()};
+          .memory_checks = launch::memory_checks_from_environment(),
+          .compact_stacks = search.compact_stacks.value_or(launch::compact_stacks_from_environment())};
 }
 
 CaseResult search_subject(const Search& search, Compare compare, const Subject& subject,

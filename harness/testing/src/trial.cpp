@@ -61,6 +61,7 @@ Trial::Trial(const Subject& subject, const search::TokenHeader& conditions)
   settings_.stack_size = config.stack_size;
   settings_.domains = config.domains;
   settings_.memory_checks = conditions.memory_checks;
+  settings_.compact_stacks = conditions.compact_stacks;
 }
 
 Trial::~Trial() { sweep_stacks(); }

@@ -41,7 +41,8 @@ detail::Ending execute(const Setup& setup, detail::Settings settings, detail::Fu
 void run_to_verdict(const Case& chosen, const Setup& setup) {
   if (chosen.main) return chosen.main(setup);
   Outside outside;
-  const detail::Settings settings{.domains = chosen.domains, .fixed_stacks = chosen.fixed_stacks};
+  const detail::Settings settings{
+      .domains = chosen.domains, .fixed_stacks = chosen.fixed_stacks, .compact_stacks = chosen.compact_stacks};
   const trace::Execution ended = execute(setup, settings, [&] { chosen.program(outside); }).execution;
   if (ended.outcome.verdict == chosen.verdict) return;
   std::string message = "the verdict must be ";

@@ -57,6 +57,9 @@ class Score {
   int value_ = 0;
 };
 
+/// Whether a variable that held 0 no longer does. The search does not see this either.
+bool is_overwritten(const volatile int& variable);
+
 /// The oldest task moves, and the network does the plainest.
 class InOrder final : public detail::Strategy {
  public:
@@ -98,10 +101,12 @@ struct Case {
   Verdict verdict = Verdict::pass;
   void (*main)(const Setup&) = nullptr;  ///< In place of `program`, for a case that makes its runs itself.
   bool may_leak = false;
+  bool compact_stacks = false;
 };
 
 std::span<const Case> budget_cases();
 std::span<const Case> channel_cases();
+std::span<const Case> compact_cases();
 std::span<const Case> composite_cases();
 std::span<const Case> dump_cases();
 std::span<const Case> effect_cases();

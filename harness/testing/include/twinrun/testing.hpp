@@ -31,6 +31,9 @@ struct Search {
   std::size_t task_limit = 10'000;  ///< A run that spawns more makes the search `inconclusive`.
   /// No run starts after this long. A failure that was found in time is still shrunk.
   std::optional<std::chrono::duration<double>> time_limit{};
+  /// As in Config, but a stack is out of reach during every wait, so that a use of it by another task is found. Unset,
+  /// it comes from TWINRUN_COMPACT_STACKS.
+  std::optional<bool> compact_stacks{};
 };
 
 struct Finding {

@@ -11,5 +11,7 @@ Config complete(Config config);
 
 /// From TWINRUN_NO_RACES and TWINRUN_MEMORY_MODEL. Throws likewise.
 detail::MemoryChecks memory_checks_from_environment();
+/// From TWINRUN_COMPACT_STACKS.
+bool compact_stacks_from_environment();
 
 }  // namespace twinrun::launch

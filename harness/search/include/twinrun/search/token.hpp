@@ -21,6 +21,7 @@ struct TokenHeader {
   std::uint64_t stack_size = 0;
   std::uint64_t domains = 1;
   detail::MemoryChecks memory_checks{};
+  bool compact_stacks = false;
 };
 
 struct Token {
