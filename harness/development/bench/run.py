@@ -2,6 +2,7 @@
 """Measures twinrun beside its peers, and writes bench.md and bench.svg. See docs/benchmarks.md."""
 
 import argparse
+import fnmatch
 import os
 import sys
 from collections.abc import Sequence
@@ -22,7 +23,12 @@ def say(message: str) -> None:
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"default: all of {', '.join(WORKLOADS)}")
+    parser.add_argument(
+        "workloads",
+        nargs="*",
+        metavar="WORKLOAD",
+        help=f"a name or a pattern such as 'auto-*'; default: all of {', '.join(WORKLOADS)}",
+    )
     parser.add_argument("--peers", default=",".join(RIVALS), metavar="LIST", help="none, or some of %(default)s")
     parser.add_argument("--rounds", type=int, default=5, metavar="N", help="default: %(default)s")
     parser.add_argument("--build", type=Path, required=True, metavar="DIR", help="a configured build of twinrun")
@@ -31,6 +37,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_intermixed_args(arguments)
 
     options.peers = [] if options.peers == "none" else options.peers.split(",")
+    options.workloads = [name for word in options.workloads for name in fnmatch.filter(WORKLOADS, word) or [word]]
     for kind, given, known in (("workload", options.workloads, WORKLOADS), ("peer", options.peers, RIVALS)):
         if unknown := [name for name in given if name not in known]:
             parser.error(f"no {kind} is called '{unknown[0]}'; there are {', '.join(known)}")
@@ -57,7 +64,7 @@ def main(arguments: Sequence[str]) -> int:
         workloads,
         unwanted | set(peers.skipped),
         options.rounds,
-        lambda job: sampling.run_program(commands[job.contender], job),
+        lambda job: sampling.run_program(programs.command_for(job, commands), job),
         say,
     )
 

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from .plan import GROWTH, WORKLOADS, Job
+from .plan import LARGER_BY, WORKLOADS, Job
 from .sampling import Sample
 
 
@@ -53,6 +53,13 @@ class Figures:
     def bytes_each(self, workload: str, contender: str) -> Figure:
         return self._of(WORKLOADS[workload].job(contender), lambda s: s.peak_bytes / s.operations)
 
+    def held_each(self, workload: str, contender: str) -> Figure:
+        """Resident bytes and page tables, while all the tasks wait."""
+        return self._of(WORKLOADS[workload].job(contender), lambda s: s.readings["held"] / s.operations)
+
+    def microseconds(self, workload: str, contender: str, reading: str) -> Figure:
+        return self._of(WORKLOADS[workload].job(contender), lambda s: s.readings[reading] / 1000)
+
     def lead(self, workload: str, rival: str, workers: int = 1) -> Figure:
         """The rival's time over ours: above 1, we are faster."""
         ours = WORKLOADS[workload].contenders[0]
@@ -62,4 +69,5 @@ class Figures:
         return self.nanoseconds_each(workload, contender, 1) / self.nanoseconds_each(workload, contender, 2)
 
     def growth(self, workload: str, contender: str) -> Figure:
-        return self.nanoseconds_each(workload, contender, scale=GROWTH) / self.nanoseconds_each(workload, contender)
+        scale = LARGER_BY[WORKLOADS[workload].family]
+        return self.nanoseconds_each(workload, contender, scale=scale) / self.nanoseconds_each(workload, contender)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from .figures import Figure, Figures
-from .plan import GROWERS, GROWTH, RUNTIMES, TITLES, WORKERS, WORKLOADS, Family
+from .plan import CROWD_GROWTH, GROWERS, GROWTH, RUNTIMES, TITLES, WORKERS, WORKLOADS, Family
 from .targets import Target, targets
 
 RIVALS = RUNTIMES[1:]
+ROUND_TRIPS = {"busy_median": "Busy, median", "busy_p99": "Busy, 99th percentile", "woken_median": "Woken, median"}
 
 
 def number(value: float) -> str:
@@ -58,8 +59,33 @@ def tables(figures: Figures, chosen: Sequence[str]) -> Iterator[str]:
         ([name, *(cell(figures.bytes_each(name, runtime)) for runtime in RUNTIMES)] for name in members(Family.MEMORY)),
     )
     yield table(
+        "Compact stacks",
+        "Bytes for each task: resident and in page tables once all have waited for 3 s, and resident at the peak.",
+        ["Workload", "Tasks", "Waiting", "Peak"],
+        (
+            [
+                name,
+                f"{WORKLOADS[name].size:,}",
+                cell(figures.held_each(name, "p2")),
+                cell(figures.bytes_each(name, "p2")),
+            ]
+            for name in members(Family.COMPACT)
+        ),
+    )
+    yield table(
+        "Idle connections",
+        "The servers' resident bytes and page tables for each, and the round trips of busy ones and woken ones.",
+        ["Workload", "Server", "Connections", "Bytes", *ROUND_TRIPS.values()],
+        (
+            [name, TITLES[server], f"{WORKLOADS[name].size:,}", cell(figures.held_each(name, server))]
+            + [cell(figures.microseconds(name, server, reading), " µs") for reading in ROUND_TRIPS]
+            for name in members(Family.CONNECTIONS)
+            for server in WORKLOADS[name].contenders
+        ),
+    )
+    yield table(
         "Search",
-        "Executions a second under the random strategy.",
+        "Executions a second under the random strategy. In the `auto-` rows, twinrun uses `auto` and Shuttle PCT.",
         ["Workload", "twinrun", "Shuttle", "Ratio"],
         (
             [
@@ -68,6 +94,19 @@ def tables(figures: Figures, chosen: Sequence[str]) -> Iterator[str]:
                 cell(figures.lead(name, "shuttle"), "×"),
             ]
             for name in members(Family.SEARCH)
+        ),
+    )
+    yield table(
+        "Crowds",
+        f"The time for a step of a search with 10 tasks and with {10 * CROWD_GROWTH:,}.",
+        ["Workload", "Few", "Many", "Ratio"],
+        (
+            [
+                name,
+                *(cell(figures.nanoseconds_each(name, "explore", scale=scale), " ns") for scale in (1, CROWD_GROWTH)),
+                cell(figures.growth(name, "explore"), "×"),
+            ]
+            for name in members(Family.CROWD)
         ),
     )
     yield table(
@@ -82,6 +121,7 @@ def tables(figures: Figures, chosen: Sequence[str]) -> Iterator[str]:
     rates = {
         "Seeded P2's steps a second": figures.per_second("length", "seeded-p2"),
         "Executions a second of a short plain program": figures.per_second("plain-short", "plain"),
+        "Executions a second of a hunt with one job": figures.per_second("hunt", "hunt"),
         "Seeded P1's steps a second": figures.per_second("length", "seeded-p1"),
         "The trace checker's events a second": figures.per_second("length", "checker"),
         "The oracle's states a second": figures.per_second("states", "oracle"),

@@ -3,16 +3,19 @@
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .plan import PEERS, TITLES
+from .plan import PEERS, TITLES, WORKLOADS, Family, Job
 
 SOURCES = Path(__file__).resolve().parents[1] / "peers"
 PLAIN_SOURCE = Path(__file__).resolve().parents[1] / "src/plain_main.cpp"
 PLAIN_FLAGS = ("-std=c++23", "-O1", "-g")
 TIME_PLAIN = (sys.executable, str(Path(__file__).with_name("time_plain.py")))
+HUNT_SCENARIO = Path(__file__).resolve().parents[1] / "src/hunt.twin"
+TIME_HUNT = (sys.executable, str(Path(__file__).with_name("time_hunt.py")))
+HOLD_CONNECTIONS = (sys.executable, str(Path(__file__).with_name("hold_connections.py")))
 OURS = {
     "p2": ("bench_runtime", "p2"),
     "p1": ("bench_runtime", "p1"),
@@ -102,12 +105,22 @@ def build_peers(contenders: Collection[str], out: Path, say: Callable[[str], Non
 
 def build_ours(contenders: Collection[str], build: Path, say: Callable[[str], None]) -> dict[str, list[str]]:
     wanted = {name: words for name, words in OURS.items() if name in contenders}
-    targets = sorted({words[0] for words in wanted.values()} | ({"twinrun_cli"} if "plain" in contenders else set()))
+    command_line = {"twinrun_cli" for name in ("plain", "hunt") if name in contenders}
+    targets = sorted({words[0] for words in wanted.values()} | command_line)
     say(f"building {', '.join(targets)}")
     call("cmake", "--build", build, "--target", *targets)
     commands = {name: [str(build / "bin" / words[0]), *words[1:]] for name, words in wanted.items()}
+    twinrun = build / "bin/twinrun"
+    if "hunt" in contenders:
+        commands["hunt"] = [*TIME_HUNT, str(twinrun), str(HUNT_SCENARIO)]
     if "plain" in contenders:
-        twinrun, program = build / "bin/twinrun", build / "bin/bench_plain"
+        program = build / "bin/bench_plain"
         call(twinrun, "c++", *PLAIN_FLAGS, PLAIN_SOURCE, "-o", program)
         commands["plain"] = [*TIME_PLAIN, str(twinrun), str(program)]
     return commands
+
+
+def command_for(job: Job, commands: Mapping[str, Sequence[str]]) -> list[str]:
+    """Every contender's server gets the same clients."""
+    clients = HOLD_CONNECTIONS if WORKLOADS[job.workload].family is Family.CONNECTIONS else ()
+    return [*clients, *commands[job.contender]]

@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from .plan import TITLES, Family, Job, Workload
+from .plan import TAKEN_ONCE, TITLES, Job, Workload
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Sample:
     nanoseconds: int
     checksum: int
     peak_bytes: int
+    readings: Mapping[str, int] = field(default_factory=dict)  # What else the program measured.
 
 
 @dataclass
@@ -60,10 +61,11 @@ def run_program(command: Sequence[str], job: Job) -> Sample:
     watchdog.cancel()
 
     said = " ".join(output.split())
-    if child.returncode != 0 or not re.fullmatch(r"[1-9]\d* [1-9]\d* \d+", said):
+    if child.returncode != 0 or not re.fullmatch(r"[1-9]\d* [1-9]\d* \d+( \w+=\d+)*", said):
         raise RunError(f"`{' '.join(words)}` ended with status {child.returncode} and said `{said[:300]}`")
-    operations, nanoseconds, checksum = map(int, said.split())
-    return Sample(operations, nanoseconds, checksum, usage.ru_maxrss * 1024)
+    operations, nanoseconds, checksum = map(int, said.split()[:3])
+    readings = {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", said)}
+    return Sample(operations, nanoseconds, checksum, usage.ru_maxrss * 1024, readings)
 
 
 def disagreements(samples: Mapping[Job, Sequence[Sample]]) -> dict[str, str]:
@@ -90,7 +92,7 @@ def collect(
     results = Results({job: [] for workload in workloads for job in workload.jobs(absent)})
     for number in range(rounds):
         for workload in workloads:
-            if number > 0 and workload.family is Family.MEMORY:
+            if number > 0 and workload.family in TAKEN_ONCE:
                 continue
             say(f"round {number + 1} of {rounds}: {workload.name}")
             jobs = [job for job in workload.jobs(absent) if job in results.samples]

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from .figures import Figure, Figures, geometric_mean, highest, lowest
 from .plan import GROWERS, GROWTH, TITLES, WORKERS, WORKLOADS, Family
 
-AIMS_AGAINST_GO = {"yield": 4, "spawn": 3, "pingpong": 4, "mpmc": 2, "mutex": 1, "skynet": 3, "primes": 1}
-CORE = ("yield", "spawn", "pingpong", "mpmc", "mutex", "skynet")
+SMALL = ("yield", "spawn", "pingpong", "mpmc", "mutex", "skynet")
+REQUEST_SHAPED = ("requests", "replicas", "ticker", "http")
+CROWDED = tuple(name for name, workload in WORKLOADS.items() if workload.family is Family.CROWD)
 
 
 @dataclass(frozen=True)
@@ -28,24 +30,38 @@ def workers_text(count: int) -> str:
     return f"{count} worker{'' if count == 1 else 's'}"
 
 
-def core_targets(figures: Figures) -> Iterator[Target]:
-    for peer in ("go", "fiber", "tokio"):
+def summary_targets(figures: Figures, chosen: Collection[str]) -> Iterator[Target]:
+    """Those over several workloads, all of which must have been chosen."""
+    if set(SMALL + REQUEST_SHAPED) <= set(chosen):
         for workers in WORKERS:
-            leads = [figures.lead(workload, peer, workers) for workload in CORE]
-            against = f"yield to skynet against {TITLES[peer]}, {workers_text(workers)}"
-            yield Target(f"{against}: geometric mean", geometric_mean(leads), must=2 if peer == "go" else 1)
-            must, aim = (0.9, None) if peer == "go" else (None, 1)
-            yield Target(f"{against}: the worst", lowest(leads), must, aim)
+            leads = [figures.lead(workload, "go", workers) for workload in SMALL + REQUEST_SHAPED]
+            against = f"small and request-shaped against Go, {workers_text(workers)}"
+            yield Target(f"{against}: geometric mean", geometric_mean(leads), 3, 4)
+            yield Target(f"{against}: the worst", lowest(leads), must=2)
+    if set(SMALL) <= set(chosen):
+        for peer, workers in product(("fiber", "tokio"), WORKERS):
+            leads = [figures.lead(workload, peer, workers) for workload in SMALL]
+            against = f"small against {TITLES[peer]}, {workers_text(workers)}"
+            yield Target(f"{against}: geometric mean", geometric_mean(leads), must=1)
+            yield Target(f"{against}: the worst", lowest(leads), aim=1)
+    if set(CROWDED) <= set(chosen):
+        worst = highest([figures.growth(workload, "explore") for workload in CROWDED])
+        yield Target("cost of a step at 1,000 tasks against 10: the worst strategy", worst, 4, 2, at_most=True)
 
 
 def targets(figures: Figures, chosen: Collection[str]) -> Iterator[Target]:
     """Those that the chosen workloads bear on."""
-    if all(name in chosen for name in CORE):
-        yield from core_targets(figures)
+    yield from summary_targets(figures, chosen)
     for name in chosen:
         family = WORKLOADS[name].family
-        if name in AIMS_AGAINST_GO:
-            yield Target(f"{name} against Go, 1 worker", figures.lead(name, "go"), aim=AIMS_AGAINST_GO[name])
+        if name == "requests":
+            yield Target("requests, 2 workers against 1", figures.speed_up(name, "p2"), 1.6, 1.9)
+        if name in (*REQUEST_SHAPED, "echo"):
+            for workers in WORKERS:
+                what = f"{name} against Tokio, {workers_text(workers)}"
+                yield Target(what, figures.lead(name, "tokio", workers), 1, 1.3)
+        if name == "primes":
+            yield Target("primes against Go, 1 worker", figures.lead(name, "go"), aim=1)
         if name == "echo":
             for workers in WORKERS:
                 yield Target(f"echo against Go, {workers_text(workers)}", figures.lead(name, "go", workers), 1, 1.2)
@@ -53,8 +69,15 @@ def targets(figures: Figures, chosen: Collection[str]) -> Iterator[Target]:
             yield Target(f"{name}, 2 workers against 1", figures.speed_up(name, "p2"), 1.8, 1.95)
         if family is Family.MEMORY:
             yield Target("memory for each blocked task", figures.bytes_each(name, "p2"), 5120, 4608, True, " B")
-        if family is Family.SEARCH:
-            yield Target(f"{name} against Shuttle", figures.lead(name, "shuttle"), 2, 5)
+        if family is Family.COMPACT:
+            what = f"each of {WORKLOADS[name].size:,} waiting tasks with compact stacks, page tables included"
+            yield Target(what, figures.held_each(name, "p2"), 1024, 600, True, " B")
+        if family is Family.SEARCH and name.startswith("auto-"):
+            yield Target(f"{name} against Shuttle's PCT", figures.lead(name, "shuttle"), 2, 4)
+        elif family is Family.SEARCH:
+            yield Target(f"{name} against Shuttle", figures.lead(name, "shuttle"), 3, 5)
+        if family is Family.HUNT:
+            yield Target("a hunt on 2 cores against 1", figures.speed_up(name, "hunt"), must=1.8)
         if name == "plain-short":
             yield Target("executions a second against ThreadSanitizer", figures.lead(name, "tsan"), 100, 500)
         if name == "plain-long":

@@ -13,13 +13,15 @@ namespace bench {
 
 using Count = std::uint64_t;
 
+template <class T>
+using Named = std::map<std::string, T>;
+
 struct WorkDone {
   Count operations = 0;
   Count checksum = 0;
+  Named<Count> readings{};  ///< What else the workload measured.
 };
 
-template <class T>
-using Named = std::map<std::string, T>;
 using Workload = WorkDone (*)(Count size);
 
 /// The command line, after the program: `[SUBJECT] WORKLOAD WORKERS SIZE`.
@@ -38,13 +40,15 @@ const T& find(const Named<T>& choices, const std::string& name) {
   throw std::invalid_argument(message);
 }
 
-/// Prints the operations, the nanoseconds and the checksum.
+/// Prints the operations, the nanoseconds, the checksum and each reading as NAME=VALUE.
 template <class F>
 void measure(F perform) {
   const auto start = std::chrono::steady_clock::now();
   const WorkDone work = perform();
   const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
-  std::cout << work.operations << ' ' << elapsed.count() << ' ' << work.checksum << '\n';
+  std::cout << work.operations << ' ' << elapsed.count() << ' ' << work.checksum;
+  for (const auto& [name, value] : work.readings) std::cout << ' ' << name << '=' << value;
+  std::cout << '\n';
 }
 
 /// The whole of a `main`.

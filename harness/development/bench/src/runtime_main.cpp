@@ -1,4 +1,6 @@
 // bench_runtime p1|p2|seeded-p1|seeded-p2 WORKLOAD WORKERS SIZE
+#include <cstdlib>
+
 #include <twinrun/launch/execute.hpp>
 #include <twinrun/launch/random_strategy.hpp>
 
@@ -13,11 +15,13 @@ using twinrun::Runtime;
 void run_free(Runtime runtime, const BenchRequest& request) {
   Named<Workload> workloads = runtime_workloads();
   workloads.merge(request_workloads());
+  workloads.merge(waiting_workloads());
   workloads.merge(growth_workloads());
   const auto once = [workload = find(workloads, request.workload), &request] { return workload(request.size); };
 
   twinrun::Config config{.runtime = runtime, .workers = request.workers};
   if (request.workload == "park") config.stack_size = 64 << 10;
+  if (request.workload.ends_with("-compact")) setenv("TWINRUN_COMPACT_STACKS", "1", 1);
   const bool repeated = growth_workloads().contains(request.workload);
   twinrun::run(config, [&] {
     if (repeated) once();  // Or the large size would be timed mostly on cold stacks, and the small one on warm.

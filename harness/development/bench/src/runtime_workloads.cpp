@@ -107,20 +107,6 @@ WorkDone echo(Count size) {
   return {size, sum_of_tasks(connections, ask, [&] { twinrun::scope(serve_all); })};
 }
 
-WorkDone park(Count size) {
-  auto gate = twinrun::channel<Count>(0);
-  twinrun::Atomic<Count> arrived(0);
-  const auto wait = [&](Count) -> Count {
-    arrived.fetch_add(1);
-    return gate.second.recv() ? 0 : 1;
-  };
-  const auto open_when_all_wait = [&] {
-    while (arrived.load() < size) twinrun::yield();
-    gate.first.close();
-  };
-  return {size, sum_of_tasks(size, wait, open_when_all_wait)};
-}
-
 /// The checksum is the bits of a floating-point sum, which any other grouping would change.
 WorkDone reduce(Count size) {
   const auto term = [](std::uint32_t index) { return std::sin(index) * std::log1p(index); };
@@ -131,8 +117,8 @@ WorkDone reduce(Count size) {
 }  // namespace
 
 Named<Workload> runtime_workloads() {
-  return {{"yield", yields},  {"spawn", spawns},  {"pingpong", pingpong}, {"mpmc", mpmc}, {"mutex", mutex},
-          {"skynet", skynet}, {"primes", primes}, {"echo", echo},         {"park", park}, {"reduce", reduce}};
+  return {{"yield", yields},  {"spawn", spawns},  {"pingpong", pingpong}, {"mpmc", mpmc},    {"mutex", mutex},
+          {"skynet", skynet}, {"primes", primes}, {"echo", echo},         {"reduce", reduce}};
 }
 
 }  // namespace bench

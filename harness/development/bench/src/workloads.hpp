@@ -13,6 +13,8 @@ namespace bench {
 Named<Workload> runtime_workloads();
 /// Those shaped like a server: many independent requests, with deadlines.
 Named<Workload> request_workloads();
+/// Those that measure the memory of tasks that wait.
+Named<Workload> waiting_workloads();
 /// Those whose size is a number of tasks, timers, nested scopes or steps, to show how the cost of an operation grows.
 Named<Workload> growth_workloads();
 

@@ -1,5 +1,7 @@
 """The driver, on made-up samples and stand-in programs. Nothing here is timed."""
 
+import contextlib
+import io
 import subprocess
 import sys
 import tempfile
@@ -8,13 +10,13 @@ from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
 
-from driver import programs, sampling
+from driver import hold_connections, programs, sampling
 from driver.chart import chart
 from driver.figures import Figure, Figures, geometric_mean, highest, lowest
-from driver.markdown import cell, report
+from driver.markdown import ROUND_TRIPS, cell, report
 from driver.plan import WORKLOADS, Job
 from driver.sampling import RunError, Sample
-from driver.targets import CORE, targets
+from driver.targets import CROWDED, REQUEST_SHAPED, SMALL, targets
 
 
 def timed(times):
@@ -35,7 +37,7 @@ def collect(names, run, rounds=2, absent=()):
 
 
 def agreeing(job):
-    return Sample(job.size, 1000, checksum=job.size, peak_bytes=4096)
+    return Sample(job.size, 1000, checksum=job.size, peak_bytes=4096, readings=dict.fromkeys(["held", *ROUND_TRIPS], 1))
 
 
 class Arithmetic(unittest.TestCase):
@@ -69,14 +71,41 @@ class Arithmetic(unittest.TestCase):
 
 class Targets(unittest.TestCase):
     def test_a_good_mean_does_not_hide_one_bad_workload(self):
-        times = {(name, who, 1): [each] for name in CORE for who, each in (("p2", 10), ("go", 40))}
-        text = report(timed(times | {("mutex", "go", 1): [8]}), CORE, [])
-        self.assertIn("Go, 1 worker: geometric mean | 3.06× | ≥ 2×: met |", text)
-        self.assertIn("Go, 1 worker: the worst | 0.80× | ≥ 0.9×: **missed** |", text)
+        chosen = SMALL + REQUEST_SHAPED
+        times = {(name, who, 1): [each] for name in chosen for who, each in (("p2", 10), ("go", 40))}
+        for bad in ("mutex", "http"):
+            text = report(timed(times | {(bad, "go", 1): [12]}), chosen, [])
+            self.assertIn("Go, 1 worker: geometric mean | 3.55× | ≥ 3×: met | ≥ 4×: **missed** |", text)
+            self.assertIn("Go, 1 worker: the worst | 1.20× | ≥ 2×: **missed** |", text)
+
+    def test_requests_are_held_to_tokio_and_to_a_second_worker(self):
+        times = {("requests", "p2", 1): [170], ("requests", "p2", 2): [100], ("requests", "tokio", 2): [90]}
+        text = report(timed(times), ["requests"], [])
+        self.assertIn("| requests, 2 workers against 1 | 1.70× | ≥ 1.6×: met | ≥ 1.9×: **missed** |", text)
+        self.assertIn("| requests against Tokio, 2 workers | 0.90× | ≥ 1×: **missed** |", text)
+
+    def test_the_strategy_that_grows_most_decides_the_cost_of_a_step(self):
+        times = {(name, "explore", 1, scale): [each] for name in CROWDED for scale, each in ((1, 10), (100, 15))}
+        text = report(timed(times | {("shared-crowd-pos", "explore", 1, 100): [30]}), CROWDED, [])
+        self.assertIn("the worst strategy | 3.00× | ≤ 4×: met | ≤ 2×: **missed** |", text)
+        self.assertEqual([job.size for job in WORKLOADS["crowd-auto"].jobs(absent=())], [10, 1000])
+
+    def test_auto_and_the_hunt_have_their_own_bounds(self):
+        times = {("auto-pipeline", "explore", 1): [10], ("auto-pipeline", "shuttle", 1): [25]}
+        times |= {("hunt", "hunt", 1): [17], ("hunt", "hunt", 2): [10]}
+        text = report(timed(times), ["auto-pipeline", "hunt"], [])
+        self.assertIn("| auto-pipeline against Shuttle's PCT | 2.50× | ≥ 2×: met | ≥ 4×: **missed** |", text)
+        self.assertIn("| a hunt on 2 cores against 1 | 1.70× | ≥ 1.8×: **missed** |", text)
+
+    def test_compact_stacks_are_judged_by_what_is_held_and_not_by_the_peak(self):
+        sample = Sample(1000, 1, 0, 2_000_000, {"held": 700_000})
+        text = report(Figures({WORKLOADS["park-compact"].job("p2"): [sample]}), ["park-compact"], [])
+        self.assertIn("| 700 | 2,000 |", text)
+        self.assertIn("page tables included | 700 B | ≤ 1024 B: met | ≤ 600 B: **missed** |", text)
 
     def test_a_skipped_peer_is_a_missed_target(self):
         text = report(timed({("pipeline", "explore", 1): [1]}), ["pipeline"], [])
-        self.assertIn("| pipeline against Shuttle | – | ≥ 2×: **missed** | ≥ 5×: **missed** |", text)
+        self.assertIn("| pipeline against Shuttle | – | ≥ 3×: **missed** | ≥ 5×: **missed** |", text)
 
     def test_memory_is_a_ceiling(self):
         figures = Figures({WORKLOADS["park"].job("p2"): [Sample(1000, 1, 0, 5_000_000)]})
@@ -126,13 +155,23 @@ class Programs(unittest.TestCase):
         self.assertEqual((sample.operations, sample.nanoseconds, sample.checksum), (9, 1, 2**64 - 1))
         self.assertGreater(sample.peak_bytes, 200 << 20)
 
+    def test_readings_follow_the_checksum(self):
+        sample = self.run_python("print('1 2 3 held=40 busy_p99=5')")
+        self.assertEqual((sample.checksum, sample.readings), (3, {"held": 40, "busy_p99": 5}))
+
     def test_p1_gets_as_many_cpus_as_workers_and_no_seed(self):
         with mock.patch.dict("os.environ", TWINRUN_SEED="5"):
             sample = self.run_python("print(len(os.sched_getaffinity(0)), 1, os.getenv('TWINRUN_SEED', 0))", "p1")
         self.assertEqual((sample.operations, sample.checksum), (1, 0))
 
     def test_a_bad_ending_is_an_error(self):
-        for code in ("print(1, 2, 3); sys.exit(3)", "print('1 2 many')", "print(0, 1, 1)", "pass"):
+        for code in (
+            "print(1, 2, 3); sys.exit(3)",
+            "print('1 2 many')",
+            "print(0, 1, 1)",
+            "print('1 2 3 held=')",
+            "pass",
+        ):
             with self.subTest(code), self.assertRaises(RunError):
                 self.run_python(code)
 
@@ -148,12 +187,54 @@ class Programs(unittest.TestCase):
 
     def test_bad_usage_is_refused(self):
         run = Path(__file__).parents[1] / "run.py"
-        for words, message in (("yeild", "'yeild'"), ("--peers=java", "'java'"), ("--rounds=0", "at least 1")):
+        for words, message in (
+            ("yeild", "'yeild'"),
+            ("auto-z*", "'auto-z*'"),
+            ("--peers=java", "'java'"),
+            ("--rounds=0", "at least 1"),
+        ):
             done = subprocess.run(
                 [sys.executable, run, "--build=.", words], capture_output=True, text=True, check=False
             )
             self.assertEqual(done.returncode, 2)
             self.assertIn(message, done.stderr)
+
+
+ECHO_SERVER = """
+import socket, sys, threading
+def echo(stream):
+    try:
+        while message := stream.recv(64):
+            stream.sendall(message)
+    except ConnectionResetError:
+        pass
+listener, size = socket.create_server(("127.0.0.1", 0)), int(sys.argv[3])
+print(listener.getsockname()[1], flush=True)
+for _ in range(size):
+    threading.Thread(target=echo, args=(listener.accept()[0],)).start()
+print(size, 1, size - LOST)
+"""
+
+
+class Connections(unittest.TestCase):
+    @staticmethod
+    def hold(lost):
+        server = [sys.executable, "-c", ECHO_SERVER.replace("LOST", str(lost))]
+        output = io.StringIO()
+        with (
+            mock.patch.multiple(hold_connections, MOST_FOR_A_SERVER=10, IDLE_SECONDS=0, BUSY_TRIPS=10),
+            mock.patch.object(sys, "argv", ["hold_connections.py", *server, "connections", "1", "25"]),
+            contextlib.redirect_stdout(output),
+        ):
+            hold_connections.main()
+        return output.getvalue()
+
+    def test_all_are_held_though_they_do_not_divide_among_the_servers(self):
+        self.assertRegex(self.hold(lost=0), r"^25 \d+ 25 held=\d+ busy_median=\d+ busy_p99=\d+ woken_median=\d+$")
+
+    def test_one_lost_by_each_of_three_servers_is_an_error(self):
+        with self.assertRaisesRegex(SystemExit, "only 22 of 25"):
+            self.hold(lost=1)
 
 
 class Chart(unittest.TestCase):

@@ -27,7 +27,6 @@ func sumOfTasks(count uint64, body func(index uint64) uint64) (total uint64) {
 	var running sync.WaitGroup
 	running.Add(int(count))
 	for index := range results {
-		index := index
 		go func() {
 			results[index] = body(uint64(index))
 			running.Done()
@@ -187,6 +186,8 @@ func main() {
 	workloads := map[string]func(size uint64) uint64{
 		"yield": yields, "spawn": spawns, "pingpong": pingpong, "mpmc": mpmc, "mutex": mutex,
 		"skynet": skynet, "primes": primes, "echo": echo, "park": park,
+		"requests": independent(askAServer), "replicas": independent(askReplicas),
+		"ticker": independent(batchBetweenTicks), "http": http, "connections": connections,
 	}
 	if len(os.Args) != 4 || workloads[os.Args[1]] == nil {
 		log.Fatal("usage: bench_go WORKLOAD WORKERS SIZE")

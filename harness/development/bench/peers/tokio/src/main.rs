@@ -1,5 +1,7 @@
 //! bench_tokio WORKLOAD WORKERS SIZE: the workloads of docs/benchmarks.md on Tokio.
 
+mod requests;
+
 use std::future::Future;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -10,6 +12,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Builder;
 use tokio::sync::{mpsc, Semaphore};
 use tokio::task::{yield_now, JoinHandle};
+
+use requests::{ask_a_server, ask_replicas, ask_replicas_in_place, batch_between_ticks, http, independent};
 
 struct Work {
     operations: u64,
@@ -193,6 +197,11 @@ async fn perform(workload: String, size: u64) -> Work {
         "primes" => primes(size).await,
         "echo" => echo(size).await,
         "park" => park(size).await,
+        "requests" => independent(size, ask_a_server).await,
+        "replicas" => independent(size, ask_replicas).await,
+        "replicas-in-place" => independent(size, ask_replicas_in_place).await,
+        "ticker" => independent(size, batch_between_ticks).await,
+        "http" => http(size).await,
         _ => panic!("no workload is called {workload}"),
     }
 }
@@ -202,8 +211,8 @@ fn main() {
     let [_, workload, workers, size] = &arguments[..] else { panic!("usage: bench_tokio WORKLOAD WORKERS SIZE") };
     let (workload, size) = (workload.clone(), size.parse().unwrap());
     let runtime = match workers.parse().unwrap() {
-        1 => Builder::new_current_thread().enable_io().build(),
-        workers => Builder::new_multi_thread().worker_threads(workers).enable_io().build(),
+        1 => Builder::new_current_thread().enable_all().build(),
+        workers => Builder::new_multi_thread().worker_threads(workers).enable_all().build(),
     };
     let runtime = runtime.unwrap();
     // As a task, since the thread in `block_on` is no worker, and all that it spawned would cross threads.
