@@ -19,10 +19,9 @@ std::chrono::microseconds time_between_looks() { return std::chrono::microsecond
 /// tasks that are ready.
 constexpr int most_looks_in_a_row = 64;
 
-TWINRUN_UNWATCHED void set_aside(Coroutine& task) {
+TWINRUN_UNWATCHED void set_aside(Coroutine& task, StackShelf& shelf) {
   Strand& strand = *task.ticket.strand;
-  task.copy =
-      StackShelf::set_aside(strand.stack(), strand.in_use(), {task.id, task.ticket.version}, *task.task).release();
+  task.copy = shelf.set_aside(strand.stack(), strand.in_use(), {task.id, task.ticket.version}, *task.task).release();
 }
 
 }  // namespace
@@ -66,7 +65,7 @@ void Compactor::look_at(Coroutine& task) noexcept {
   if (look == TaskState::Look::parked) list(task);
   if (look != TaskState::Look::still_parked) return;
   const bool is_paused = pauses_.load() > 0;
-  if (!is_paused && may_set_aside(*task.task)) set_aside(task);
+  if (!is_paused && may_set_aside(*task.task)) set_aside(task, shelf_);
   task.state.end_move(task.copy != nullptr);
   if (is_paused) list(task);
 }

@@ -56,7 +56,7 @@ class Compactor {
   void look_at(Coroutine& task) noexcept;
 
   Idling& idling_;
-  const StackShelf shelf_;
+  StackShelf shelf_;
   sync::Atomic<sync::Instant> due_ = sync::Instant::max();
   sync::Atomic<unsigned> pauses_ = 0;
   alignas(64) sync::Lock lock_;

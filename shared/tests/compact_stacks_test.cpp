@@ -196,7 +196,7 @@ long bytes_with_page_tables() {
 }
 
 TEST(CompactStacksMemory, AWaitingTaskKeepsNoPage) {
-  static constexpr long count = 20'000;
+  static constexpr long count = 40'000;
   twinrun::run({.runtime = Runtime::p2, .workers = 2, .compact_stacks = true}, [] {
     const long before = bytes_with_page_tables();
     Semaphore arrived(0);
@@ -204,14 +204,22 @@ TEST(CompactStacksMemory, AWaitingTaskKeepsNoPage) {
     std::atomic<long> woken = 0;
     scope([&](Scope& tasks) {
       for (long task = 0; task < count; ++task)
-        tasks.spawn([&] { arrived.release(), woken += gate.wait().has_value(); });
+        tasks.spawn([&] {
+          arrived.release();
+          woken += gate.wait().has_value();
+          arrived.release();
+          std::ignore = wait_for_cancellation();
+        });
       arrived.acquire(count).value();
       // The last are set aside after all the others.
       Sleepers sleepers(tasks);
       sleepers.add([&] { gate.wait().value(); });
       sleepers.await_all_aside();
       EXPECT_LT((bytes_with_page_tables() - before) / count, getpagesize());
+      // They all stay, so the process would run out of mappings if each kept one.
       gate.count_down();
+      arrived.acquire(count).value();
+      tasks.cancel();
     });
     EXPECT_EQ(woken, count);
   });

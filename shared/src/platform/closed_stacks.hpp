@@ -21,6 +21,7 @@ class ClosedStacks : public Link<ClosedStacks> {
   ClosedStacks(const ClosedStacks&) = delete;
   ClosedStacks& operator=(const ClosedStacks&) = delete;
 
+  const Schedulable* owner(std::size_t part) const { return owners_[part].load(); }
   void set_owner(std::size_t part, const Schedulable* task) { owners_[part].store(task); }
 
   /// For the handler. Empty if no such stack is there, and null if it has been opened again since the fault.

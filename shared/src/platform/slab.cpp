@@ -24,9 +24,6 @@ constexpr std::size_t heap_room = 64 << 20;
 /// The most that a shallow stack holds.
 std::size_t shallow_bytes() { return std::max<std::size_t>(32 << 10, page_size()); }
 
-/// Guards survive this.
-void release_pages(std::span<std::byte> memory) { madvise(memory.data(), memory.size(), MADV_DONTNEED); }
-
 /// Counts from the top of the stack, and stops once it is known not to be shallow.
 std::size_t resident_bytes(std::span<std::byte> stack) {
   std::array<unsigned char, 512> pages{};
@@ -61,6 +58,7 @@ Slab::Slab(StackPool& owner, std::size_t stack_bytes, std::size_t capacity)
 
 Slab::~Slab() {
   closed_.reset();
+  forget_seal();
   std::ranges::for_each(places_, unregister_stack, &Place::registration);
   munmap(start_, stride_ * capacity_);
   forget_guards(places_.size());

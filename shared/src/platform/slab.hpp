@@ -18,6 +18,9 @@ namespace twinrun::detail {
 
 inline constexpr int stack_mapping = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
+/// Guards survive this.
+inline void release_pages(std::span<std::byte> memory) { madvise(memory.data(), memory.size(), MADV_DONTNEED); }
+
 /// One mapping that holds many stacks of one size, each guarded when it is first used. Its pool's mutex guards it.
 ///
 /// A pool begins a new *era* whenever its stacks may have grown. A stack is trimmed at most once in each: by a sweep if
@@ -67,6 +70,8 @@ class Slab : public Link<Slab> {
   };
 
   std::span<std::byte> all() const { return {start_, stride_ * capacity_}; }
+  bool uses_marks() const;
+  void forget_seal() noexcept;
   void seal() noexcept;
   bool unseal() noexcept;
   std::span<std::byte> memory_of(std::size_t index) const;

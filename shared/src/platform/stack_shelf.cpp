@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <mutex>
 #include <new>
 
 #include <twinrun/platform/stack_shelf.hpp>
@@ -16,18 +18,14 @@
 namespace twinrun::detail {
 namespace {
 
+using packing::Word;
+
+/// There is a pattern for each size up to this, so all of them take 8 MiB at most.
+constexpr std::size_t most_words_in_pattern = 2048;
+
 /// From the page of `lowest` to the top of its stack.
 std::span<std::byte> pages_from(std::byte* lowest, std::span<std::byte> stack) {
   return stack.subspan((lowest - stack.data()) / page_size() * page_size());
-}
-
-std::unique_ptr<StackCopy> copy_of(const Stack& stack, std::span<std::byte> used, StackCopy::Label label) {
-  void* block = ::operator new(sizeof(StackCopy) + pack(used.data(), used.size(), nullptr), std::nothrow);
-  if (!block) return nullptr;
-  const auto depth = static_cast<std::uint32_t>(std::to_address(stack.memory.end()) - used.data());
-  auto* copy = ::new (block) StackCopy{stack.slab, stack.index, depth, static_cast<std::uint32_t>(used.size()), label};
-  pack(used.data(), used.size(), reinterpret_cast<std::byte*>(copy + 1));
-  return std::unique_ptr<StackCopy>(copy);
 }
 
 }  // namespace
@@ -55,6 +53,30 @@ bool StackShelf::write(std::byte* closed, std::span<const std::byte> bytes) cons
   return pwrite(own_memory_, bytes.data(), bytes.size(), reinterpret_cast<off_t>(closed)) == std::ssize(bytes);
 }
 
+std::span<const Word> StackShelf::pattern_for(std::size_t words) const {
+  if (words > most_words_in_pattern) return {};
+  const std::lock_guard held(lock_);
+  return patterns_.at(words);
+}
+
+std::unique_ptr<StackCopy> StackShelf::copy_of(const Stack& stack, std::span<std::byte> used,
+                                               StackCopy::Label label) try {
+  const std::span words(reinterpret_cast<const Word*>(used.data()), used.size() / sizeof(Word));
+  if (const std::lock_guard held(lock_); words.size() <= most_words_in_pattern && !patterns_.contains(words.size())) {
+    std::vector<Word> pattern;
+    std::ranges::transform(words, std::back_inserter(pattern), packing::read_unwatched);
+    patterns_.emplace(words.size(), std::move(pattern));
+  }
+  const std::span<const Word> pattern = pattern_for(words.size());
+  void* block = ::operator new(sizeof(StackCopy) + packing::pack(words, pattern, nullptr));
+  const auto depth = static_cast<std::uint32_t>(std::to_address(stack.memory.end()) - used.data());
+  auto* copy = ::new (block) StackCopy{stack.slab, stack.index, depth, static_cast<std::uint32_t>(words.size()), label};
+  packing::pack(words, pattern, reinterpret_cast<std::uint8_t*>(copy + 1));
+  return std::unique_ptr<StackCopy>(copy);
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
 std::unique_ptr<StackCopy> StackShelf::set_aside(Stack stack, std::span<std::byte> used, StackCopy::Label label,
                                                  const Schedulable& task) noexcept {
   std::unique_ptr<StackCopy> copy;
@@ -69,12 +91,13 @@ void StackShelf::bring_back(const StackCopy& copy) const noexcept {
   const Stack stack = copy.slab->stack_at(copy.index);
   std::byte* const lowest = stack.memory.last(copy.depth).data();
   const auto fill = [&] {
-    const auto* packed = reinterpret_cast<const std::byte*>(&copy + 1);
-    std::array<std::byte, 2048> room;
-    for (std::size_t done = 0; done < copy.size; done += room.size()) {
-      const std::span part = std::span(room).first(std::min(room.size(), copy.size - done));
-      packed = unpack(packed, part);
-      if (!write(lowest + done, part)) return false;
+    const std::span<const Word> pattern = pattern_for(copy.words);
+    const auto* packed = reinterpret_cast<const std::uint8_t*>(&copy + 1);
+    std::array<Word, 32 * packing::block_words> room;
+    for (std::size_t done = 0; done < copy.words; done += room.size()) {
+      const std::span part = std::span(room).first(std::min(room.size(), copy.words - done));
+      packed = packing::unpack(packed, pattern, done, part);
+      if (!write(lowest + done * sizeof(Word), std::as_bytes(part))) return false;
     }
     return true;
   };

@@ -7,8 +7,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <unordered_map>
+#include <vector>
 
 #include <twinrun/platform/stacks.hpp>
+#include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
 
@@ -28,7 +31,7 @@ struct StackCopy {
   Slab* slab;
   std::uint32_t index;  ///< Of the stack in its slab.
   std::uint32_t depth;  ///< From the top of the stack to the first byte.
-  std::uint32_t size;
+  std::uint32_t words;
   Label label;
 };
 
@@ -42,14 +45,19 @@ class StackShelf {
   StackShelf& operator=(const StackShelf&) = delete;
 
   /// `used` is all of `stack` that matters. Gives null, and changes nothing, if the system refuses.
-  static std::unique_ptr<StackCopy> set_aside(Stack stack, std::span<std::byte> used, StackCopy::Label label,
-                                              const Schedulable& task) noexcept;
+  std::unique_ptr<StackCopy> set_aside(Stack stack, std::span<std::byte> used, StackCopy::Label label,
+                                       const Schedulable& task) noexcept;
   void bring_back(const StackCopy& copy) const noexcept;
 
  private:
+  std::unique_ptr<StackCopy> copy_of(const Stack& stack, std::span<std::byte> used, StackCopy::Label label);
+  std::span<const std::uint64_t> pattern_for(std::size_t words) const;
   bool write(std::byte* closed, std::span<const std::byte> bytes) const noexcept;
 
   int own_memory_ = -1;
+  mutable sync::Lock lock_;
+  /// The first stack of each small size. See packed_bytes.hpp.
+  std::unordered_map<std::size_t, std::vector<std::uint64_t>> patterns_;
 };
 
 }  // namespace twinrun::detail
