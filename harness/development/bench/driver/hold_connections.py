@@ -21,6 +21,7 @@ from multiprocessing.synchronize import Barrier
 from pathlib import Path
 
 MOST_FOR_A_SERVER = 10_000
+BATCH = 100
 WOKEN_SHARE = 0.01
 IDLE_SECONDS = 3.0  # Long enough for compact stacks to be set aside.
 BUSY_TRIPS = 20_000
@@ -46,29 +47,37 @@ class Server:
         return int(self.process.communicate()[0].split()[2])
 
 
+def await_echo(stream: socket.socket) -> None:
+    if (reply := stream.recv(len(MESSAGE), socket.MSG_WAITALL)) != MESSAGE:
+        raise ConnectionError(f"the echo was {reply!r}")
+
+
 def round_trip(stream: socket.socket) -> int:
     """In nanoseconds."""
     start = time.perf_counter_ns()
     stream.sendall(MESSAGE)
-    reply = stream.recv(len(MESSAGE), socket.MSG_WAITALL)
-    elapsed = time.perf_counter_ns() - start
-    if reply != MESSAGE:
-        raise ConnectionError(f"the echo was {reply!r}")
-    return elapsed
+    await_echo(stream)
+    return time.perf_counter_ns() - start
 
 
-def connect(port: int) -> socket.socket:
-    stream = socket.socket()
-    # Closing resets it. Or it would keep its port for a minute, and slow the next run.
-    stream.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-    stream.connect(("127.0.0.1", port))
-    round_trip(stream)
-    return stream
+def connect(port: int, count: int) -> list[socket.socket]:
+    """Each has been echoed once. They go in batches, which spare the switches between processes and fit the backlog."""
+    streams: list[socket.socket] = []
+    while batch := [socket.socket() for _ in range(min(BATCH, count - len(streams)))]:
+        for stream in batch:
+            # Closing resets it. Or it would keep its port for a minute, and slow the next run.
+            stream.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            stream.connect(("127.0.0.1", port))
+            stream.sendall(MESSAGE)
+        for stream in batch:
+            await_echo(stream)
+        streams += batch
+    return streams
 
 
 def hold(port: int, count: int, stages: Barrier) -> None:
     try:
-        streams = [connect(port) for _ in range(count)]
+        streams = connect(port, count)
     except OSError:
         stages.abort()
         raise
@@ -79,8 +88,8 @@ def hold(port: int, count: int, stages: Barrier) -> None:
 
 
 def take_readings(servers: Sequence[Server], stages: Barrier) -> dict[str, int]:
-    busy = [connect(server.port) for server in servers]
-    woken = [connect(server.port) for server in servers for _ in range(server.woken)]
+    busy = [stream for server in servers for stream in connect(server.port, 1)]
+    woken = [stream for server in servers for stream in connect(server.port, server.woken)]
     stages.wait()
     time.sleep(IDLE_SECONDS)
     held = sum(server.memory() for server in servers)
