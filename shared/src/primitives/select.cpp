@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include <twinrun/backend/faults.hpp>
 #include <twinrun/core/compact_stacks.hpp>
@@ -27,7 +28,15 @@ class ChannelLocks {
     for (const Arm& arm : arms) {
       if (arm.channel) channels_.push_back(arm.channel);
     }
-    std::ranges::sort(channels_, {}, [](const Channel* channel) { return channel->lock.rank(); });
+    const auto is_earlier = [](const Channel* one, const Channel* other) {
+      return one->lock.rank() < other->lock.rank();
+    };
+    // Most have two, for which the general sort would take a good part of the select's time.
+    if (channels_.size() != 2) {
+      std::ranges::sort(channels_, is_earlier);
+    } else if (is_earlier(channels_[1], channels_[0])) {
+      std::swap(channels_[0], channels_[1]);
+    }
     channels_.erase(std::unique(channels_.begin(), channels_.end()), channels_.end());
   }
   void lock() {
@@ -48,10 +57,7 @@ class Selection {
         fallback_(fallback_of(arms)),
         call_(Op::select, nullptr, where, has_default() ? CallKind::immediate : CallKind::cancellable, 2),
         locks_(arms) {
-    for (const Arm& arm : arms) {
-      if (arm.channel) objects_.push_back(arm.channel);
-    }
-    call_.more = {objects_.data(), objects_.size()};
+    if (call_.task.controller) name_channels();
   }
 
   Result<Selected> run() {
@@ -84,6 +90,14 @@ class Selection {
     return best;
   }
 
+  /// For the controller, or for a dump while it waits.
+  void name_channels() {
+    for (const Arm& arm : arms_) {
+      if (arm.channel) objects_.push_back(arm.channel);
+    }
+    call_.more = {objects_.data(), objects_.size()};
+  }
+
   bool has_default() const { return fallback_ && arms_[*fallback_].kind == Arm::Kind::otherwise; }
 
   std::optional<std::size_t> pick_ready_arm() {
@@ -92,7 +106,7 @@ class Selection {
       if (arms_[index].channel && arms_[index].channel->is_ready(side_of(arms_[index]))) ready.push_back(index);
     }
     if (ready.empty()) return std::nullopt;
-    if (planted(Fault::first_ready_arm)) return ready.front();
+    if (ready.size() == 1 || planted(Fault::first_ready_arm)) return ready.front();
     Controller* controller = call_.task.controller;
     return ready[controller ? controller->choose({Choice::Kind::arm, ready.size(), {ready.data(), ready.size()}})
                             : draw(call_.task, ready.size())];
@@ -108,6 +122,7 @@ class Selection {
       }
     };
 
+    if (!call_.task.controller) name_channels();
     call_.record(Status::blocked);
     call_.open();
     for_each_queue([](WaitQueue& queue, Waiter& waiter) { queue.push_back(waiter); });

@@ -107,6 +107,27 @@ void dump_meets_setting_aside(Outside&) {
   });
 }
 
+void busy_worker_sets_aside(Outside&) {
+  const volatile int* local = nullptr;
+  with_scope([&](Scope& scope) {
+    const TaskHandle sleeper = start(scope, {.name = "sleeper"}, [&] {
+      const volatile int own = 0;
+      local = &own;
+      suspend();
+    });
+    const auto start_time = now();
+    while (!local || !is_overwritten(*local)) {
+      require(now() - start_time < 2ms, "a worker that is never idle sets stacks aside too");
+      yield();
+    }
+    resume(sleeper);
+  });
+}
+
+bool on_one_small_worker(const Setup& setup) {
+  return on_small_p2(setup) && on_one_worker(setup) && on_patient_clock(setup);
+}
+
 constexpr Case compact(Case plain) { return plain.compact_stacks = true, plain; }
 
 constexpr auto listed_compact_cases = std::to_array<Case>({
@@ -117,6 +138,7 @@ constexpr auto listed_compact_cases = std::to_array<Case>({
     compact({"deadlock_meets_setting_aside", deadlock_meets_setting_aside, on_small_p2, 4, 1, {}, Verdict::deadlock}),
     compact({"only_long_waits_are_set_aside", only_long_waits_are_set_aside, on_patient_p2, 20}),
     compact({"dump_meets_setting_aside", dump_meets_setting_aside, on_small_p2, 8}),
+    compact({"busy_worker_sets_aside", busy_worker_sets_aside, on_one_small_worker, twice_in_each}),
 });
 
 }  // namespace
