@@ -17,6 +17,7 @@
 
 #include "examine.hpp"
 #include "mutants/mutants.hpp"
+#include "sharing.hpp"
 #include "source_lines.hpp"
 
 namespace twinrun::internals {
@@ -29,7 +30,8 @@ constexpr std::string_view usage = R"(usage: twinrun-internals list
        twinrun-internals internals CASE|FILE.twin --replay TOKEN [OPTION]...
        twinrun-internals internals NAME --stdin [OPTION]...
        twinrun-internals mutants [NAME]... [--seed N] [--runs N] [--no-shrinking] [--json]
-       twinrun-internals reach --marks FILE)";
+       twinrun-internals reach --marks FILE
+       twinrun-internals sharing WORKERS)";
 
 enum ExitStatus : std::uint8_t { all_held = 0, found_failure = 1, bad_input = 2, left_open = 3, harness_failed = 4 };
 
@@ -194,6 +196,13 @@ ExitStatus run_mutants(HelperRequest request) {
   return all_killed && result.baseline_failures.empty() ? all_held : found_failure;
 }
 
+ExitStatus show_sharing(unsigned workers) {
+  const Sharing counted = count_sharing(workers);
+  fmt::print("requests {}\nbusy workers {}\noperations {}\ncontended {}\n", counted.requests, counted.busy_workers,
+             counted.operations, counted.contended);
+  return all_held;
+}
+
 ExitStatus refuse(const std::exception& error, ExitStatus status) {
   fmt::print(stderr, "{}\n", error.what());
   return status;
@@ -204,6 +213,7 @@ ExitStatus run_command(const Words& words) try {
   if (command == "list") return list_names();
   if (command == "internals") return run_internals(request_in(std::span(words).subspan(1)));
   if (command == "mutants") return run_mutants(request_in(std::span(words).subspan(1)));
+  if (command == "sharing" && words.size() == 2) return show_sharing(number_in<unsigned>(words[1]));
   if (command == "reach") {
     request_in(std::span(words).subspan(1));
     return fmt::print("{}\n", reports::to_json(reach_so_far())), all_held;

@@ -1,5 +1,6 @@
 """The runtimes under the search, as they are and with each fault planted."""
 
+import subprocess
 from pathlib import Path
 
 from support import TWINRUN, CommandTest
@@ -25,6 +26,13 @@ class Internals(CommandTest):
         scenarios = sorted((ROOT / "corpus/semantics").glob("*.twin"))
         transitions = self.json(0, "internals", *scenarios, "--runs", "20")["transitions"]
         self.assertEqual([edge["count"] > 0 for edge in transitions], [True] * 11)
+
+    def test_workers_that_serve_independent_requests_share_nothing(self):
+        helper = Path(TWINRUN).with_name("twinrun-internals")
+        lines = subprocess.check_output([helper, "sharing", "16"], text=True).splitlines()
+        counts = {name: int(count) for name, _, count in (line.rpartition(" ") for line in lines)}
+        self.assertEqual((counts["requests"], counts["busy workers"], counts["contended"]), (3200, 16, 0))
+        self.assertGreater(counts["operations"], 10 * counts["requests"])
 
     def test_a_search_that_cannot_end_is_inconclusive(self):
         spinner = self.write(

@@ -157,6 +157,31 @@ void edges_of_a_timeout(Outside&) {
   });
 }
 
+/// Each client asks a server of its own, under a deadline, and cancels a block of its own. `count_sharing` runs this
+/// too.
+void independent_requests(const Setup& setup) {
+  const auto client = [] {
+    const auto [ask, questions] = channel<int>(1);
+    const auto [answer, answers] = channel<int>(1);
+    with_scope([&](Scope& scope) {
+      start(scope, {}, [&] {
+        while (const auto question = questions.recv()) answer.send(*question + 1).value();
+      });
+      while (pick(2) == 1) {
+        const auto reply = timeout(24h, [&] { return ask.send(1).value(), answers.recv(); });
+        require(reply == 2, "a request gets its own reply");
+        with_scope([](Scope& losers) { losers.cancel(); });
+      }
+      scope.cancel();
+    });
+  };
+  execute(setup, {}, [&] {
+    with_scope([&](Scope& scope) {
+      for (unsigned count = 0; count < 2 * setup.workers; ++count) start(scope, {}, client);
+    });
+  });
+}
+
 constexpr auto listed_scope_cases = std::to_array<Case>({
     {.name = "cancellation_has_one_instant", .program = cancellation_has_one_instant, .domains = 2},
     {"results_and_handles", results_and_handles, on_any, 2},
@@ -166,6 +191,7 @@ constexpr auto listed_scope_cases = std::to_array<Case>({
     {"joined_failures_are_let_go", joined_failures_are_let_go, on_one_worker, 500},
     {"result_of_a_cancelled_scope", result_of_a_cancelled_scope, in_any_mode, 20},
     {"edges_of_a_timeout", edges_of_a_timeout, in_any_mode, twice_in_each},
+    {.name = "independent_requests", .suits = on_patient_clock, .cost = twice_in_each, .main = independent_requests},
 });
 
 }  // namespace
