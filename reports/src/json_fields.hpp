@@ -66,11 +66,11 @@ TWINRUN_FIELDS(ProgramResult, FIELD(name), FIELD(status), FIELD(executions), FIE
                FIELD(note));
 
 TWINRUN_FIELDS(CaseRequest, FIELD(name), FIELD(runs), FIELD(depth), FIELD(strategy), FIELD(kept), FIELD(token),
-               FIELD(stops_short), FIELD(examines_crash), FIELD(step_limit), FIELD(racing_timers), FIELD(lists_outcomes));
+               FIELD(stops_short), FIELD(examines_crash), FIELD(step_limit), FIELD(racing_timers), FIELD(lists_outcomes), FIELD(leg));
 TWINRUN_FIELDS(ProgramCase, FIELD(name), FIELD(selected), FIELD(arguments), FIELD(variables));
 TWINRUN_FIELDS(CaseList, FIELD(cases), FIELD(kept));
 TWINRUN_FIELDS(CaseResult, FIELD(verdict), FIELD(runs), FIELD(exhausted), FIELD(out_of_time), FIELD(skipped),
-               FIELD(note), FIELD(failure), FIELD(execution), FIELD(outcomes), FIELD(caveats));
+               FIELD(note), FIELD(failure), FIELD(execution), FIELD(outcomes), FIELD(caveats), FIELD(has_next_leg), FIELD(replay), FIELD(smaller_scenario));
 
 TWINRUN_FIELDS(trace::Observation, FIELD(event), FIELD(began), FIELD(ended));
 TWINRUN_FIELDS(ContractFacts, FIELD(name), FIELD(rule), FIELD(is_offered));

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include <twinrun/application/errors.hpp>
-#include <twinrun/application/isolation.hpp>
+#include <twinrun/application/relay.hpp>
 #include <twinrun/application/replays.hpp>
 #include <twinrun/application/tests.hpp>
-#include <twinrun/reports/json.hpp>
+#include <twinrun/search/legs.hpp>
 #include <twinrun/storage/failure_files.hpp>
 
 namespace twinrun::application {
@@ -17,21 +17,28 @@ namespace {
 
 constexpr std::uint64_t runs_for_a_kept_failure = 32;
 
-CaseRun aimed_at(const ProgramTest& test, CaseRun run) {
+CaseRun aimed_at(const ProgramTest& test, CaseRun run, std::uint64_t leg) {
   run.request.name = test.own_name;
+  run.request.leg = leg;
+  if (leg != 0) return run;
   for (const KeptFailure& kept : test.kept) run.request.kept.push_back(to_json(kept.replay));
   return run;
 }
 
-/// A failure is saved under `name`. What cannot be written goes to `errors`, since it must be reported all the same.
-reports::CaseResult search_and_save(const ProgramTest& test, const CaseRun& run, const std::string& name,
-                                    const Context& context, workers::Heartbeat& heartbeat,
-                                    std::vector<std::string>& errors) {
+/// It refers to its arguments. Only the program knows a test's own runs and strategy, and so where its legs end.
+HuntInLegs hunt_in(const ProgramTest& test, const CaseRun& run, const Context& context) {
+  return {test.name, search::count_legs(run.request.runs.value_or(UINT64_MAX)),
+          [&](std::uint64_t leg, workers::Heartbeat& heartbeat) {
+            return test.program->run(aimed_at(test, run, leg), context, heartbeat);
+          }};
+}
+
+/// Saves it under `name`. Gives the cause if that cannot be done, since the failure must be reported all the same.
+std::string save_test_failure(reports::Failure& failure, const ProgramTest& test, const std::string& name,
+                              const Context& context) {
   const TestProgram& program = *test.program;
-  reports::CaseResult result = program.run(aimed_at(test, run), context, heartbeat);
-  if (!result.failure) return result;
-  reports::Failure& failure = *result.failure;
   failure.scenario = test.name;
+  std::string save_error;
   try {
     if (!failure.replay_token.empty()) {
       storage::Replay replay = storage::replay_of_test(failure, program.path(), program.arguments(), test.own_name);
@@ -39,10 +46,19 @@ reports::CaseResult search_and_save(const ProgramTest& test, const CaseRun& run,
       save_replay(replay, name, failure, context);
     }
   } catch (const std::system_error& error) {
-    errors.emplace_back(error.what());
+    save_error = error.what();
   }
   storage::shorten_test_failure(failure);
-  return result;
+  return save_error;
+}
+
+/// For a worker, which keeps its `heartbeat` going while it watches workers of its own.
+reports::CaseResult search_test(const ProgramTest& test, const CaseRun& run, const Context& context,
+                                workers::Heartbeat& heartbeat) try {
+  const HuntInLegs hunt = hunt_in(test, run, context);
+  return std::move(run_relay({&hunt, 1}, context, [&](std::size_t, std::uint64_t) { heartbeat.beat(); }).front());
+} catch (const Interrupted&) {
+  throw std::runtime_error("its worker was interrupted");
 }
 
 /// `shelve` puts the result in its place in a report.
@@ -50,12 +66,12 @@ Piece searching_piece(const ProgramTest& test, const CaseRun& run, const std::st
                       const std::function<reports::Report(reports::ProgramResult)>& shelve) {
   const auto work = [=](workers::Heartbeat& heartbeat) {
     const auto started = std::chrono::steady_clock::now();
-    std::vector<std::string> errors;
-    reports::ProgramResult result =
-        reports::test_result_of(test.name, search_and_save(test, run, name, context, heartbeat, errors));
+    reports::CaseResult found = search_test(test, run, context, heartbeat);
+    const std::string save_error = found.failure ? save_test_failure(*found.failure, test, name, context) : "";
+    reports::ProgramResult result = reports::test_result_of(test.name, std::move(found));
     result.seconds = workers::Seconds(std::chrono::steady_clock::now() - started).count();
     reports::Report report = shelve(std::move(result));
-    report.errors = std::move(errors);
+    if (!save_error.empty()) report.errors.push_back(save_error);
     return report;
   };
   const auto blame = [=](reports::Failure failure) {
@@ -97,8 +113,9 @@ Piece test_piece(const ProgramTest& test, const CaseRun& run, const Context& con
                          [](reports::ProgramResult result) { return reports::Report{.tests = {std::move(result)}}; });
 }
 
-Piece checking_piece(const ProgramTest& test, const CaseRun& run, ResultList list, const Context& context) {
+Piece checking_piece(const ProgramTest& test, const CaseRun& run, ResultList list, Context context) {
   const Input input{.path = test.program->path(), .name = test.name};
+  context.jobs = 1;
   return searching_piece(test, run, test.name, context, shelving_as(reports::Check::explore, input, list));
 }
 
@@ -112,20 +129,22 @@ Piece kept_failure_piece(const ProgramTest& test, const KeptFailure& kept, Resul
 reports::ExploreResult explore_program(const ProgramHunt& hunt, const Context& context) {
   const std::vector<ProgramTest> tests = tests_asked_for(hunt, context);
   const CaseRun run{{.runs = hunt.runs, .strategy = hunt.strategy == "auto" ? "" : hunt.strategy}, hunt.seed};
+  std::vector<HuntInLegs> hunts;
+  hunts.reserve(tests.size());
+  for (const ProgramTest& test : tests) hunts.push_back(hunt_in(test, run, context));
+  const auto observe = [&](std::size_t test, std::uint64_t runs) {
+    const double tests_done = static_cast<double>(test) + static_cast<double>(runs) / static_cast<double>(hunt.runs);
+    hunt.on_progress(tests_done / static_cast<double>(tests.size()), tests[test].own_name);
+  };
+
   reports::ExploreResult total{.exhausted = true};
   std::string undecided;
-  for (const ProgramTest& test : tests) {
-    hunt.on_progress(static_cast<double>(&test - tests.data()) / static_cast<double>(tests.size()), test.own_name);
-    const auto search = [&](workers::Heartbeat& heartbeat) {
-      std::vector<std::string> errors;
-      reports::CaseResult result = search_and_save(test, run, test.name, context, heartbeat, errors);
-      if (result.failure) result.note = errors.empty() ? "" : errors.front();
-      return reports::pack(result);
-    };
-    const auto ended = isolated(search, test.name, context);
-    if (!ended) return {.verdict = ended.error().verdict, .failure = ended.error()};
-    reports::CaseResult result = reports::unpack<reports::CaseResult>(*ended).value();
-    if (result.failure) return {result.verdict, result.runs, false, std::move(result.failure), result.note};
+  for (std::size_t at = 0; reports::CaseResult & result : run_relay(hunts, context, observe)) {
+    const ProgramTest& test = tests[at++];
+    if (result.failure) {
+      std::string save_error = save_test_failure(*result.failure, test, test.name, context);
+      return {result.verdict, result.runs, false, std::move(result.failure), std::move(save_error)};
+    }
     if (result.verdict != Verdict::pass) undecided = fmt::format("{}: {}", test.name, result.note);
     for (const std::string& caveat : result.caveats) {
       if (std::ranges::count(total.caveats, caveat) == 0) total.caveats.push_back(caveat);

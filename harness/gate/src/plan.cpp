@@ -86,7 +86,7 @@ class Planner {
     if (wants("regressions")) add_checks(inputs | std::views::filter(is_regression), &reports::Report::regressions);
     if (wants("scenarios"))
       add_checks(inputs | std::views::filter(std::not_fn(is_regression)), &reports::Report::scenarios);
-    if (wants("tests")) add_tests(tests);
+    if (wants("tests")) add_tests(tests, inputs.size() + tests.size());
     // A scenario that was saved because internals mode failed on it must go through that mode again.
     for (const application::Input& input : inputs) {
       const bool tests_twinrun = options_.paths.empty() ? is_regression(input) : !context_.mutant.empty();
@@ -110,11 +110,15 @@ class Planner {
     }
   }
 
-  void add_tests(const std::vector<application::ProgramTest>& tests) {
+  /// Where a shard has fewer of the `cases` than workers, the spare ones share the legs of its tests.
+  void add_tests(const std::vector<application::ProgramTest>& tests, std::size_t cases) {
+    const std::size_t cases_here = std::max<std::size_t>((cases + options_.shard.count - 1) / options_.shard.count, 1);
+    application::Context context = context_;
+    context.jobs = static_cast<unsigned>(std::max<std::size_t>(context_.jobs / cases_here, 1));
     for (const application::ProgramTest& test : tests) {
       const application::CaseRun run{{.runs = options_.seeds, .depth = profile_.depth},
                                      seed_from(test.name, plan_.seed)};
-      if (test.is_searched) add(application::test_piece(test, run, context_));
+      if (test.is_searched) add(application::test_piece(test, run, context));
     }
   }
 

@@ -1,6 +1,8 @@
 // The steps from a body to a finding, which `explore` and a framework's tests share.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,8 +18,9 @@ reports::CaseResult refusal(std::string why);
 search::TokenHeader conditions_of(const Search& search, const TestBody& body);
 
 /// Replays if TWINRUN_REPLAY is meant for this body, and otherwise hunts, first near the `kept` schedules.
+/// With a `leg`, it makes only that part of the search.
 reports::CaseResult search_subject(const Search& search, Compare compare, const Subject& subject,
-                                   std::vector<search::Schedule> kept = {});
+                                   std::vector<search::Schedule> kept = {}, std::optional<std::uint64_t> leg = {});
 
 Finding finding_of(reports::CaseResult result, const TestBody& body);
 

@@ -52,7 +52,7 @@ reports::CaseResult do_as_asked(const reports::CaseRequest& request, const Searc
   if (request.lists_outcomes) return Trial(subject, conditions_of(asked, body)).list_outcomes(asked);
   std::vector<search::Schedule> kept;
   for (const std::string& text : request.kept) kept.push_back(saved_run_in(text, "a kept replay").token.schedule);
-  return search_subject(asked, Compare::first_runs, subject, std::move(kept));
+  return search_subject(asked, Compare::first_runs, subject, std::move(kept), request.leg);
 }
 
 reports::CaseResult search_by_hand(const Search& search, const TestBody& body, bool is_reported) {

@@ -13,6 +13,9 @@
 // with a request for that case. The seed, the runtime and the patience come as TWINRUN_SEED, TWINRUN_RUNTIME and
 // TWINRUN_HANG_AFTER, just as a person would give them. The program saves no file, and what it prints is shown only if
 // it ends badly. A case passes only if the answer says so and the program then exits with 0.
+//
+// A request for a search is for one leg of it. The command may ask for a leg that the search does not have, and the
+// answer to that has no runs.
 #pragma once
 
 #include <twinrun/reports/cases.hpp>

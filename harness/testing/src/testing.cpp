@@ -111,10 +111,10 @@ search::TokenHeader conditions_of(const Search& search, const TestBody& body) {
 }
 
 CaseResult search_subject(const Search& search, Compare compare, const Subject& subject,
-                          std::vector<search::Schedule> kept) {
+                          std::vector<search::Schedule> kept, std::optional<std::uint64_t> leg) {
   require_sense(search);
   if (std::optional<CaseResult> replayed = replay_from_environment(subject)) return std::move(*replayed);
-  return Trial(subject, conditions_of(search, subject.body)).hunt(search, compare, std::move(kept));
+  return Trial(subject, conditions_of(search, subject.body)).hunt(search, compare, std::move(kept), leg);
 }
 
 Finding search_body(const Search& search, Compare compare, const TestBody& body) {

@@ -13,6 +13,7 @@
 #include <twinrun/platform/process.hpp>
 #include <twinrun/platform/stack_sweeps.hpp>
 #include <twinrun/reports/shell.hpp>
+#include <twinrun/search/legs.hpp>
 #include <twinrun/search/orderings.hpp>
 
 #include "crash_notice.hpp"
@@ -112,7 +113,7 @@ trace::Execution Trial::judge(trace::Execution execution) {
   }
   const std::optional<Assertions::Failed>& failed = subject_.assertions.first_failed();
   // A test that skips under some schedules can still fail under others.
-  const bool always_skips = !failed && subject_.assertions.wants_skip() && ++skips_ == executions_;
+  const bool always_skips = may_skip_ && !failed && subject_.assertions.wants_skip() && ++skips_ == executions_;
   if (always_skips && (execution.steps <= 1 || skips_ == most_skipped_runs)) {
     throw CutShort{skip()};
   }
@@ -155,14 +156,18 @@ search::Program Trial::program(Compare compare) {
   return compare == Compare::never ? plain : search::on_both_runtimes(plain, divergence_, compare == Compare::always);
 }
 
-reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vector<search::Schedule> kept) try {
+reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vector<search::Schedule> kept,
+                                std::optional<std::uint64_t> leg) try {
+  // A time limit is for the whole search, and each leg would have a clock of its own.
+  const bool divisible = leg && search::is_divisible(search.strategy) && !search.time_limit;
+  const search::Leg part = search::leg_of(search.runs, search.seed + seed_offset_, divisible, leg.value_or(0));
+  if (part.runs == 0) return {};
+  const bool is_first = part.runs_before == 0;
+  may_skip_ = is_first;
   task_limit_ = search.task_limit;
   tasks_before_jumps_ = std::max(tasks_before_jumps_, task_limit_ - task_limit_ / 10);
-  search::HuntOptions options{.strategy = search.strategy,
-                              .runs = search.runs,
-                              .seed = search.seed + seed_offset_,
-                              .repeats = true,
-                              .near = std::move(kept)};
+  search::HuntOptions options{
+      .strategy = search.strategy, .runs = part.runs, .seed = part.seed, .repeats = true, .near = std::move(kept)};
   if (search.time_limit) {
     options.should_stop = [limit = *search.time_limit, started = std::chrono::steady_clock::now()] {
       return std::chrono::steady_clock::now() - started >= limit;
@@ -175,26 +180,28 @@ reports::CaseResult Trial::hunt(const Search& search, Compare compare, std::vect
   const bool out_of_time = hunt.stopped;
   // A plain program cannot tell the runtimes apart, so comparing them, at two runs each, must not outweigh its search.
   options.runs = std::min(subject_.body.is_whole_program ? search.runs / 4 : search.runs, first_runs_compared);
-  if (!hunt.found && compare == Compare::first_runs && options.runs > 0) {
+  if (!hunt.found && compare == Compare::first_runs && is_first && options.runs > 0) {
     hunt = search::hunt(program(compare), options);
     hunt.runs += runs;
   }
-  if (!hunt.found && executions_ > 0 && skips_ == executions_) return skip();
+  if (!hunt.found && may_skip_ && executions_ > 0 && skips_ == executions_) return skip();
   if (!hunt.found) {
     const char* ending = exhausted     ? ", which cover every schedule."
                          : out_of_time ? ", when the time limit was reached."
                                        : ".";
-    return with_caveats({.runs = runs,
-                         .exhausted = exhausted,
-                         .out_of_time = out_of_time,
-                         .note = "nothing failed in " + runs_in_words(runs) + ending + warn_of_free_threads()});
+    return with_caveats(
+        {.runs = runs,
+         .exhausted = exhausted,
+         .out_of_time = out_of_time,
+         .note = "nothing failed in " + runs_in_words(part.runs_before + runs) + ending + warn_of_free_threads(),
+         .has_next_leg = part.has_next});
   }
 
   if (hunt.divergence) divergence_ = std::move(hunt.divergence);
   reports::Failure failure = confirm(*hunt.found, compare);
   failure.searched.runs = hunt.runs;
   failure.searched.strategy = search.strategy;
-  failure.seed = options.seed;
+  failure.seed = search.seed + seed_offset_;
   return result_of(std::move(failure), hunt.found->schedule);
 } catch (CutShort& cut) {
   if (cut.result.note.ends_with("tasks in one run")) cut.result.note += "; Search::task_limit raises the limit";

@@ -35,7 +35,9 @@ class Trial {
   Trial& operator=(const Trial&) = delete;
   ~Trial();
 
-  reports::CaseResult hunt(const Search& search, Compare compare, std::vector<search::Schedule> kept);
+  /// The whole search, or only one `leg` of it.
+  reports::CaseResult hunt(const Search& search, Compare compare, std::vector<search::Schedule> kept,
+                           std::optional<std::uint64_t> leg);
   /// Finding the orders that the failure needs takes more runs, which would confuse whoever has set a breakpoint.
   reports::CaseResult replay(const search::Token& token, bool finds_orderings = false);
   /// Tries every schedule if `search.runs` allows, and otherwise samples too. No failure ends it.
@@ -75,6 +77,7 @@ class Trial {
   bool stop_is_due_ = false;  ///< A replay stops a debugger once, at its failure.
   std::uint64_t executions_ = 0;
   std::uint64_t skips_ = 0;
+  bool may_skip_ = true;           ///< False after the first leg, which has had a run that did not skip.
   std::set<std::string> caveats_;  ///< What the runs that passed have said that they left out.
 
   // Of the run under way.

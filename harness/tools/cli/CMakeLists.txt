@@ -17,7 +17,7 @@ install(TARGETS twinrun_cli EXPORT twinrun_tools DESTINATION bin)
 
 if(TWINRUN_TESTS)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-  foreach(suite IN ITEMS commands docs gate installed limits output page programs)
+  foreach(suite IN ITEMS commands docs gate installed legs limits output page programs)
     add_test(NAME cli_${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tests)
     set_tests_properties(cli_${suite} PROPERTIES TIMEOUT 900

@@ -14,7 +14,7 @@ Pool::~Pool() = default;
 void Pool::add(Assignment job, OnEnd on_end) { queue_.push_back({std::move(job), std::move(on_end)}); }
 
 void Pool::run(const std::function<void()>& on_tick) {
-  while (interruption_ == 0 && !(queue_.empty() && running_.empty())) {
+  while (interruption_ == 0 && !is_stopped_ && !(queue_.empty() && running_.empty())) {
     start_queued();
     if (on_tick) on_tick();
     // Ctrl-C reaches the workers too. It is taken before any of them is collected, so it is not mistaken for a kill.

@@ -160,3 +160,17 @@ TWINRUN_TEST(Long, Crash, .strategy = "random") {
 TWINRUN_TEST(Unseen, StandardThread, .runs = 3) {
   std::thread([] {}).join();
 }
+
+// These take several legs of a hunt.
+
+TWINRUN_TEST(Rare, Passes, .runs = 25'000) { twinrun::yield(); }
+
+TWINRUN_TEST(Rare, Fails, .runs = 1'000'000) { EXPECT_NE(twinrun::random(50'000), 7U); }
+
+TWINRUN_TEST(Rare, Crashes) {
+  if (twinrun::random(50'000) == 7) std::raise(SIGSEGV);
+}
+
+TWINRUN_TEST(Rare, CoveredInFull, .strategy = "exhaustive") {
+  for (int digit = 0; digit < 3; ++digit) twinrun::choose(25);
+}

@@ -186,6 +186,7 @@ void add_scenario_commands(CLI::App& app, Arguments& arguments) {
   explore.text("--strategy", arguments.strategy, "NAME", "How to pick schedules (auto)");
   explore.out("Where to save the replay");
   explore.one_worker();
+  explore.jobs();
   explore.limits();
 
   Grammar replay(app, arguments, "replay", replay_command, "Run a saved replay again, and show it");

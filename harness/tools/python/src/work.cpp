@@ -15,6 +15,16 @@
 #include <twinrun/workers/pool.hpp>
 
 namespace twinrun::python {
+namespace {
+
+exploring::Property property_of(const Judge& judge, workers::Heartbeat& heartbeat) {
+  if (!judge) return {};
+  return [&](const trace::Execution& execution) {
+    return judge(reports::to_json(execution), /*shrinking=*/false, [&] { heartbeat.beat(); });
+  };
+}
+
+}  // namespace
 
 std::string Work::run(const std::string& source, const std::string& file, const std::string& runtime,
                       std::optional<unsigned> workers, std::optional<std::uint64_t> seed, bool traced) {
@@ -68,23 +78,14 @@ std::string Work::explore(const std::string& source, const std::string& file, co
   const auto strategies = strategies::names();
   application::require_among({strategies.begin(), strategies.end()}, strategy, "strategy");
   const oracle::Scenario scenario = oracle::parse(source, file, context_.limits);
-  const auto hunt = [&](workers::Heartbeat& heartbeat) {
-    exploring::ExploreOptions options{.strategy = strategy,
-                                      .runs = runs,
-                                      .seed = seed,
-                                      .limits = application::watched(context_.limits, heartbeat),
-                                      .property = property_of(judge, heartbeat)};
-    options.before_execution = [&](const exploring::HuntProgress& progress) {
-      heartbeat.beat();
-      shrinking_ = progress.shrinking;
-      report(shrinking_ ? 1.0 : static_cast<double>(progress.executions) / static_cast<double>(runs),
-             shrinking_ ? "shrinking" : "hunting");
+  application::ScenarioHunt hunt{name, strategy, runs, seed,
+                                 [&](double share, const std::string& doing) { report(share, doing); }};
+  if (judge) {
+    hunt.property = [&](const trace::Execution& execution, bool shrinking, workers::Heartbeat& heartbeat) {
+      return judge(reports::to_json(execution), shrinking, [&] { heartbeat.beat(); });
     };
-    return reports::to_json(application::explore_and_save(scenario, options, name, context_));
-  };
-  const auto ended = application::isolated(hunt, name, context_);
-  if (ended) return *ended;
-  return reports::to_json(reports::ExploreResult{.verdict = ended.error().verdict, .failure = ended.error()});
+  }
+  return reports::to_json(application::explore_and_save(scenario, hunt, context_));
 }
 
 std::string Work::explore_program(const std::string& path, const std::vector<std::string>& arguments,
@@ -121,13 +122,6 @@ void Work::report(std::optional<double> share, const std::string& text) {
   if (now - reported_ < std::chrono::milliseconds(100)) return;
   reported_ = now;
   listener_(share, text);
-}
-
-exploring::Property Work::property_of(const Judge& judge, workers::Heartbeat& heartbeat) const {
-  if (!judge) return {};
-  return [&](const trace::Execution& execution) {
-    return judge(reports::to_json(execution), shrinking_, [&] { heartbeat.beat(); });
-  };
 }
 
 }  // namespace twinrun::python

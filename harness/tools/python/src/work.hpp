@@ -46,12 +46,10 @@ class Work {
  private:
   /// At most ten times a second.
   void report(std::optional<double> share, const std::string& text);
-  exploring::Property property_of(const Judge& judge, workers::Heartbeat& heartbeat) const;
 
   application::Context context_;
   Listener listener_;
   std::chrono::steady_clock::time_point reported_ = std::chrono::steady_clock::now();
-  bool shrinking_ = false;
 };
 
 }  // namespace twinrun::python

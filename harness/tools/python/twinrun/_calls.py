@@ -164,6 +164,7 @@ def explore(
     test: str | None = None,
     arguments: Sequence[PathLike] = (),
     out: PathLike | None = None,
+    jobs: int | None = None,
     hang_after: float = 30,
     progress: ProgressOption = True,
     **options: Unpack[Options],
@@ -174,6 +175,8 @@ def explore(
 
     It also takes the path of an instrumented program, or of one with `TWINRUN_TEST`s. It hunts in each of those, or
     only in `test`, until one fails.
+
+    `jobs` worker processes share a long hunt, unless there is a `property`. The result does not depend on how many.
     """
     how = (_options.text("strategy", strategy), _options.count("runs", runs), _options.seed(seed))
     limits, programs = _options.split(options)
@@ -181,12 +184,12 @@ def explore(
         if property is not None:
             raise InputError("a property is for a scenario, not a test program")
         with Workspace(out) as workspace, Meter(progress, "hunting") as meter:
-            context = _context(_options.limits(limits), hang_after, workspace.out, programs=programs)
+            context = _context(_options.limits(limits), hang_after, workspace.out, jobs, programs)
             return workspace.decode(ExploreResult, _engine.call(context, meter, "explore_program", *program, *how))
     scenario = scenario_of(scenario, limits)
     subject = (scenario.source, os.fsencode(scenario.file), os.fsencode(scenario.name))
     with Workspace(out) as workspace, Meter(progress, "hunting") as meter:
-        context = _context(scenario._limits_with(limits), hang_after, workspace.out)
+        context = _context(scenario._limits_with(limits), hang_after, workspace.out, jobs)
         data = _engine.call(context, meter, "explore", *subject, *how, ..., judge=judge_of(property))
         if data["save_error"] and not data["failure"]["replay_file"] and property is None:
             data["failure"]["replay"] = _replay_of(scenario, data["failure"]["execution"])

@@ -29,6 +29,7 @@ struct CaseRequest {
   std::uint64_t step_limit = 0;       ///< 0: the case's own.
   bool racing_timers = false;         ///< Set: whatever the case says.
   bool lists_outcomes = false;        ///< List how it can end, and do not stop at a failure.
+  std::uint64_t leg = 0;              ///< Which leg of the search to run. search/legs.hpp says what those are.
 
   std::string token;  ///< Not empty: replay this, and do not search.
   /// Answer just before the token's last step, after which the program would crash or hang.
@@ -50,7 +51,7 @@ struct CaseList {
   std::vector<std::string> kept;  ///< The paths of the replay files that lie beside their sources.
 };
 
-/// Of a search of one case, or of a replay.
+/// Of a search of one case, of one leg of it, or of a replay.
 struct CaseResult {
   Verdict verdict = Verdict::pass;
   std::uint64_t runs = 0;    ///< Up to and including the one that failed.
@@ -62,6 +63,11 @@ struct CaseResult {
   trace::Execution execution;            ///< Of a replay that has no `failure`.
   std::vector<trace::Outcome> outcomes;  ///< If they were asked for. The list is complete if `exhausted`.
   std::vector<std::string> caveats;      ///< What a search that found nothing has left out, a sentence each.
+  bool has_next_leg = false;             ///< This leg found nothing, and the search has runs left.
+
+  // What there is to save of a scenario's `failure`.
+  std::string replay;            ///< The text of its replay file.
+  std::string smaller_scenario;  ///< One with less in it that fails alike.
 };
 
 }  // namespace twinrun::reports

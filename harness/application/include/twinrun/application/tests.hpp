@@ -37,10 +37,10 @@ bool is_of_a_test(const Input& input);
 std::vector<ProgramTest> find_tests(const std::vector<Input>& inputs, const Context& context,
                                     const std::vector<std::string>& arguments = {});
 
-/// `run` gives the budgets and the seed.
+/// `run` gives the budgets and the seed. A search of several legs uses `context.jobs` workers of its own.
 Piece test_piece(const ProgramTest& test, const CaseRun& run, const Context& context);
-/// The same, but the result stands among those of scenarios, as `check` gives them.
-Piece checking_piece(const ProgramTest& test, const CaseRun& run, ResultList list, const Context& context);
+/// The same with one worker, and the result stands among those of scenarios, as `check` gives them.
+Piece checking_piece(const ProgramTest& test, const CaseRun& run, ResultList list, Context context);
 /// Follows the failure as far as it fits, and searches near it. It passes if nothing fails.
 Piece kept_failure_piece(const ProgramTest& test, const KeptFailure& kept, ResultList list, std::uint64_t seed,
                          const Context& context);
@@ -55,7 +55,7 @@ struct ProgramHunt {
   std::function<void(double share_done, const std::string& test)> on_progress;
 };
 
-/// Hunts until a test fails, and saves that failure. Throws InputError, or Undecided.
+/// Hunts in workers, and saves the failure of the first test that has one. Throws InputError, or Undecided.
 reports::ExploreResult explore_program(const ProgramHunt& hunt, const Context& context);
 /// Each verdict and output that one test can have. The hunt's `strategy` plays no part. Throws InputError.
 reports::OutcomesResult outcomes_of_program(const ProgramHunt& hunt, const Context& context);

@@ -30,6 +30,9 @@ class Pool {
   /// Until every job has ended or a signal interrupts. `on_tick` is called about ten times a second, or more often.
   void run(const std::function<void()>& on_tick = {});
 
+  /// For an `on_end`: makes `run` kill the jobs that are running, drop the others and return.
+  void stop() { is_stopped_ = true; }
+
   /// The signal that stopped the pool, or 0.
   int interruption() const { return interruption_; }
 
@@ -48,6 +51,7 @@ class Pool {
 
   unsigned width_;
   int interruption_ = 0;
+  bool is_stopped_ = false;
   std::unique_ptr<Signals> signals_;
   std::deque<Queued> queue_;
   std::list<Running> running_;
