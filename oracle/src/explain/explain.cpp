@@ -42,7 +42,7 @@ class ScheduleSearch {
     LogPosition progress = reenactment_.start();
     for (bool agrees = true;;) {
       if (agrees && take_safe_moves(progress)) {
-        if (reenactment_.is_explained(progress)) return explained();
+        if (reenactment_.is_explained(progress)) return {.result = Explanation::Result::explained, .states = spent()};
         note_obstacle(progress);
         fork(std::move(progress));
       }
@@ -64,6 +64,14 @@ class ScheduleSearch {
       }
       agrees = take(progress, move);
     }
+  }
+
+  /// Once `run` has explained the logs.
+  trace::Trace schedule() {
+    trace::Trace events;
+    State state = machine_.start();
+    for (const Move& move : schedule_) machine_.record(state, move, events);
+    return events;
   }
 
  private:
@@ -217,13 +225,6 @@ class ScheduleSearch {
     }
   }
 
-  Explanation explained() {
-    Explanation result{.result = Explanation::Result::explained, .states = spent()};
-    State state = machine_.start();
-    for (const Move& move : schedule_) machine_.record(state, move, result.schedule);
-    return result;
-  }
-
   Machine& machine_;
   Reenactment reenactment_;
   Fingerprinter fingerprinter_;
@@ -245,7 +246,7 @@ class ScheduleSearch {
 }  // namespace
 
 Explanation explain(const Scenario& scenario, std::span<const trace::Observation> observations,
-                    const trace::Outcome& outcome, const Limits& limits) {
+                    const trace::Outcome& outcome, const Limits& limits, bool with_schedule) {
   const CompiledScenario program = compile(scenario, limits);
   Machine machine(program);
   const Logs logs(observations);
@@ -253,9 +254,12 @@ Explanation explain(const Scenario& scenario, std::span<const trace::Observation
   std::uint64_t states = 0;
   for (const Trust trust : {Trust::focused, Trust::ordered, Trust::none}) {
     const std::uint64_t left = limits.states - std::min(states, limits.states);
-    result = ScheduleSearch(machine, logs, outcome, trust, trust == Trust::none ? left : left / 2).run();
+    ScheduleSearch search(machine, logs, outcome, trust, trust == Trust::none ? left : left / 2);
+    result = search.run();
     states += result.states;
-    if (result.result == Explanation::Result::explained) break;
+    if (result.result != Explanation::Result::explained) continue;
+    if (with_schedule) result.schedule = search.schedule();
+    break;
   }
   result.states = states;
   return result;

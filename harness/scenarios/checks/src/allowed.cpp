@@ -79,7 +79,7 @@ class FreeRuns {
       seen_.insert(outcome);
       return;
     }
-    const oracle::Explanation explanation = subject_.explain(observed, !listed);
+    const oracle::Explanation explanation = subject_.explain(observed, !listed, inquiry_.would_keep_steps(outcome));
     if (explanation.result == Result::impossible) return fail_unexplained(how, std::move(observed), explanation);
     if (explanation.result == Result::explained) {
       inquiry_.note(outcome, explanation.schedule, searched());

@@ -107,11 +107,12 @@ oracle::Outcomes CheckedScenario::list_outcomes(bool witnesses) const {
   return oracle::outcomes(scenario(), {.limits = brief_limits_, .witnesses = witnesses});
 }
 
-oracle::Explanation CheckedScenario::explain(const runner::Observations& observed, bool needed) const {
+oracle::Explanation CheckedScenario::explain(const runner::Observations& observed, bool needed,
+                                             bool with_schedule) const {
   // Even the right schedule costs a state for each step, so a long run must not use up a brief budget by its length.
   const std::uint64_t brief = brief_limits_.states + states_for_each_observation * observed.log.size();
   return oracle::explain(scenario(), observed.log, observed.execution.outcome,
-                         needed ? limits_ : with_states(limits_, brief));
+                         needed ? limits_ : with_states(limits_, brief), with_schedule);
 }
 
 bool CheckedScenario::cannot_end_after(trace::Trace events) const {

@@ -45,7 +45,8 @@ class CheckedScenario {
   [[nodiscard]] oracle::Legality judge(const trace::Execution& execution) const { return checker_.check(execution); }
   [[nodiscard]] oracle::Outcomes list_outcomes(bool witnesses = false) const;
   /// If the answer is not `needed`, the search gives up sooner.
-  [[nodiscard]] oracle::Explanation explain(const runner::Observations& observed, bool needed) const;
+  [[nodiscard]] oracle::Explanation explain(const runner::Observations& observed, bool needed,
+                                            bool with_schedule = true) const;
   /// Whether a legal trace stops where the scenario can no longer end.
   [[nodiscard]] bool cannot_end_after(trace::Trace events) const;
 

@@ -34,29 +34,40 @@ class SeedCheck {
     CheckedScenario::Settled settled = subject_.settle(run_p2, inquiry_.may_livelock);
     step_limit_ = settled.step_limit;
     p2_.execution = std::move(settled.execution);
+    p2_.transcript = search::transcript(p2_.execution);
+    const oracle::Legality legality = settled.legality ? *settled.legality : subject_.judge(p2_.execution);
+    // A trace is several times the size of its transcript, so two are held at once only to report one.
+    if (!legality.rejection && !is_unlisted(p2_) && !inquiry_.would_keep_steps(p2_.execution.outcome)) {
+      p2_.execution.events = trace::Trace();
+    }
     p1_.execution = subject_.run_seed(p1_.activity, step_limit_);
-    for (Side* side : {&p1_, &p2_}) side->transcript = search::transcript(side->execution);
+    p1_.transcript = search::transcript(p1_.execution);
     inquiry_.result.digest = reports::digest_of(p2_.transcript, inquiry_.result.digest);
     ++inquiry_.progress_of(Check::identical).executions;
     ++inquiry_.progress_of(Check::legal).executions;
 
     const bool identical = p1_.transcript == p2_.transcript;
     if (!identical) blame_difference();
-    const bool legal = is_legal(p2_, settled.legality ? *settled.legality : subject_.judge(p2_.execution)) &&
-                       (identical || is_legal(p1_, subject_.judge(p1_.execution)));
+    const bool legal = is_legal(p2_, legality) && (identical || is_legal(p1_, subject_.judge(p1_.execution)));
     return identical && legal;
   }
 
  private:
+  bool is_unlisted(const Side& side) const {
+    return inquiry_.known.complete && !inquiry_.known.allowed.contains(side.execution.outcome);
+  }
+
   void blame_difference() {
+    trace::Execution latest;
     for (const Side* side : {&p1_, &p2_}) {
       for (unsigned repeat = 0; repeat < repeats_before_blame; ++repeat) {
-        const std::string again = search::transcript(subject_.run_seed(side->activity, step_limit_));
+        latest = subject_.run_seed(side->activity, step_limit_);
+        const std::string again = search::transcript(latest);
         if (again == side->transcript) continue;
         reports::Failure& failure =
             inquiry_.fail(Check::identical, Verdict::nondeterministic, "one seed gives two results on one runtime");
         failure.difference = reports::first_difference("first run", side->transcript, "later run", again);
-        failure.execution = side->execution;
+        failure.execution = std::move(latest);
         return locate(failure, *side);
       }
     }
@@ -64,7 +75,7 @@ class SeedCheck {
     reports::Failure& failure =
         inquiry_.fail(Check::identical, Verdict::mismatch, "P1 and " + other + " differ under one seed");
     failure.difference = reports::first_difference("P1", p1_.transcript, other, p2_.transcript);
-    failure.execution = p2_.execution;
+    failure.execution = std::move(latest);
     locate(failure, p2_);
   }
 
@@ -78,7 +89,7 @@ class SeedCheck {
       inquiry_.leave_open(Check::legal, subject_.step_limit_reached().what());
       return false;
     }
-    if (inquiry_.known.complete && !inquiry_.known.allowed.contains(outcome)) {
+    if (is_unlisted(side)) {
       reports::Failure& failure =
           inquiry_.fail(Check::legal, Verdict::illegal,
                         "the oracle accepts this trace, but does not list its outcome: " + describe(outcome));

@@ -36,6 +36,10 @@ bool Inquiry::is_news(const trace::Outcome& outcome) const {
   return !expected_and_seen.contains(gist_of(subject.scenario(), outcome));
 }
 
+bool Inquiry::would_keep_steps(const trace::Outcome& outcome) const {
+  return is_news(outcome) && !is_expected(subject.scenario(), outcome);
+}
+
 void Inquiry::note(const trace::Outcome& outcome, const trace::Trace& events, const reports::Searched& searched) {
   if (!is_news(outcome)) return;
   if (is_expected(subject.scenario(), outcome)) {

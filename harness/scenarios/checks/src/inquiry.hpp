@@ -26,6 +26,8 @@ struct Inquiry {
 
   /// Whether `note` would learn anything from this outcome.
   [[nodiscard]] bool is_news(const trace::Outcome& outcome) const;
+  /// Whether `note` would keep the events of an execution with this outcome.
+  [[nodiscard]] bool would_keep_steps(const trace::Outcome& outcome) const;
   /// Takes note of an execution that the oracle has accepted.
   void note(const trace::Outcome& outcome, const trace::Trace& events, const reports::Searched& searched);
 

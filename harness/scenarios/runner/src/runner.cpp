@@ -18,15 +18,6 @@ std::uint32_t line_of_panic(const std::exception_ptr& failure) try {
   return 0;
 }
 
-/// The stamp at which the first log became full. What the other tasks saw later cannot be explained without it.
-std::uint64_t end_of_logs(const Session& session) {
-  std::uint64_t end = UINT64_MAX;
-  for (const TaskContext& task : session.tasks()) {
-    if (!task.log.empty() && task.log.size() >= session.limits.steps) end = std::min(end, task.log.back().ended);
-  }
-  return end;
-}
-
 }  // namespace
 
 struct Runner::Plan {
@@ -87,13 +78,10 @@ Observations Runner::execute(Plan plan) const {
   trace::Execution& execution = result.execution;
   if (ending.failure) execution.place = {scenario_.file, line_of_panic(ending.failure)};
   if (session.pace) execution.steps = session.pace->steps();
-  for (const TaskContext& task : session.tasks()) {
-    if (session.pace || plan.settings.seeded.traced) task.add_labels(execution.labels);
-    if (!task.log.empty()) task.add_observations(scenario_.file, result.log);
+  if (session.pace || plan.settings.seeded.traced) {
+    for (const TaskContext& task : session.tasks()) task.add_labels(execution.labels);
   }
-  if (execution.outcome.verdict == Verdict::livelock) {
-    std::erase_if(result.log, [end = end_of_logs(session)](const auto& seen) { return seen.ended > end; });
-  }
+  if (plan.options.logged) result.log = session.take_observations(execution.outcome.verdict == Verdict::livelock);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -44,6 +45,25 @@ TaskContext& Session::add_task(TaskContext& spawner, std::string_view label, std
   task.ordinal = ++spawner.children_made;
   task.label = label;
   return task;
+}
+
+std::vector<trace::Observation> Session::take_observations(bool was_cut_off) {
+  std::size_t count = 0;
+  // The stamp at which the first log became full. What the other tasks saw later cannot be explained without it.
+  std::uint64_t end = UINT64_MAX;
+  for (const TaskContext& task : tasks_) {
+    count += task.log.size();
+    if (!task.log.empty() && task.log.size() >= limits.steps) end = std::min(end, task.log.back().ended);
+  }
+  std::vector<trace::Observation> observations;
+  observations.reserve(count);
+  for (TaskContext& task : tasks_) {
+    if (task.log.empty()) continue;
+    task.add_observations(observations);
+    task.log = std::vector<LoggedOperation>();
+  }
+  if (was_cut_off) std::erase_if(observations, [end](const trace::Observation& seen) { return seen.ended > end; });
+  return observations;
 }
 
 void Session::count_work(std::uint64_t statements, std::uint32_t line) {

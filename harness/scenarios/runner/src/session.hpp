@@ -48,6 +48,8 @@ class Session {
   TaskContext& add_task(TaskContext& spawner, std::string_view label, std::uint32_t line);
   /// Only after the run.
   [[nodiscard]] const std::deque<TaskContext>& tasks() const { return tasks_; }
+  /// Only after the run. It empties each task's log as it goes, so that a long run is not held twice.
+  std::vector<trace::Observation> take_observations(bool was_cut_off);
 
   void count_work(std::uint64_t statements, std::uint32_t line);
   void count_output(std::size_t bytes, std::uint32_t line);

@@ -19,7 +19,7 @@ void TaskContext::add_labels(trace::Labels& labels) const {
   }
 }
 
-void TaskContext::add_observations(const std::string& file, std::vector<trace::Observation>& observations) const {
+void TaskContext::add_observations(std::vector<trace::Observation>& observations) const {
   const std::string own_name = name();
   for (const LoggedOperation& seen : log) {
     observations.push_back({{.task = own_name,
@@ -28,7 +28,7 @@ void TaskContext::add_observations(const std::string& file, std::vector<trace::O
                              .object = trace_value(seen.object),
                              .value = is_set(seen.value) ? trace_value(seen.value) : seen.text,
                              .status = seen.status,
-                             .place = {file, seen.line}},
+                             .place = {.line = seen.line}},
                             seen.began,
                             seen.ended});
   }

@@ -68,7 +68,8 @@ struct TaskContext {
 
   [[nodiscard]] std::string name() const;
   void add_labels(trace::Labels& labels) const;
-  void add_observations(const std::string& file, std::vector<trace::Observation>& observations) const;
+  /// Their places have only a line, since the file is the same for all.
+  void add_observations(std::vector<trace::Observation>& observations) const;
 };
 
 }  // namespace twinrun::runner

@@ -25,7 +25,8 @@ struct Explanation {
 /// only guide the search: wrong ones cost time and never change the answer. For a livelock, that is a run that was cut
 /// off, the schedule stops once every observation is accounted for.
 /// `limits.states` and `limits.memory` are the budget. Any other limit throws LimitExceeded.
+/// The schedule takes as much memory as the observations, so a caller that needs only the answer can do without it.
 Explanation explain(const Scenario& scenario, std::span<const trace::Observation> observations,
-                    const trace::Outcome& outcome, const Limits& limits = {});
+                    const trace::Outcome& outcome, const Limits& limits = {}, bool with_schedule = true);
 
 }  // namespace twinrun::oracle
