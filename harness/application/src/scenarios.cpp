@@ -9,6 +9,8 @@
 #include <twinrun/oracle/language.hpp>
 #include <twinrun/oracle/outcomes.hpp>
 
+#include "frugality.hpp"
+
 namespace twinrun::application {
 namespace {
 
@@ -61,7 +63,7 @@ Piece scenario_piece(const Input& input, ResultList list, const checks::CheckOpt
       context.command({"check", context.file_word(input.path), "--seed", std::to_string(options.first_seed), "--seeds",
                        std::to_string(options.seeds)});
   const auto judge = [=](workers::Heartbeat& heartbeat, std::vector<std::string>& errors) {
-    reports::ScenarioResult result = checks::check(*scenario, options, hooks_for(heartbeat));
+    reports::ScenarioResult result = checks::check(*scenario, options, returning_memory(hooks_for(heartbeat)));
     for (std::size_t at = 0; reports::Failure & failure : result.failures) {
       failure.command = check_again;
       keep_failure(failure, *scenario, at == 0 ? input.name : input.name + "." + std::to_string(at + 1), context,
