@@ -1,12 +1,16 @@
-//! bench_shuttle WORKLOAD WORKERS SIZE: the search workloads of docs/benchmarks.md under Shuttle's random scheduler.
+//! bench_shuttle WORKLOAD WORKERS SIZE: the search workloads of docs/benchmarks.md under Shuttle's random scheduler,
+//! or under its PCT if the name starts with `auto-`.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use shuttle::scheduler::RandomScheduler;
+use shuttle::scheduler::{PctScheduler, RandomScheduler};
 use shuttle::sync::mpsc::sync_channel;
 use shuttle::sync::{Arc, Mutex};
 use shuttle::{thread, Config, Runner};
+
+/// That of twinrun's `pct`.
+const PCT_DEPTH: usize = 3;
 
 fn increments(each: u64) -> u64 {
     let counter = Arc::new(Mutex::new(0));
@@ -40,16 +44,21 @@ fn main() {
     static TOTAL: AtomicU64 = AtomicU64::new(0);
     let arguments: Vec<String> = std::env::args().collect();
     let [_, workload, _, size] = &arguments[..] else { panic!("usage: bench_shuttle WORKLOAD WORKERS SIZE") };
-    let body: fn() -> u64 = match workload.as_str() {
+    let under_pct = workload.strip_prefix("auto-");
+    let body: fn() -> u64 = match under_pct.unwrap_or(workload) {
         "increment-1" => || increments(1),
         "increment-10" => || increments(10),
         "pipeline" => pipeline,
         _ => panic!("no workload is called {workload}"),
     };
-    let start = Instant::now();
-    let runner = Runner::new(RandomScheduler::new_from_seed(0, size.parse().unwrap()), Config::default());
-    let executions = runner.run(move || {
+    let runs = size.parse().unwrap();
+    let test = move || {
         TOTAL.fetch_add(body(), Ordering::Relaxed);
-    });
+    };
+    let start = Instant::now();
+    let executions = match under_pct {
+        Some(_) => Runner::new(PctScheduler::new_from_seed(0, PCT_DEPTH, runs), Config::default()).run(test),
+        None => Runner::new(RandomScheduler::new_from_seed(0, runs), Config::default()).run(test),
+    };
     println!("{executions} {} {}", start.elapsed().as_nanos(), TOTAL.load(Ordering::Relaxed));
 }
