@@ -38,7 +38,8 @@ std::size_t events_in_first_steps(const trace::Trace& events, std::uint64_t step
 
 }  // namespace
 
-void Follower::begin(const detail::World& /*world*/) {
+void Follower::begin(const detail::World& world) {
+  world.allow_thinning(0);
   numbers_.begin();
   taken_ = 0;
   answers_ = schedule_.moves.empty() ? std::vector<Answer>() : schedule_.moves.front().answers;

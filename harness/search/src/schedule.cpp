@@ -43,11 +43,13 @@ void Recorder::begin(const detail::World& world) {
   source_->begin(world);
 }
 
-std::size_t Recorder::pick(const detail::World& world) {
+[[gnu::flatten]] std::size_t Recorder::pick(const detail::World& world) {
   const std::size_t picked = source_->pick(world);
   if (picked == abandon || picked == at_limit) return picked;
   const detail::Step& step = world.enabled()[picked];
-  schedule_.moves.emplace_back(step.task, timer_of(step), std::exchange(early_answers_, {}));
+  Move& move = schedule_.moves.emplace_back(step.task, timer_of(step));
+  if (!early_answers_.empty()) [[unlikely]]
+    move.answers.swap(early_answers_);
   return picked;
 }
 
@@ -90,10 +92,13 @@ std::optional<std::size_t> TaskNumbers::find(const detail::World& world, const M
   const detail::TaskIndex task = by_name_.empty()            ? move.task
                                  : move.task < tasks_.size() ? tasks_[move.task]
                                                              : detail::no_index;
+  if (move.timer == Move::no_timer) {
+    const std::uint32_t own = world.summon(task);
+    return own != detail::no_index ? std::optional<std::size_t>(own) : std::nullopt;
+  }
   const auto enabled = world.enabled();
   const auto is_timer = [&](const detail::Step& step) { return step.task == task && timer_of(step) == move.timer; };
-  const std::size_t at = move.timer == Move::no_timer ? world.position_of(task)
-                                                      : std::ranges::find_if(enabled, is_timer) - enabled.begin();
+  const std::size_t at = std::ranges::find_if(enabled, is_timer) - enabled.begin();
   return at < enabled.size() ? std::optional(at) : std::nullopt;
 }
 

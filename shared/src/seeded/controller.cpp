@@ -7,6 +7,8 @@
 #include <twinrun/core/cleanup.hpp>
 #include <twinrun/seeded/controller.hpp>
 
+#include "prefetch.hpp"
+
 namespace twinrun::detail {
 namespace {
 
@@ -62,6 +64,8 @@ void Controller::start(Schedulable& started) {
 }
 
 TaskRecord* Controller::live(TaskRecord& task, const Stack& stack) noexcept {
+  if (actors_.size() > crowd_threshold) [[unlikely]]
+    prefetch_first_frames(__builtin_frame_address(0));
   if (seeded_.listener) seeded_.listener->began(task.id);
   run_task(task, stack);
   if (seeded_.listener) seeded_.listener->ended(task.id);
@@ -155,7 +159,7 @@ Step Controller::step_of(const Standing& standing) const {
   return {call.task.id, op, !only_reads(op), standing.object, more, 0, call.where};
 }
 
-void Controller::refresh(Standing& standing) {
+void Controller::refresh(Standing& standing) const {
   const Call& call = standing.call;
   const bool open = !standing.parked_for && (!standing.condition || concluded_ || standing.condition());
   if (!open && (call.kind != CallKind::cancellable || call.task.context->state.load() == CancelNode::State::clear)) {
@@ -169,13 +173,17 @@ void Controller::refresh(Standing& standing) {
 [[gnu::noinline, gnu::flatten]] void Controller::refresh_conditional() {
   for (const Footprint::Touch& touched : footprint_.touches) {
     if (touched.object >= conditional_.size()) continue;
-    for (Standing* conditional = conditional_[touched.object].front(); conditional; conditional = conditional->next)
-      refresh(*conditional);
+    std::size_t waiters = 0;
+    for (Standing* waiter = conditional_[touched.object].front(); waiter; waiter = waiter->next, ++waiters)
+      refresh(*waiter);
+    const bool is_crowded = waiters > crowd_threshold || !crowds_.at(touched.object).empty();
+    if (is_crowded && thinning_ && !concluded_) [[unlikely]]
+      thin(touched.object);
   }
 }
 
 void Controller::interrupt(TaskRecord& task) {
-  if (Standing* standing = actors_[task.id].standing) refresh(*standing);
+  if (Standing* standing = actors_[task.id].standing) look_again(*standing);
 }
 
 void Controller::sit_down(Actor& actor) noexcept { offers_.withdraw(std::exchange(actor.standing, nullptr)->ticket); }
@@ -220,7 +228,7 @@ TaskRecord* Controller::next_task() {
     } else if (execution_.steps >= last_step_ && !concluded_) {
       last_step_ == seeded_.step_limit ? run_.stop_at_step_limit() : run_.stop_at_task_limit();
     } else if (const std::size_t position = concluded_ ? cleanup_order_.below(count) : seeded_.strategy->pick(*this);
-               position >= count) {
+               position >= offers_.steps().size()) {  // not `count`, as the strategy may have summoned a step
       position == Strategy::at_limit ? run_.stop_at_step_limit() : run_.stop(Verdict::inconclusive);
     } else if (TaskRecord* picked = take_step(position)) {
       return picked;
@@ -246,6 +254,10 @@ TaskRecord* Controller::take_step(std::size_t position) {
     return nullptr;
   }
   Actor& actor = actors_[step.task];
+  if (actors_.size() > crowd_threshold) [[unlikely]] {
+    prefetch_task(*actor.task, actor.standing);
+    __builtin_prefetch(actor.standing->call.object);
+  }
   actor.latest_step = step.where;
   actor.latest_step_number = execution_.steps;
   sit_down(actor);
@@ -293,7 +305,7 @@ std::uint64_t Controller::seed_for(const TaskRecord& task) {
 
 bool Controller::is_held_up(const TaskRecord& task) const {
   const Standing* standing = actors_[task.id].standing;
-  return standing && standing->ticket == no_index;
+  return standing && standing->ticket == no_index && !(crowds_.contains(task.id) && standing->condition());
 }
 
 void Controller::add_object(const Object& object, const TaskRecord& maker, const char* kind, Location made) {
@@ -309,7 +321,7 @@ void Controller::conclude() {
     for (const auto& [object, name] : registry_.given_names()) execution_.labels[object_name(object)] = name;
   }
   for (const Actor& actor : actors_) {
-    if (actor.standing) refresh(*actor.standing);
+    if (actor.standing) look_again(*actor.standing);
   }
 }
 

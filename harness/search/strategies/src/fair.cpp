@@ -10,13 +10,12 @@ std::size_t Fair::pick(const detail::World& world) {
     while (spell_left_ < 4096 && random_.below(2) == 0) spell_left_ *= 2;
   }
   const auto enabled = world.enabled();
-  const auto suits = [&](const detail::Step& step) {
-    return rule_ == PickRule::uniform ||
-           (step.op != trace::Op::timer && (rule_ == PickRule::without_timers || step.task == last_task_));
-  };
   const std::size_t first = random_.below(enabled.size());
   std::size_t picked = first;
-  while (!suits(enabled[picked])) {
+  if (rule_ == PickRule::one_task) {
+    if (const std::uint32_t own = world.position_of(last_task_); own != detail::no_index) picked = own;
+  }
+  while (rule_ == PickRule::without_timers && enabled[picked].op == trace::Op::timer) {
     picked = (picked + 1) % enabled.size();
     if (picked == first) break;
   }

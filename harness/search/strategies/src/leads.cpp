@@ -21,7 +21,8 @@ void Leads::begin() {
 
 bool Leads::is_full() const { return history_.is_full() || work_ > most_work; }
 
-void Leads::take(const detail::World& world, const detail::Step& step, SiteId site, bool repeats) {
+[[gnu::noinline, gnu::flatten]] void Leads::take(const detail::World& world, const detail::Step& step, SiteId site,
+                                                 bool repeats) {
   taken_.reset();
   if (is_full()) return;
   ++work_;

@@ -18,13 +18,21 @@ class Mutate final : public Tactic {
 
   void begin(const TacticInput& /*input*/) override {
     priorities_.clear();
-    next_ = 0;
+    next_ = looked_at_ = 0;
     picked_ = cue_ = nullptr;
+  }
+
+  detail::TaskIndex favourite(const TacticInput& input) override {
+    if (next_ == plan_.size()) return detail::no_index;
+    const auto tasks = input.world.tasks();
+    while (looked_at_ < tasks.size() && tasks[looked_at_].key != plan_[next_].task) ++looked_at_;
+    return looked_at_ < tasks.size() ? looked_at_ : detail::no_index;
   }
 
   const Option& pick(const TacticInput& input, std::span<const Option> options) override {
     while (next_ < plan_.size()) {
       const Cue& cue = plan_[next_++];
+      looked_at_ = 0;
       const auto found = std::ranges::find_if(options, [&](const Option& option) {
         const Cue offered = cue_of(input.world, *option.step, option.site);
         return offered.task == cue.task && offered.is_timer == cue.is_timer && offered.timer == cue.timer;
@@ -49,6 +57,7 @@ class Mutate final : public Tactic {
  private:
   const std::vector<Cue>& plan_;
   std::size_t next_ = 0;
+  detail::TaskIndex looked_at_ = 0;  ///< So many of the first tasks are not that of the next cue.
   const Cue* picked_ = nullptr;
   const Cue* cue_ = nullptr;  ///< Of the step under way, if that is one of the plan's.
   std::size_t answered_ = 0;

@@ -2,7 +2,10 @@
 
 namespace twinrun::strategies {
 
-void UniformWalk::begin(const detail::World& world) { steps_left_ = Fair::first_step(world); }
+void UniformWalk::begin(const detail::World& world) {
+  steps_left_ = Fair::first_step(world);
+  world.allow_thinning(thinning_.next());
+}
 
 std::size_t UniformWalk::pick(const detail::World& world) {
   if (steps_left_ == 0) return fair_.pick(world);

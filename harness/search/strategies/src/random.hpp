@@ -11,7 +11,7 @@ namespace twinrun::strategies {
 /// are.
 class UniformWalk final : public Explorer {
  public:
-  explicit UniformWalk(std::uint64_t seed) : random_(seed), fair_(random_.next()) {}
+  explicit UniformWalk(std::uint64_t seed) : random_(seed), fair_(random_.next()), thinning_(~seed) {}
 
   void begin(const detail::World& world) override;
   std::size_t pick(const detail::World& world) override;
@@ -20,6 +20,7 @@ class UniformWalk final : public Explorer {
  private:
   detail::Random random_;
   Fair fair_;
+  detail::Random thinning_;
   std::uint64_t steps_left_ = 0;  ///< Before the run turns fair.
 };
 

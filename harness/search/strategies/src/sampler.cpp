@@ -1,11 +1,12 @@
 #include "sampler.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace twinrun::strategies {
 namespace {
 
-/// A tactic weighs every enabled step each time, which thousands of tasks would make quadratic.
+/// A tactic weighs steps of every site each time, which thousands of sites would make quadratic.
 constexpr std::uint64_t most_options_weighed = 20'000'000;
 constexpr std::uint64_t opening_runs = 20;
 
@@ -18,7 +19,7 @@ bool is_time_for_leads(std::uint64_t run) {
 }  // namespace
 
 Sampler::Sampler(std::span<const MakeTactic> turns, std::uint64_t seed, Mutation mutation)
-    : random_(seed), fair_(random_.next()) {
+    : random_(seed), fair_(random_.next()), thinning_(~seed) {
   if (mutation == Mutation::on) {
     leads_ = std::make_unique<Leads>(survey_);
     mutate_ = make_mutate(*leads_);
@@ -58,31 +59,56 @@ void Sampler::begin(const detail::World& world) {
   progress_.begin(random_);
   options_weighed_ = 0;
   fair_to_the_end_ = false;
+  has_met_crowd_ = false;
+  shortlist_.clear();
+  world.allow_thinning(thinning_.next());
   survey_.begin();
   tactic_->begin({world, survey_, random_});
 }
 
-std::size_t Sampler::pick(const detail::World& world) {
+// Flat, as a search spends much of its time here, in many small functions.
+[[gnu::flatten]] std::size_t Sampler::pick(const detail::World& world) {
   if (fair_to_the_end_) return pick_fairly(world);
   fair_to_the_end_ = world.steps_taken() >= Fair::first_step(world) || options_weighed_ > most_options_weighed;
   survey_.admit_new_tasks(world);
   if (world.footprint().global) survey_.mark_global();
 
   const TacticInput input{world, survey_, random_};
-  const auto enabled = world.enabled();
-  const auto option_at = [&](std::size_t at) { return Option{&enabled[at], survey_.site_of(world, enabled[at])}; };
-  const Option picked = is_stalled() ? option_at(pick_fairly(world)) : pick_by_tactic(input);
+  const auto option_of = [&](const detail::Step& step) { return Option{&step, survey_.site_of(world, step)}; };
+  const Option picked = is_stalled() ? option_of(world.enabled()[pick_fairly(world)]) : pick_by_tactic(input);
+  latest_task_ = picked.step->task;
   tactic_->taking(input, picked);
   progress_.note(input, picked);
   if (gives_leads_) leads_->take(world, *picked.step, picked.site, tactic_->is_following());
   survey_.take(*picked.step, picked.site);
-  return picked.step - enabled.data();
+  return picked.step - world.enabled().data();
 }
 
 Option Sampler::pick_by_tactic(const TacticInput& input) {
+  const auto enabled = input.world.enabled();
+  has_met_crowd_ |= enabled.size() > detail::crowd_threshold;
+  return has_met_crowd_ ? pick_in_crowd(input) : pick_among(input, enabled);
+}
+
+[[gnu::noinline]] Option Sampler::pick_in_crowd(const TacticInput& input) {
+  const detail::World& world = input.world;
+  const std::uint32_t favourite = world.summon(tactic_->favourite(input));
+  shortlisted_.clear();
+  shortlist_.list(world, survey_, random_, shortlisted_);
+  for (const std::uint32_t position : {world.position_of(latest_task_), favourite}) {
+    if (position != detail::no_index && std::ranges::find(shortlisted_, position) == shortlisted_.end()) {
+      shortlisted_.push_back(position);
+    }
+  }
+  const auto step_at = [enabled = world.enabled()](std::uint32_t at) -> const detail::Step& { return enabled[at]; };
+  return pick_among(input, std::views::transform(shortlisted_, step_at));
+}
+
+template <class Steps>
+Option Sampler::pick_among(const TacticInput& input, const Steps& steps) {
   options_.clear();
   int top = -1;
-  for (const detail::Step& step : input.world.enabled()) {
+  for (const detail::Step& step : steps) {
     ++options_weighed_;
     const Option option{&step, survey_.site_of(input.world, step)};
     if (skips_quiet_steps_ && survey_[option.site].quiet) return option;

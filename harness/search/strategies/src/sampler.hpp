@@ -11,6 +11,7 @@
 
 #include "leads.hpp"
 #include "progress.hpp"
+#include "shortlist.hpp"
 #include "tactic.hpp"
 
 namespace twinrun::strategies {
@@ -39,6 +40,9 @@ class Sampler final : public Explorer {
   Tactic* next_tactic();
   Timing draw_timing();
   Option pick_by_tactic(const TacticInput& input);
+  Option pick_in_crowd(const TacticInput& input);
+  template <class Steps>
+  Option pick_among(const TacticInput& input, const Steps& steps);
   int urgency_of(const Option& option) const;
   std::size_t draw_option(const detail::Choice& choice);
   bool is_stalled() const { return progress_.is_stalled() && (progress_.is_overgrown() || !tactic_->is_following()); }
@@ -49,6 +53,7 @@ class Sampler final : public Explorer {
   detail::Random random_;
   Survey survey_;
   Fair fair_;
+  detail::Random thinning_;
   std::unique_ptr<Leads> leads_;
   std::unique_ptr<Tactic> mutate_;
   std::uint64_t runs_ = 0;
@@ -62,6 +67,11 @@ class Sampler final : public Explorer {
   Leaning leaning_ = Leaning::none;
   std::uint64_t calm_ = 1;  ///< One choice of a mishap in this many is drawn; the others are the plainest.
   std::vector<Option> options_;
+
+  bool has_met_crowd_ = false;
+  detail::TaskIndex latest_task_ = 0;
+  Shortlist shortlist_;
+  std::vector<std::uint32_t> shortlisted_;
 
   Progress progress_;
   std::uint64_t options_weighed_ = 0;

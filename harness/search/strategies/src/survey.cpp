@@ -56,7 +56,7 @@ SiteId Survey::look_up(const detail::World& world, const detail::Step& step) {
   return cached.site;
 }
 
-SiteId Survey::intern(const detail::World& world, const detail::Step& step, std::uint64_t place_key) {
+[[gnu::noinline]] SiteId Survey::intern(const detail::World& world, const detail::Step& step, std::uint64_t place_key) {
   std::uint64_t key = place_key + tasks_[step.task].group;
   if (sites_.size() >= most_sites && !by_key_.contains(key)) key = place_key = static_cast<std::uint64_t>(step.op);
   const auto [entry, is_new] = by_key_.try_emplace(key, sites_.size());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pos.hpp"
+#include "task_weights.hpp"
 
 namespace twinrun::strategies {
 namespace {
@@ -18,11 +19,16 @@ class Surw final : public Tactic {
     intended_ = detail::no_index;
   }
 
-  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+  detail::TaskIndex favourite(const TacticInput& input) override {
     admit_new_tasks(input);
-    if (intended_ == detail::no_index) intended_ = draw_task(input.random);
+    if (intended_ == detail::no_index) intended_ = left_.draw(input.random);
+    return intended_;
+  }
+
+  const Option& pick(const TacticInput& input, std::span<const Option> options) override {
+    const detail::TaskIndex intended = favourite(input);
     return priorities_.pick(input, options, [&](const Option& option) {
-      return is_access(input, option) && option.step->task != intended_ ? -1 : 0;
+      return is_access(input, option) && option.step->task != intended ? -1 : 0;
     });
   }
 
@@ -31,7 +37,7 @@ class Surw final : public Tactic {
     const bool ends = option.step->op == trace::Op::end;
     if (!ends && !is_access(input, option)) return;
     admit_new_tasks(input);
-    left_[task] = ends || left_[task] == 0 ? 0 : left_[task] - 1;
+    left_.reduce(task, ends ? left_[task] : 1);
     if (!ends || task == intended_) intended_ = detail::no_index;
   }
 
@@ -76,26 +82,16 @@ class Surw final : public Tactic {
       const auto found = std::ranges::lower_bound(expected_, task.key, {}, &Expected::task);
       const std::uint64_t share = found != expected_.end() && found->task == task.key ? found->accesses : 0;
       if (task.parent != detail::no_index) {
-        std::uint64_t& parents = left_[task.parent];
-        if (intended_ == task.parent && input.random.below(parents) < share) intended_ = left_.size();
-        parents -= std::min(parents, share);
+        if (intended_ == task.parent && input.random.below(left_[task.parent]) < share) intended_ = left_.size();
+        left_.reduce(task.parent, share);
       }
       left_.push_back(share);
     }
   }
 
-  detail::TaskIndex draw_task(detail::Random& random) const {
-    std::uint64_t total = 0;
-    for (const std::uint64_t left : left_) total += left;
-    if (total == 0) return detail::no_index;
-    detail::TaskIndex task = 0;
-    for (std::uint64_t draw = random.below(total); draw >= left_[task]; ++task) draw -= left_[task];
-    return task;
-  }
-
   std::uint64_t target_ = 0;  ///< The object's key.
   std::vector<Expected> expected_;
-  std::vector<std::uint64_t> left_;
+  TaskWeights left_;
   detail::TaskIndex intended_ = detail::no_index;
   StepPriorities priorities_;
 };

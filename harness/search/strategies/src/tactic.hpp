@@ -41,6 +41,8 @@ class Tactic {
   virtual bool is_following() const { return false; }
 
   virtual void begin(const TacticInput& /*input*/) {}
+  /// In a crowd the options are only a few steps of each site, the latest task's step, and this task's.
+  virtual detail::TaskIndex favourite(const TacticInput& /*input*/) { return detail::no_index; }
   virtual const Option& pick(const TacticInput& input, std::span<const Option> options) = 0;
   /// Hears of every step before it is taken, whoever picked it.
   virtual void taking(const TacticInput& /*input*/, const Option& /*option*/) {}

@@ -9,6 +9,7 @@
 #include <twinrun/backend/thread_event.hpp>
 #include <twinrun/core/call.hpp>
 #include <twinrun/seeded/event_log.hpp>
+#include <twinrun/seeded/lock_crowds.hpp>
 #include <twinrun/seeded/offers.hpp>
 #include <twinrun/seeded/registry.hpp>
 #include <twinrun/seeded/virtual_clock.hpp>
@@ -83,6 +84,11 @@ class Controller final : public Backend, public World {
   std::uint64_t steps_taken() const override { return execution_.steps; }
   std::uint64_t step_limit() const override { return seeded_.step_limit; }
   std::uint64_t task_limit() const override { return seeded_.task_limit; }
+  void allow_thinning(std::uint64_t seed) const override { thinning_.emplace(seed); }
+  std::uint32_t summon(TaskIndex task) const override;
+  void take_changes(std::vector<std::uint32_t>& positions) const override {
+    if (!offers_.take_changes(positions)) World::take_changes(positions);
+  }
 
  private:
   /// A task without the turn, on whose stack this lives. A parked task stands before giving up.
@@ -114,7 +120,11 @@ class Controller final : public Backend, public World {
   ObjectIndex object_of(const Call& call);
   void list_more(const Call& call);
   Step step_of(const Standing& standing) const;
-  void refresh(Standing& standing);
+  void refresh(Standing& standing) const;
+  /// `refresh`, for a task that may have been set aside.
+  void look_again(Standing& standing) const;
+  /// Sets aside the waiters of a mutex that is held, or brings a few back if it is free.
+  void thin(ObjectIndex mutex);
   /// Looks again at the conditions that the last step may have changed.
   void refresh_conditional();
   void sit_down(Actor& actor) noexcept;
@@ -138,10 +148,13 @@ class Controller final : public Backend, public World {
   Stepper& stepper_;
   trace::Execution& execution_;
   Registry registry_;
-  Offers offers_;
+  // What is listed is no part of the run's state, so a strategy may change it.
+  mutable Offers offers_;
+  mutable std::vector<List<Standing>> conditional_;  ///< For each object, the steps whose conditions depend on it.
+  mutable LockCrowds crowds_;                        ///< Those that are set aside from `conditional_`.
+  mutable std::optional<Random> thinning_;           ///< Set if the strategy allows it.
   VirtualClock clock_;
   std::vector<Actor> actors_;
-  std::vector<List<Standing>> conditional_;  ///< For each object, the steps whose conditions depend on it.
   Footprint footprint_;
   std::size_t ran_on_ = 0;  ///< How many of `footprint_.started` have had the turn, to go to their next step.
   EventLog log_;

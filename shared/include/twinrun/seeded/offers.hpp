@@ -24,6 +24,7 @@ class Offers {
     const std::size_t position = count_++;
     sources_[position] = {&ticket, timer};
     ticket = static_cast<std::uint32_t>(position);
+    note_change(ticket);
     return steps_[position];
   }
 
@@ -35,6 +36,16 @@ class Offers {
     steps_[position] = steps_[last];
     sources_[position] = sources_[last];
     *sources_[position].ticket = position;
+    note_change(position);
+  }
+
+  /// Gives the positions that got another step since the last call, or returns false if those were not kept.
+  bool take_changes(std::vector<std::uint32_t>& positions) {
+    positions.swap(changes_);
+    changes_.clear();
+    most_changes_ = count_ + spare_changes;
+    changes_.reserve(most_changes_);
+    return std::exchange(notes_changes_, true);
   }
 
   std::span<const Step> steps() const { return {steps_.data(), count_}; }
@@ -42,10 +53,22 @@ class Offers {
   TaskTimer* timer_at(std::size_t position) const { return sources_[position].timer; }
 
  private:
+  static constexpr std::size_t spare_changes = 16;
+
   struct Source {
     std::uint32_t* ticket;
     TaskTimer* timer;
   };
+
+  void note_change(std::uint32_t position) noexcept {
+    if (notes_changes_) [[unlikely]]
+      keep_change(position);
+  }
+  /// It gives up once looking at every step would be cheaper, so it needs no more room than `take_changes` gave it.
+  [[gnu::noinline]] void keep_change(std::uint32_t position) noexcept {
+    notes_changes_ = changes_.size() < most_changes_;
+    if (notes_changes_) changes_.push_back(position);
+  }
 
   [[gnu::noinline]] void grow() {
     const std::size_t room = 2 * room_ + 6;
@@ -59,6 +82,9 @@ class Offers {
   std::vector<Source> sources_;
   std::size_t count_ = 0;
   std::size_t room_ = 0;
+  bool notes_changes_ = false;
+  std::size_t most_changes_ = 0;
+  std::vector<std::uint32_t> changes_;
 };
 
 }  // namespace twinrun::detail

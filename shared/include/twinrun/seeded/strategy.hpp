@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ namespace twinrun::detail {
 using TaskIndex = std::uint32_t;
 using ObjectIndex = std::uint32_t;
 inline constexpr std::uint32_t no_index = UINT32_MAX;
+
+/// More enabled steps than this, or more waiters at one mutex, are a crowd, which a strategy may treat by sample.
+inline constexpr std::size_t crowd_threshold = 128;
 
 /// A step that a task stands before, or a timer that may fire.
 struct Step {
@@ -78,6 +82,18 @@ class World {
   virtual std::uint64_t steps_taken() const = 0;
   virtual std::uint64_t step_limit() const = 0;
   virtual std::uint64_t task_limit() const = 0;  ///< Tasks that have ended count too.
+
+  // These keep the cost of a step in a crowd from growing with it. They change what is listed, never what can happen.
+
+  /// From now on `enabled` may leave out waiters of a crowded mutex. It lists some of each site, drawn with `seed`.
+  virtual void allow_thinning(std::uint64_t /*seed*/) const {}
+  /// `position_of`, but a step that was left out is first appended to `enabled`, which invalidates earlier spans.
+  virtual std::uint32_t summon(TaskIndex task) const { return position_of(task); }
+  /// Gives at least those positions in `enabled` that got another step since the last call. Some may be past its end.
+  virtual void take_changes(std::vector<std::uint32_t>& positions) const {
+    positions.resize(enabled().size());
+    std::iota(positions.begin(), positions.end(), 0);
+  }
 
  protected:
   ~World() = default;
