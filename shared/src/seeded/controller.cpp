@@ -7,8 +7,6 @@
 #include <twinrun/core/cleanup.hpp>
 #include <twinrun/seeded/controller.hpp>
 
-#include "prefetch.hpp"
-
 namespace twinrun::detail {
 namespace {
 
@@ -64,8 +62,6 @@ void Controller::start(Schedulable& started) {
 }
 
 TaskRecord* Controller::live(TaskRecord& task, const Stack& stack) noexcept {
-  if (actors_.size() > crowd_threshold) [[unlikely]]
-    prefetch_first_frames(__builtin_frame_address(0));
   if (seeded_.listener) seeded_.listener->began(task.id);
   run_task(task, stack);
   if (seeded_.listener) seeded_.listener->ended(task.id);
@@ -254,10 +250,6 @@ TaskRecord* Controller::take_step(std::size_t position) {
     return nullptr;
   }
   Actor& actor = actors_[step.task];
-  if (actors_.size() > crowd_threshold) [[unlikely]] {
-    prefetch_task(*actor.task, actor.standing);
-    __builtin_prefetch(actor.standing->call.object);
-  }
   actor.latest_step = step.where;
   actor.latest_step_number = execution_.steps;
   sit_down(actor);

@@ -3,12 +3,9 @@
 // A waiter is set aside only when it cannot move. So it is neither cancelled nor the holder, and it can move exactly
 // when the mutex is free. Each step that touches a free mutex brings some of every crowd back, and they leave only by a
 // step that touches it. So a crowd that could move always has a step on offer.
-#include <bit>
 #include <utility>
 
 #include <twinrun/seeded/controller.hpp>
-
-#include "prefetch.hpp"
 
 namespace twinrun::detail {
 namespace {
@@ -17,14 +14,6 @@ namespace {
 constexpr int listed_of_each_crowd = 2;
 
 std::uint64_t key_within_file(const Location& location) { return std::uint64_t{location.line} << 32 | location.column; }
-
-/// Unlike `Random::below`, this nearly always gives the same task after the crowd has changed a little.
-TaskIndex draw_from(const LockCrowds::Crowd& crowd, Random& random) {
-  while (true) {
-    const std::size_t place = random.next() & (std::bit_ceil(crowd.tasks.size()) - 1);
-    if (place < crowd.tasks.size()) return crowd.tasks[place];
-  }
-}
 
 }  // namespace
 
@@ -42,14 +31,7 @@ TaskIndex draw_from(const LockCrowds::Crowd& crowd, Random& random) {
   if (is_held) return;
   for (const LockCrowds::Crowd& crowd : crowds_.at(mutex)) {
     for (int listed = 0; listed < listed_of_each_crowd && !crowd.tasks.empty(); ++listed) {
-      if (summon(draw_from(crowd, *thinning_)) == no_index) return;
-    }
-  }
-  Random next_time = *thinning_;
-  for (const LockCrowds::Crowd& crowd : crowds_.at(mutex)) {
-    for (int listed = 0; listed < listed_of_each_crowd && !crowd.tasks.empty(); ++listed) {
-      const Actor& likely = actors_[draw_from(crowd, next_time)];
-      prefetch_task(*likely.task, likely.standing);
+      if (summon(crowd.tasks[thinning_->below(crowd.tasks.size())]) == no_index) return;
     }
   }
 }
