@@ -96,9 +96,18 @@ class Task:
     def has_begun(self) -> bool:
         return self.word("stack_guard") != 0
 
+    def is_set_aside(self) -> bool:
+        """Such a stack cannot be read, or shows a debugger zeros."""
+        if not self.layout.word(self.record, "task.has_compact_stack", 1) or not self.word("saved_context"):
+            return False
+        try:
+            return number_at(self.word("saved_context")) == 0
+        except gdb.MemoryError:
+            return True
+
     def on_stack(self, threads: list[tuple[int, Any]]) -> tuple[int, Any]:
         """Its stack pointer, or 0 if it has no stack yet, and the thread that is on that stack, if any."""
-        if not self.has_begun():
+        if not self.has_begun() or self.is_set_aside():
             return 0, None
         bottom, top = self.word("stack_guard"), self.word("stack_limit") + self.word("stack_size") + RUNTIME_FRAMES
         for pointer, thread in threads:
@@ -123,6 +132,8 @@ class Task:
     def state(self, has_thread: bool, by_serial: "dict[int, Task]") -> str:
         if not self.has_begun():
             return "has not started"
+        if self.is_set_aside():
+            return "has its stack set aside"
         call, layout = self.word("blocked"), self.layout
         if not call:
             return "is running" if has_thread else "is ready to run"

@@ -28,7 +28,7 @@ struct Config {
   /// How much stack a task may use, 16 KiB to 1 GiB. The default is 1 MiB, and on the web 256 KiB.
   std::size_t stack_size = detail::default_stack_size;
   unsigned domains = 1;  ///< Groups of workers, or on P1 of CPUs, for `roam`. 1 to 1,024.
-  /// Set: the bare profile. This many stacks are set aside at the start, and a `spawn` that would need more throws.
+  /// Set: the bare profile. This many stacks are reserved at the start, and a `spawn` that would need more throws.
   std::optional<std::size_t> fixed_stacks{};
   /// P2 sets aside the stack of a task that has waited for about a second. Only a task with a scope open may then lend
   /// its locals while it waits; see docs/compact-stacks.md.

@@ -47,6 +47,7 @@ void publish_layout_for_debugger(const List<LiveRun>& runs) {
       {"task.root", offsetof(TaskRecord, root)},
       {"task.controller", offsetof(TaskRecord, controller)},
       {"task.saved_context", offsetof(TaskRecord, saved_context)},
+      {"task.has_compact_stack", offsetof(TaskRecord, has_compact_stack)},
       {"task.stack_size", offsetof(TaskRecord, stack_size)},
       {"task.stack_guard", offsetof(TaskRecord, own.stack_guard)},
       {"task.stack_limit", offsetof(TaskRecord, own.stack_limit)},
