@@ -143,6 +143,27 @@ TEST_P(CompactStacks, AnOpenScopeLendsItsOwnersLocals) {
   });
 }
 
+struct Greet {
+  using Answer = std::string;
+  std::string name;
+};
+
+TEST_P(CompactStacks, APerformerLendsItsEffectToTheServer) {
+  run_scope([](Scope& outer) {
+    Sleepers sleepers(outer);
+    const auto greet_late = [&](Greet& greet) {
+      sleep(10ms).value();
+      const auto later = sleepers.add([] { suspend(); });
+      sleepers.await_all_aside();
+      resume(later);
+      return "hello " + greet.name;
+    };
+    serve<Greet>(greet_late, [] {
+      scope([](Scope& tasks) { tasks.spawn([] { EXPECT_EQ(perform(Greet{"you"}), "hello you"); }); });
+    });
+  });
+}
+
 TEST_P(CompactStacks, ADumpAndADeadlockSayWhatTheTaskWaitsFor) {
   const auto deadlock = [] {
     run_scope([](Scope& tasks) {

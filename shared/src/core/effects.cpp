@@ -6,6 +6,7 @@
 #include <twinrun/cancellation.hpp>
 #include <twinrun/core/call.hpp>
 #include <twinrun/core/cleanup.hpp>
+#include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/scope.hpp>
 
 #include "../primitives/channel.hpp"
@@ -38,6 +39,7 @@ class Service {
       : where_(where), requests_(element_type<void*>, 0, where), answers_(element_type<std::exception_ptr>, 0, where) {}
 
   void ask(void* request) {
+    const Loan loan(this_record());
     std::optional<std::exception_ptr> answer;
     if (!shield([&] { return requests_.send(&request, WaitPolicy::wait, where_); })) {
       if (deserted_.load()) throw Panic("the task that was to serve this effect could not start");
