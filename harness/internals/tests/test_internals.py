@@ -113,8 +113,10 @@ class Mutants(CommandTest):
             self.assertLessEqual(statements_in(mutant["failure"]["source"]), 12, mutant["failure"]["source"])
 
     def test_the_three_named_faults_are_caught_soon_by_their_rules(self):
-        for name, words in (("split_task", "at most one"), ("strand_crosstalk", "its owner"), ("starvation", "earned")):
+        # A second enqueue that comes just as the task leaves the triggers shows first as a race on its link there.
+        split = r"(?s)at most one|no data race.*Triggers::add.*Triggers::take_all"
+        for name, words in (("split_task", split), ("strand_crosstalk", "its owner"), ("starvation", "earned")):
             for seed in range(3):
                 (mutant,) = self.json(0, "mutants", name, "--seed", str(seed))["mutants"]
-                self.assertIn(words, mutant["failure"]["rule"])
+                self.assertRegex(mutant["failure"]["rule"] + mutant["failure"]["message"], words)
                 self.assertLess(mutant["runs"], 1000)

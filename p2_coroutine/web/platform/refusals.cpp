@@ -71,7 +71,7 @@ ClosedStacks::ClosedStacks(std::span<std::byte> /*memory*/, std::size_t /*count*
 ClosedStacks::~ClosedStacks() = default;
 ClosedFrames::ClosedFrames(std::span<std::byte> pages, const Schedulable& /*task*/) : listed_(pages, 1) {}
 ClosedFrames::~ClosedFrames() = default;
-std::size_t page_size() { return std::size_t{64} << 10; }
+void leave_gap(FunctionRef<void(std::byte*)> below) { below(nullptr); }
 
 SignalSubscription::SignalSubscription(std::vector<int> /*signals*/, std::function<void(int)> /*react*/) {
   refuse_on_web("are no signals; a callback can wake a task through a Waker");

@@ -1,22 +1,12 @@
-#include <alloca.h>
-
-#include <cstdint>
 #include <vector>
 
 #include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/platform/sanitizers.hpp>
-#include <twinrun/platform/stacks.hpp>
 
 #include "task_extras.hpp"
 
 namespace twinrun::detail {
 namespace {
-
-/// Calls `below` with a boundary of pages that lies between the caller's frames and its own.
-[[gnu::noinline]] void leave_gap(FunctionRef<void(std::byte*)> below) {
-  auto* gap = static_cast<std::byte*>(alloca(page_size()));
-  below(gap + -reinterpret_cast<std::uintptr_t>(gap) % page_size());
-}
 
 [[gnu::noinline]] void stand_with_copies(const Call& call, Condition condition,
                                          FunctionRef<void(const Call&, Condition)> stand) {

@@ -1,9 +1,12 @@
 #include "closed_stacks.hpp"
 
+#include <alloca.h>
 #include <sys/mman.h>
 
+#include <cstdint>
 #include <mutex>
 
+#include <twinrun/platform/stacks.hpp>
 #include <twinrun/platform/sync.hpp>
 
 namespace twinrun::detail {
@@ -38,6 +41,11 @@ std::optional<const Schedulable*> ClosedStacks::owner_at(const std::byte* addres
     return stacks->owners_[(address - memory.data()) / (memory.size() / stacks->owners_.size())].load();
   }
   return std::nullopt;
+}
+
+[[gnu::noinline]] void leave_gap(FunctionRef<void(std::byte*)> below) {
+  auto* gap = static_cast<std::byte*>(alloca(page_size()));
+  below(gap + -reinterpret_cast<std::uintptr_t>(gap) % page_size());
 }
 
 ClosedFrames::ClosedFrames(std::span<std::byte> pages, const Schedulable& task) : pages_(pages), listed_(pages, 1) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <twinrun/detail/function_ref.hpp>
 #include <twinrun/detail/list.hpp>
 
 namespace twinrun::detail {
@@ -31,6 +32,9 @@ class ClosedStacks : public Link<ClosedStacks> {
   std::span<std::byte> memory_;
   std::vector<std::atomic<const Schedulable*>> owners_;
 };
+
+/// Calls `below` with a boundary of pages that lies between the caller's frames and its own.
+void leave_gap(FunctionRef<void(std::byte*)> below);
 
 /// Closes part of one stack in place while it lives. To a program that is the same as setting it aside.
 class ClosedFrames {
