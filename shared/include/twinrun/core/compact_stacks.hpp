@@ -20,8 +20,9 @@ template <class T>
 class OffStack {
  public:
   template <class... Details>
-  explicit OffStack(TaskRecord& task, const Details&... details)
-      : value_(task.has_compact_stack ? new T(task, details...) : new(&in_place_) T(task, details...)) {}
+  explicit OffStack(TaskRecord& task, const Details&... details) {
+    value_ = task.has_compact_stack ? new T(task, details...) : new (&in_place_) T(task, details...);
+  }
   ~OffStack() { value_ == &in_place_ ? std::destroy_at(value_) : delete value_; }
   OffStack(const OffStack&) = delete;
   OffStack& operator=(const OffStack&) = delete;
