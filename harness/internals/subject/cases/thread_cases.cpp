@@ -33,7 +33,9 @@ void blocking_calls_meet(Outside&) {
 void blocking_pool_reuses_threads(Outside&) {
   const auto thread_of_work = [] { return let_others_settle(), blocking([] { return &facts_of_this_thread(); }); };
   const ThreadFacts* const first = thread_of_work();
-  require(thread_of_work() == first && thread_of_work() == first, "an idle thread of the pool serves the next call");
+  for (int call = 0; call < 2; ++call) {
+    require(thread_of_work() == first, "an idle thread of the pool serves the next call");
+  }
 }
 
 void blocking_call_fails(Outside&) {
