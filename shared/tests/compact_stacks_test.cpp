@@ -102,8 +102,8 @@ TEST_P(CompactStacks, EveryKindOfWaitEndsAsItShould) {
       const auto suspended = sleepers.add([] { suspend(); });
       const auto cancelled =
           sleepers.add([] { EXPECT_EQ(error_of(timeout(1h, wait_for_cancellation)), Error::cancelled); });
-      auto last = tasks.spawn([&] { return latch.wait().has_value(); });
-      sleepers.add([&] { EXPECT_TRUE(last.join()); });
+      const TaskHandle last = tasks.spawn([&] { latch.wait().value(); });
+      sleepers.add([last] { EXPECT_FALSE(last.wait()); });
       sleepers.await_all_aside();
 
       words.first.send("hello").value();

@@ -1,7 +1,5 @@
 #include <cxxabi.h>
 
-#include <utility>
-
 #include <twinrun/platform/exceptions.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 
@@ -21,7 +19,11 @@ ExceptionState* ExceptionState::of_thread() noexcept {
 
 // Not inlined, or the caller could keep the state's address from before a switch.
 [[gnu::noinline]] TWINRUN_UNWATCHED void exchange_exceptions(ExceptionState& kept) noexcept {
-  kept = std::exchange(*ExceptionState::of_thread(), kept);
+  // Not std::swap, which TSan would watch wherever it is not inlined.
+  ExceptionState& of_thread = *ExceptionState::of_thread();
+  const ExceptionState before = of_thread;
+  of_thread = kept;
+  kept = before;
 }
 
 void forget_exceptions() noexcept {
