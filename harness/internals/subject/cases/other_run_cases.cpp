@@ -1,4 +1,6 @@
 // Cases in which several runs of one process share something.
+#include <thread>
+
 #include <twinrun/backend/handoff.hpp>
 #include <twinrun/launch/execute.hpp>
 #include <twinrun/twinrun.hpp>

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <twinrun/backend/handoff.hpp>
+#include <twinrun/core/task_record.hpp>
 #include <twinrun/net.hpp>
 #include <twinrun/parallel.hpp>
 #include <twinrun/twinrun.hpp>
