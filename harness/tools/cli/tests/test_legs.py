@@ -1,4 +1,4 @@
-"""Hunts that are long enough for several workers to share."""
+"""Hunts that several workers share."""
 
 import os
 import signal
@@ -7,7 +7,7 @@ from typing import Any
 
 from support import RACE, CommandTest, children_of, wait_for
 
-LEG = 10_000
+LEG = 1_000
 RARE = "fn main() { scope { spawn draw(); spawn draw() } }\nfn draw() { n = choose(100000); assert(n != 7) }\n"
 MANY_SCHEDULES = "fn main() { a = choose(25); b = choose(25); c = choose(25) }\n"
 PROGRAM = Path(os.environ["TEST_PROGRAMS"]) / "failing_tests"

@@ -187,5 +187,5 @@ def test_bad_input_raises_a_specific_exception(kind, words, call):
 def test_explore_finds_the_same_with_any_number_of_jobs():
     rare = twinrun.parse("fn main() { n = choose(100000); assert(n != 7) }")
     one, three = (twinrun.explore(rare, runs=10**6, seed=1, strategy="random", jobs=jobs) for jobs in (1, 3))
-    assert one.runs > 10_000
+    assert one.runs > 1_000
     assert (one.runs, one.trace) == (three.runs, three.trace)

@@ -176,7 +176,7 @@ def explore(
     It also takes the path of an instrumented program, or of one with `TWINRUN_TEST`s. It hunts in each of those, or
     only in `test`, until one fails.
 
-    `jobs` worker processes share a long hunt, unless there is a `property`. The result does not depend on how many.
+    `jobs` worker processes share the hunt, unless there is a `property`. The result does not depend on how many.
     """
     how = (_options.text("strategy", strategy), _options.count("runs", runs), _options.seed(seed))
     limits, programs = _options.split(options)

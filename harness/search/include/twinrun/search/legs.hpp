@@ -1,4 +1,4 @@
-// A long hunt is a row of legs, each a search of its own, so that several processes can share it. The legs depend on
+// A hunt is a row of legs, each a search of its own, so that several processes can share it. The legs depend on
 // the hunt alone, and the earliest one that fails gives the finding.
 #pragma once
 
@@ -6,9 +6,6 @@
 #include <string_view>
 
 namespace twinrun::search {
-
-/// A strategy learns only within a leg, so this is long. Changing it changes what a seed finds.
-inline constexpr std::uint64_t runs_in_a_leg = 10'000;
 
 struct Leg {
   std::uint64_t runs_before = 0;
