@@ -33,20 +33,21 @@ struct TaskRecord;
 /// A task's body and then its result. It lives in the same allocation as the task's record.
 class Job {
  public:
+  explicit Job(bool has_destructor) : result_has_destructor(has_destructor) {}
   virtual ~Job() { change_unwatched(-1); }
   virtual void run() = 0;
   /// What the body captured dies with the task, not with its last handle: a channel end, say, must close.
   virtual void discard_body() noexcept = 0;
-  /// If so, other tasks may be able to tell when the last handle went.
-  virtual bool result_has_destructor() const noexcept = 0;
 
+  /// If so, other tasks may be able to tell when the last handle went. If not, the job need never be destroyed.
+  const bool result_has_destructor;
   std::atomic<bool> taken = false;  ///< Whether a join has moved the result out.
 };
 
 template <class T>
 class JobWithResult : public Job {
  public:
-  bool result_has_destructor() const noexcept final { return !std::is_trivially_destructible_v<Returned<T>>; }
+  JobWithResult() : Job(!std::is_trivially_destructible_v<Returned<T>>) {}
 
   Returned<T> result;
 };

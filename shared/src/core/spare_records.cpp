@@ -12,6 +12,7 @@ namespace {
 
 /// A record, and a job with a few captures and arguments.
 constexpr std::size_t usual_block = sizeof(TaskRecord) + 72;
+constexpr std::size_t cache_line = 64;
 // The sanitizers and internals mode must see each block freed.
 constexpr std::size_t most_spare_blocks = under_asan || under_tsan || second_build::active ? 0 : 2048;
 
@@ -36,7 +37,12 @@ struct SparesCleaner {
   if (size > usual_block || most_spare_blocks == 0) return ::operator new(size);
   if (!latest_spare) return ::operator new(usual_block);
   ++room_for_spares;
-  return std::exchange(latest_spare, latest_spare->next);
+  void* block = std::exchange(latest_spare, latest_spare->next);
+  // A spawn fills its block and then takes a lock, which waits for each of those writes to reach the cache.
+  for (std::size_t at = 0; latest_spare && at < usual_block; at += cache_line) {
+    __builtin_prefetch(reinterpret_cast<std::byte*>(latest_spare) + at, 1);
+  }
+  return block;
 }
 
 [[gnu::noinline]] void free_record(void* block, std::size_t size) noexcept {

@@ -43,7 +43,7 @@ using trace::Op;
 using trace::Status;
 
 TaskHandle::TaskHandle(const TaskHandle& other) noexcept : record_(other.record_) {
-  if (record_) record_->counts.handles.fetch_add(1);
+  if (record_) detail::add_handle(*record_);
 }
 
 detail::Job& TaskHandle::job() const { return *record_->origin.job; }
@@ -84,7 +84,7 @@ std::optional<TaskPanic> TaskHandle::wait(Location where) const {
 
 TaskHandle this_task() {
   TaskRecord& task = detail::this_record();
-  task.counts.handles.fetch_add(1);
+  detail::add_handle(task);
   return TaskHandle(task);
 }
 

@@ -8,6 +8,7 @@
 #include <twinrun/core/cleanup.hpp>
 #include <twinrun/core/compact_stacks.hpp>
 #include <twinrun/platform/frames.hpp>
+#include <twinrun/platform/rounding.hpp>
 #include <twinrun/platform/sanitizers.hpp>
 #include <twinrun/platform/stacks.hpp>
 #include <twinrun/seeded/controller.hpp>
@@ -32,15 +33,14 @@ namespace {
 /// Drops one count, and says whether it was the last. The sole holder needs no atomic write, as nobody can add one.
 bool was_last(sync::Atomic<std::uint32_t>& count) noexcept { return count.load() == 1 || count.fetch_sub(1) == 1; }
 
-void drop_handle(TaskRecord& task) noexcept {
-  if (Controller* controller = current_controller(); controller && task.origin.job->result_has_destructor()) {
-    controller->touch(task.identity);
-  }
+/// For a handle that goes. The last one destroys the result.
+void let_go_of_result(TaskRecord& task) noexcept {
+  if (!task.origin.counts_handles) return;
+  if (Controller* controller = current_controller()) controller->touch(task.identity);
   if (!was_last(task.counts.handles)) return;
   // The result's destructor may ask for `this_task`, whose handle must not be the last again. Only this thread can.
   task.counts.handles.store(1, std::memory_order_relaxed);
   std::destroy_at(task.origin.job);
-  release(task);
 }
 
 void destroy_locals(TaskRecord& task) {
@@ -67,7 +67,7 @@ void end_task(TaskRecord& task, std::exception_ptr error) noexcept {
   // dropped, this begins again, and then the job may be half destroyed.
   if (!task.own.dropped_own_handle) task.origin.job->discard_body();
   destroy_locals(task);
-  if (!std::exchange(task.own.dropped_own_handle, true)) drop_handle(task);
+  if (!std::exchange(task.own.dropped_own_handle, true)) let_go_of_result(task);
   if (!error && task.own.extras && task.own.extras->deferred_panic) {
     error = std::make_exception_ptr(Panic(task.own.extras->deferred_panic));
   }
@@ -100,7 +100,7 @@ void live_on(TaskRecord& task, const Stack& stack) noexcept {
   task.own.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - task.stack_size;
   task.stack_alarm = task.own.stack_limit;
   task.own.stack_guard = stack.memory.data() - stack_guard_size;
-  if (std::fegetround() != task.origin.rounding_mode) std::fesetround(task.origin.rounding_mode);
+  if (rounding_mode() != task.origin.rounding_mode) std::fesetround(task.origin.rounding_mode);
 
   call_droppably(task.own.exit, [&] { run_body_and_end(task); }, [&] { end_task(task, nullptr); });
 }
@@ -130,6 +130,7 @@ TaskRecord& make_task(Run& run, const JobLayout& layout) {
     throw;
   }
   task->origin.block_size = block_size;
+  task->origin.counts_handles = task->origin.job->result_has_destructor;
   task->run = &run;
   task->backend = &run.backend();
   task->controller = run.controller();
@@ -138,8 +139,13 @@ TaskRecord& make_task(Run& run, const JobLayout& layout) {
   task->serial = new_serial();
   task->root.owner = task;
   task->stack_size = run.settings().stack_size;
-  task->origin.rounding_mode = std::fegetround();
+  task->origin.rounding_mode = rounding_mode();
   return *task;
+}
+
+void add_handle(TaskRecord& task) noexcept {
+  if (task.origin.counts_handles) task.counts.handles.fetch_add(1);
+  task.counts.references.fetch_add(1);
 }
 
 void unmake_task(TaskRecord& task) noexcept {
@@ -191,4 +197,7 @@ void release(Schedulable& released) noexcept {
 
 }  // namespace twinrun::backend
 
-void twinrun::TaskHandle::drop() noexcept { detail::drop_handle(*record_); }
+void twinrun::TaskHandle::drop() noexcept {
+  detail::let_go_of_result(*record_);
+  detail::release(*record_);
+}

@@ -28,9 +28,10 @@ struct TaskFailure;
 struct TaskOrigin {
   ScopeState* scope = nullptr;  ///< Null for the first task.
   Job* job = nullptr;
-  std::size_t block_size = 0;  ///< Of the record's allocation, with the job.
-  std::uint32_t ordinal = 0;   ///< Among its spawner's children, if that owns its scope; otherwise 0.
-  int rounding_mode = 0;       ///< The spawner's, as a new thread would have it.
+  std::size_t block_size = 0;   ///< Of the record's allocation, with the job.
+  bool counts_handles = false;  ///< Its result has a destructor.
+  std::uint32_t ordinal = 0;    ///< Among its spawner's children, if that owns its scope; otherwise 0.
+  int rounding_mode = 0;        ///< The spawner's, as a new thread would have it.
   Location spawned{"", 0};
   std::string name;
 };
@@ -58,8 +59,10 @@ struct TaskOwned {
 
 /// What keeps the task's parts alive. Any thread changes these.
 struct TaskCounts {
-  sync::Atomic<std::uint32_t> handles = 2;     ///< Keep the job alive: the spawner's, and the task's own.
-  sync::Atomic<std::uint32_t> references = 2;  ///< Keep the record alive: all handles together, and the runtime's.
+  /// Keep a result that has a destructor alive: the spawner's, and the task's own. Those of other tasks are not
+  /// counted.
+  sync::Atomic<std::uint32_t> handles = 2;
+  sync::Atomic<std::uint32_t> references = 2;  ///< Keep the record alive: each handle but its own, and the runtime's.
   sync::Atomic<std::uint32_t> pins = 0;        ///< See `Pin`.
 };
 
@@ -157,6 +160,8 @@ inline TaskRecord& this_record() {
 
 /// Allocates a task that has not started, with the run's stack size.
 TaskRecord& make_task(Run& run, const JobLayout& layout);
+/// For a new handle. The caller has another, or is the task.
+void add_handle(TaskRecord& task) noexcept;
 /// Destroys a task that never started.
 void unmake_task(TaskRecord& task) noexcept;
 
