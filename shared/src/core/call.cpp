@@ -69,7 +69,7 @@ std::size_t draw(TaskRecord& task, std::size_t bound) {
   return Random(++task.own.draws).below(bound);
 }
 
-bool Call::stand(Condition condition) {
+[[gnu::noinline]] bool Call::stand(Condition condition) {
   const bool has_entered = task.has_compact_stack && condition ? stand_apart(*this, condition)
                                                                : task.controller->stand_before(*this, condition);
   if (!is_dying(task)) [[likely]]
@@ -124,9 +124,9 @@ Decision Call::park_in(WaitQueue& queue, Waiter& waiter, sync::Lock& lock) {
   return false;
 }
 
-void Call::write_event(Status status) const { write_event(status, {}, {}); }
+[[gnu::noinline]] void Call::write_event(Status status) const { write_event(status, {}, {}); }
 
-void Call::write_event(Status status, std::string value, std::optional<std::uint64_t> choice) const {
+[[gnu::noinline]] void Call::write_event(Status status, std::string value, std::optional<std::uint64_t> choice) const {
   task.controller->record(*this, status, std::move(value), choice);
 }
 

@@ -25,7 +25,7 @@ void run_shielded(FunctionRef<void()> body) {
   body();
 }
 
-bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> body, Location where) {
+[[gnu::flatten]] bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> body, Location where) {
   TaskRecord& task = this_record();
   charge(task, CallKind::immediate);
   const OffStack<TimedBlock> block(task, duration, where);
@@ -56,7 +56,7 @@ bool run_with_deadline(std::chrono::nanoseconds duration, FunctionRef<void()> bo
 
 }  // namespace twinrun::detail
 
-bool twinrun::cancelled(Location where) {
+[[gnu::flatten]] bool twinrun::cancelled(Location where) {
   using namespace detail;
   Call call(Op::check, nullptr, where, CallKind::immediate);
   call.step();

@@ -34,7 +34,7 @@ bool IoCall::sleep(std::chrono::nanoseconds duration) {
   return wait(alone, duration);
 }
 
-void IoCall::write_result(std::error_code error, const std::string& value) {
+[[gnu::noinline]] void IoCall::write_result(std::error_code error, const std::string& value) {
   if (error == Error::cancelled) return;  // its `give_up` has said so
   if (has_waited_) op = Op::wake;
   if (!error || error == Error::closed) {

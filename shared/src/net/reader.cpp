@@ -7,7 +7,7 @@
 
 namespace twinrun::net {
 
-IoResult<std::string> Reader::read_line(std::size_t limit, Location where) {
+[[gnu::flatten]] IoResult<std::string> Reader::read_line(std::size_t limit, Location where) {
   std::size_t searched = 0;
   for (bool has_read = false;; has_read = true) {
     const std::size_t end = buffered().find('\n', searched);
@@ -28,16 +28,17 @@ IoResult<std::string> Reader::read_exact(std::size_t count, Location where) {
   return take(count, 0, reads, where);
 }
 
-IoResult<> Reader::fill(Location where) {
+[[gnu::noinline]] IoResult<> Reader::fill(Location where) {
   // An idle connection keeps its buffer, so that starts small and grows only with what really comes.
   constexpr std::size_t least_room = 1024;
   constexpr std::size_t most_room = std::size_t{64} << 10;
-  const std::size_t room = std::clamp(2 * buffer_.size(), least_room, most_room);
-  buffer_.erase(0, std::exchange(start_, 0));
-  const std::size_t kept = buffer_.size();
-  buffer_.resize(kept + room);
-  const IoResult<std::size_t> count = stream_->read(std::span(buffer_).subspan(kept), where);
-  buffer_.resize(kept + count.value_or(0));
+  const std::size_t room = std::clamp(2 * end_, least_room, most_room);
+  const std::string_view kept = buffered();
+  if (std::exchange(start_, 0) != 0) std::ranges::copy(kept, buffer_.begin());
+  end_ = kept.size();
+  if (buffer_.size() < end_ + room) buffer_.resize(end_ + room);
+  const IoResult<std::size_t> count = stream_->read(std::span(buffer_).subspan(end_, room), where);
+  end_ += count.value_or(0);
   if (!count) return std::unexpected(count.error());
   return *count == 0 ? detail::io::fail(Error::closed) : IoResult<>();
 }
@@ -45,7 +46,7 @@ IoResult<> Reader::fill(Location where) {
 /// A call that needed no read checks here, so that whether it is a cancellation point does not depend on the network.
 IoResult<std::string> Reader::take(std::size_t length, std::size_t skipped, bool checked, Location where) {
   if (!checked && cancelled(where)) return detail::io::fail(Error::cancelled);
-  std::string taken(buffered().substr(0, length));
+  IoResult<std::string> taken(std::in_place, buffered().data(), length);
   start_ += length + skipped;
   return taken;
 }

@@ -37,20 +37,20 @@ namespace twinrun::net {
 
 namespace io = detail::io;
 
-IoResult<std::size_t> Stream::read(std::span<std::byte> buffer, Location where) const {
+[[gnu::flatten]] IoResult<std::size_t> Stream::read(std::span<std::byte> buffer, Location where) const {
   return io::read_some(socket(), buffer, io::ReadGoal::some, where);
 }
 
-IoResult<std::size_t> Stream::write(std::span<const std::byte> data, Location where) const {
+[[gnu::flatten]] IoResult<std::size_t> Stream::write(std::span<const std::byte> data, Location where) const {
   return io::write_some(socket(), data, where);
 }
 
-TransferResult Stream::read_exact(std::span<std::byte> buffer, Location where) const {
+[[gnu::flatten]] TransferResult Stream::read_exact(std::span<std::byte> buffer, Location where) const {
   return io::move_all(
       buffer, [from = socket(), where](auto rest) { return io::read_some(from, rest, io::ReadGoal::all, where); });
 }
 
-TransferResult Stream::write_all(std::span<const std::byte> data, Location where) const {
+[[gnu::flatten]] TransferResult Stream::write_all(std::span<const std::byte> data, Location where) const {
   return io::move_all(data, [to = socket(), where](auto rest) { return io::write_some(to, rest, where); });
 }
 

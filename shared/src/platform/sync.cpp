@@ -16,6 +16,8 @@
 namespace twinrun::detail::sync {
 namespace {
 
+constinit thread_local std::uint64_t collisions_of_thread = 0;
+
 void relax_cpu() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
@@ -42,7 +44,10 @@ void Backoff::pause() noexcept {
   ++rounds_;
 }
 
+TWINRUN_UNWATCHED std::uint64_t Lock::collisions() noexcept { return collisions_of_thread; }
+
 [[gnu::noinline]] void Lock::contend() noexcept {
+  ++collisions_of_thread;
   Backoff backoff;
   // The relaxed load only saves a doomed exchange.
   do {

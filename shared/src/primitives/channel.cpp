@@ -29,8 +29,6 @@ Error error_for(Status status) {
   }
 }
 
-[[noreturn, gnu::noinline]] void throw_empty_end() { throw Panic("this channel end is empty"); }
-
 }  // namespace
 
 inline Channel::Attempt Channel::attempt_send(void* value) {
@@ -66,12 +64,13 @@ Channel::Attempt Channel::attempt(Side side, void* slot) {
 
 template <Side side>
 inline Error Channel::transfer(void* slot, WaitPolicy policy, Location where) {
-  if (policy != WaitPolicy::wait || !unhindered_task()) return transfer_in_full<side>(slot, policy, where);
-  return transfer_unhindered<side>(*current_task(), slot, where);
+  TaskFront* task = policy == WaitPolicy::wait ? unhindered_task() : nullptr;
+  if (!task) return transfer_in_full<side>(slot, policy, where);
+  return transfer_unhindered<side>(record_of(*task), slot, where);
 }
 
 template <Side side>
-[[gnu::noinline, gnu::flatten]] Error Channel::transfer_unhindered(TaskRecord& task, void* slot, Location where) {
+inline Error Channel::transfer_unhindered(TaskRecord& task, void* slot, Location where) {
   lock.lock();
   Attempt tried{};
   try {
@@ -104,7 +103,7 @@ inline Status Channel::await_peer(Call& call, Side side, void* slot, std::unique
   return waiter.closed ? Status::closed : Status::ok;
 }
 
-// Flat, so that the controller's code is specialised for it: every seeded transfer comes here.
+// Flat, since every seeded transfer comes here.
 template <Side side>
 [[gnu::noinline, gnu::flatten]] Error Channel::transfer_in_full(void* slot, WaitPolicy policy, Location where) {
   constexpr bool sends = side == Side::sender;
@@ -200,11 +199,7 @@ void ChannelEnd::drop() noexcept {
   if (channel_->sides_left.fetch_sub(1) == 1) delete channel_;
 }
 
-Channel& ChannelEnd::channel() const {
-  if (!channel_) [[unlikely]]
-    throw_empty_end();
-  return *channel_;
-}
+[[gnu::noinline]] void ChannelEnd::throw_empty() { throw Panic("this channel end is empty"); }
 
 template <Side side>
 [[gnu::flatten]] Error ChannelEnd::transfer(void* slot, WaitPolicy policy, Location where) const {

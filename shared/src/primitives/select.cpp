@@ -20,34 +20,50 @@ template <class T>
 using FewOf = boost::container::small_vector<T, 4>;
 
 Side side_of(const Arm& arm) { return arm.kind == Arm::Kind::send ? Side::sender : Side::receiver; }
+bool is_ready(const Arm& arm) { return arm.channel && arm.channel->is_ready(side_of(arm)); }
 
-/// Locks all of a select's channels, in order of rank so that two selects cannot deadlock.
+/// Locks all of a select's channels. It waits for them only in order of rank, so that two selects cannot deadlock.
 class ChannelLocks {
  public:
-  explicit ChannelLocks(std::span<const Arm> arms) {
-    for (const Arm& arm : arms) {
-      if (arm.channel) channels_.push_back(arm.channel);
-    }
-    const auto is_earlier = [](const Channel* one, const Channel* other) {
-      return one->lock.rank() < other->lock.rank();
-    };
-    // Most have two, for which the general sort would take a good part of the select's time.
-    if (channels_.size() != 2) {
-      std::ranges::sort(channels_, is_earlier);
-    } else if (is_earlier(channels_[1], channels_[0])) {
-      std::swap(channels_[0], channels_[1]);
-    }
-    channels_.erase(std::unique(channels_.begin(), channels_.end()), channels_.end());
-  }
+  explicit ChannelLocks(std::span<const Arm> arms) : arms_(arms) {}
+
   void lock() {
-    for (Channel* channel : channels_) channel->lock.lock();
+    if (ranked_.empty() && !try_as_listed()) [[unlikely]]
+      rank();
+    for (Channel* channel : ranked_) channel->lock.lock();
   }
   void unlock() {
-    for (Channel* channel : channels_) channel->lock.unlock();
+    if (ranked_.empty()) return unlock_each(arms_);
+    for (Channel* channel : ranked_) channel->lock.unlock();
   }
 
  private:
-  FewOf<Channel*> channels_;
+  static void unlock_each(std::span<const Arm> arms) {
+    for (const Arm& arm : arms) {
+      if (arm.channel) arm.channel->lock.unlock();
+    }
+  }
+
+  /// This fails if another thread holds one, or if two arms have the same channel.
+  bool try_as_listed() {
+    for (const Arm& arm : arms_) {
+      if (!arm.channel || arm.channel->lock.try_lock()) continue;
+      unlock_each({arms_.data(), &arm});
+      return false;
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] void rank() {
+    for (const Arm& arm : arms_) {
+      if (arm.channel) ranked_.push_back(arm.channel);
+    }
+    std::ranges::sort(ranked_, {}, [](const Channel* channel) { return channel->lock.rank(); });
+    ranked_.erase(std::unique(ranked_.begin(), ranked_.end()), ranked_.end());
+  }
+
+  std::span<const Arm> arms_;
+  FewOf<Channel*> ranked_;  ///< Empty unless they could not be locked as they are listed.
 };
 
 class Selection {
@@ -67,52 +83,59 @@ class Selection {
       return call_.refuse();
     }
     std::unique_lock held(locks_);
-    while (const std::optional<std::size_t> index = pick_ready_arm()) {
-      const Arm& arm = arms_[*index];
-      const Channel::Attempt tried = arm.channel->attempt(side_of(arm), arm.slot);
+    while (const Arm* arm = pick_ready_arm()) {
+      const Channel::Attempt tried = arm->channel->attempt(side_of(*arm), arm->slot);
       if (tried.status == Status::blocked) continue;
       held.unlock();
       if (tried.peer) wake(*tried.peer);
-      return commit(*index, tried.status == Status::closed);
+      return commit(*arm, tried.status == Status::closed);
     }
     if (has_default()) return commit(*fallback_, false);
     return wait(held);
   }
 
  private:
-  /// The first default, or else the shortest timer.
-  static std::optional<std::size_t> fallback_of(std::span<const Arm> arms) {
-    std::optional<std::size_t> best;
-    for (std::size_t index = 0; index < arms.size(); ++index) {
-      if (arms[index].kind == Arm::Kind::otherwise) return index;
-      if (arms[index].kind == Arm::Kind::timer && (!best || arms[index].delay < arms[*best].delay)) best = index;
+  /// The first default, or else the shortest timer, if there is one.
+  static const Arm* fallback_of(std::span<const Arm> arms) {
+    const Arm* best = nullptr;
+    for (const Arm& arm : arms) {
+      if (arm.kind == Arm::Kind::otherwise) return &arm;
+      if (arm.kind == Arm::Kind::timer && (!best || arm.delay < best->delay)) best = &arm;
     }
     return best;
   }
 
   /// For the controller, or for a dump while it waits.
-  void name_channels() {
+  [[gnu::noinline]] void name_channels() {
     for (const Arm& arm : arms_) {
       if (arm.channel) objects_.push_back(arm.channel);
     }
     call_.more = {objects_.data(), objects_.size()};
   }
 
-  bool has_default() const { return fallback_ && arms_[*fallback_].kind == Arm::Kind::otherwise; }
+  bool has_default() const { return fallback_ && fallback_->kind == Arm::Kind::otherwise; }
 
-  std::optional<std::size_t> pick_ready_arm() {
+  const Arm* pick_ready_arm() {
+    const Arm* first = nullptr;
+    for (const Arm& arm : arms_) {
+      if (!is_ready(arm)) continue;
+      if (first && !planted(Fault::first_ready_arm)) return &arms_[draw_ready_arm()];
+      if (!first) first = &arm;
+    }
+    return first;
+  }
+
+  [[gnu::noinline]] std::size_t draw_ready_arm() {
     FewOf<std::size_t> ready;
     for (std::size_t index = 0; index < arms_.size(); ++index) {
-      if (arms_[index].channel && arms_[index].channel->is_ready(side_of(arms_[index]))) ready.push_back(index);
+      if (is_ready(arms_[index])) ready.push_back(index);
     }
-    if (ready.empty()) return std::nullopt;
-    if (ready.size() == 1 || planted(Fault::first_ready_arm)) return ready.front();
     Controller* controller = call_.task.controller;
     return ready[controller ? controller->choose({Choice::Kind::arm, ready.size(), {ready.data(), ready.size()}})
                             : draw(call_.task, ready.size())];
   }
 
-  Result<Selected> wait(std::unique_lock<ChannelLocks>& held) {
+  [[gnu::noinline]] Result<Selected> wait(std::unique_lock<ChannelLocks>& held) {
     FewOf<ChannelWaiter> waiters;
     if (call_.task.has_compact_stack) waiters.reserve(waiters.capacity() + 1);  // That takes them off the stack.
     for (const Arm& arm : arms_) waiters.emplace_back(call_.task, arm.slot);
@@ -128,7 +151,7 @@ class Selection {
     for_each_queue([](WaitQueue& queue, Waiter& waiter) { queue.push_back(waiter); });
     held.unlock();
     std::optional<OffStack<TaskTimer>> timer;
-    if (fallback_) timer.emplace(call_.task, arms_[*fallback_].delay, call_.where);
+    if (fallback_) timer.emplace(call_.task, fallback_->delay, call_.where);
     const Decision decision = call_.park();
     timer.reset();
     held.lock();
@@ -140,14 +163,14 @@ class Selection {
     if (!call_.conclude(decision)) return std::unexpected(Error::cancelled);
     if (decision == Decision::timed_out) return commit(*fallback_, false);
     const auto served = std::ranges::find_if(waiters, &Waiter::served);
-    const std::size_t index = served - waiters.begin();
-    if (!served->closed) return commit(index, false);
+    const Arm& arm = arms_[served - waiters.begin()];
+    if (!served->closed) return commit(arm, false);
     // A close makes all of that channel's arms ready at once, and the first of them wins.
-    return commit(std::ranges::find(arms_, arms_[index].channel, &Arm::channel) - arms_.begin(), true);
+    return commit(*std::ranges::find(arms_, arm.channel, &Arm::channel), true);
   }
 
-  Selected commit(std::size_t index, bool closed) {
-    const Arm& arm = arms_[index];
+  Selected commit(const Arm& arm, bool closed) {
+    const std::size_t index = &arm - arms_.data();
     const bool received = arm.kind == Arm::Kind::receive && !closed;
     call_.object = arm.channel;
     call_.record(
@@ -157,7 +180,7 @@ class Selection {
   }
 
   std::span<const Arm> arms_;
-  std::optional<std::size_t> fallback_;
+  const Arm* fallback_;
   Call call_;
   ChannelLocks locks_;
   FewOf<const Object*> objects_;
@@ -165,6 +188,8 @@ class Selection {
 
 }  // namespace
 
-Result<Selected> select_arm(std::span<const Arm> arms, Location where) { return Selection(arms, where).run(); }
+[[gnu::flatten]] Result<Selected> select_arm(std::span<const Arm> arms, Location where) {
+  return Selection(arms, where).run();
+}
 
 }  // namespace twinrun::detail

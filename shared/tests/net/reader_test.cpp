@@ -23,6 +23,22 @@ TEST_P(Reader, GivesLinesAndPiecesHoweverTheyWereCut) {
   });
 }
 
+TEST_P(Reader, KeepsThePartOfALineThatAReadEndsWith) {
+  constexpr std::size_t lines = 200;
+  const auto line = [](std::size_t number) { return numbered_text(number * 37 % 300); };
+  run([&] {
+    const auto [client, server] = connected();
+    std::string all;
+    for (std::size_t number = 0; number < lines; ++number) all += line(number) + '\n';
+    net::Reader reader(server);
+    scope([&](Scope& tasks) {
+      tasks.spawn([&] { must(client.write_all(all)); });
+      for (std::size_t number = 0; number < lines; ++number) EXPECT_EQ(must(reader.read_line()), line(number));
+    });
+    EXPECT_EQ(reader.buffered(), "");
+  });
+}
+
 TEST_P(Reader, AFailedCallTakesNothing) {
   run([] {
     const auto [client, server] = connected();

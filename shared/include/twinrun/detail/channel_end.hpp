@@ -75,12 +75,17 @@ class ChannelEnd {
     return result_of(transfer<Side::receiver>(receiver, policy, where));
   }
   /// Panics if this end was moved from.
-  Channel& channel() const;
+  Channel& channel() const {
+    if (!channel_) [[unlikely]]
+      throw_empty();
+    return *channel_;
+  }
   void close(Location where) const;
   void set_name(std::string_view name) const;
 
  private:
   ChannelEnd(Channel& channel, Side side) : channel_(&channel), side_(side) {}
+  [[noreturn]] static void throw_empty();
   void drop() noexcept;
   /// Gives `Error()` for success. A Result would be put together in memory, which stalls the caller's read of it.
   template <Side side>

@@ -21,7 +21,7 @@ class Reader {
   [[nodiscard]] IoResult<std::string> read_exact(std::size_t count, Location where = {});
 
   /// What has been read from the stream and not yet given out.
-  std::string_view buffered() const { return std::string_view(buffer_).substr(start_); }
+  std::string_view buffered() const { return std::string_view(buffer_).substr(0, end_).substr(start_); }
 
  private:
   IoResult<> fill(Location where);
@@ -30,6 +30,7 @@ class Reader {
   const Stream* stream_;
   std::string buffer_;
   std::size_t start_ = 0;
+  std::size_t end_ = 0;  ///< The rest of `buffer_` is room for the next read.
 };
 
 }  // namespace twinrun::net

@@ -22,6 +22,15 @@ namespace twinrun::detail::sync {
 template <class T>
 using Atomic = std::atomic<T>;
 
+/// For a store that must be sequentially consistent, where the thread's next atomic operation is an update that is too.
+/// On x86-64 such a store is a plain one and then a fence, and that update is one.
+#ifdef __x86_64__
+inline constexpr auto fenced_by_next_update =
+    second_build::active ? std::memory_order_seq_cst : std::memory_order_release;
+#else
+inline constexpr auto fenced_by_next_update = std::memory_order_seq_cst;
+#endif
+
 /// Whether the process has one thread, as in a seeded search or a run on one worker. Only the caller could change that.
 /// Locks then do without atomic updates, as the C library's own do.
 inline bool is_only_thread() noexcept {
@@ -55,14 +64,22 @@ class Backoff {
 class Lock {
  public:
   // Acquire and release pair with each other.
+  [[nodiscard, gnu::always_inline]] bool try_lock() noexcept {
+    if (!is_only_thread()) return !held_.exchange(true, std::memory_order_acquire);
+    if (held_.load(std::memory_order_acquire)) [[unlikely]]
+      return false;
+    held_.store(true, std::memory_order_relaxed);
+    return true;
+  }
   [[gnu::always_inline]] void lock() noexcept {
-    if (is_only_thread() && !held_.load(std::memory_order_acquire)) return held_.store(true, std::memory_order_relaxed);
-    if (held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+    if (!try_lock()) [[unlikely]]
       contend();
   }
   void unlock() noexcept { held_.store(false, std::memory_order_release); }
   /// Whoever takes several locks at once takes them in this order.
   std::uintptr_t rank() const noexcept { return reinterpret_cast<std::uintptr_t>(this); }
+  /// How often the calling thread has had to wait for any of these.
+  static std::uint64_t collisions() noexcept;
 
  private:
   void contend() noexcept;
