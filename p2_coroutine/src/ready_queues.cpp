@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "idling.hpp"
+
 namespace twinrun::p2 {
 namespace {
 
@@ -26,13 +28,42 @@ unsigned favoured_in(unsigned turn) {
 }  // namespace
 
 void ReadyQueues::push(Coroutine& task, Arrival arrival) {
+  arrival == Arrival::woken ? hold(task, State::ready) : append(task, static_cast<unsigned>(task.level));
+}
+
+void ReadyQueues::wake(Coroutine& task) {
+  hold(task, State::waiting);
+  probe(Milestone::queued, task, domain_);
+}
+
+void ReadyQueues::append(Coroutine& task, unsigned level) {
+  RingDeque& ring = lanes_[level].ring;
+  if (ring.size() == RingDeque::capacity()) [[unlikely]]
+    spill(level);
+  set_own_levels(own_levels() | 1U << level);
+  ring.push(task);
+}
+
+void ReadyQueues::hold(Coroutine& task, State from) {
   const auto level = static_cast<unsigned>(task.level);
   Lane& lane = lanes_[level];
-  if (lane.ring.size() == RingDeque::capacity()) [[unlikely]]
-    spill(level);
-  lane.newest_was_woken.store(arrival == Arrival::woken, std::memory_order_relaxed);
+  if (lane.next.load()) put_off_next(level);
   set_own_levels(own_levels() | 1U << level);
-  lane.ring.push(task);
+  lane.next.store(&task, sync::fenced_by_next_update);
+  task.state.hold(from, owner_);
+}
+
+Coroutine* ReadyQueues::claim_next(Lane& lane, State to) {
+  Coroutine* task = lane.next.load();
+  lane.next.store(nullptr, std::memory_order_relaxed);  // Whoever misses this only looks at a task in vain.
+  return task->state.claim(owner_, to) ? task : nullptr;
+}
+
+[[gnu::noinline]] void ReadyQueues::put_off_next(unsigned level) {
+  Coroutine* task = claim_next(lanes_[level], State::ready);
+  if (!task) return;
+  append(*task, level);
+  Idling::offer_work(domain_);  // For a moment it was in neither place.
 }
 
 /// Moves the older half of a full ring to the shared queue. They never come back, so nothing is put off twice.
@@ -49,50 +80,56 @@ void ReadyQueues::push(Coroutine& task, Arrival arrival) {
   domain_.shared[level].append(*first, *last);
 }
 
-Coroutine* ReadyQueues::take() {
+ReadyQueues::Taken ReadyQueues::take() {
   const unsigned favoured = favoured_in(++turn_);
   for (unsigned levels = own_levels() | domain_.spilled_levels.load(); levels != 0;) {
     const auto level = static_cast<unsigned>(std::countr_zero((levels & favoured) != 0 ? favoured : levels));
-    if (Coroutine* task = take_from(level)) return task;
+    if (const Taken taken = take_from(level); taken.task) return taken;
     levels &= ~(1U << level);
     set_own_levels(own_levels() & ~(1U << level));
   }
-  return nullptr;
+  return {};
 }
 
-Coroutine* ReadyQueues::take_from(unsigned level) {
+ReadyQueues::Taken ReadyQueues::take_from(unsigned level) {
   Lane& lane = lanes_[level];
-  const bool woken = lane.newest_was_woken.load(std::memory_order_relaxed);
-  lane.newest_was_woken.store(false, std::memory_order_relaxed);
-  const bool may_jump = woken || (lane.ring.size() > crowd() && !lane.ring.peek_newest().state.has_run());
-  if (may_jump && (lane.jumps < most_jumps() || planted(Fault::unbounded_run_next))) {
-    ++lane.jumps;
-    if (Coroutine* task = lane.ring.take_newest()) return task;
+  const bool may_jump = lane.jumps++ < most_jumps() || planted(Fault::unbounded_run_next);
+  if (lane.next.load()) {
+    if (!may_jump) {
+      put_off_next(level);
+    } else if (Coroutine* task = claim_next(lane, State::running)) {
+      return {task, true};
+    }
+  } else if (may_jump && lane.ring.size() > crowd() && !lane.ring.peek_newest().state.has_run()) {
+    if (Coroutine* task = lane.ring.take_newest()) return {task};
   }
   lane.jumps = 0;
   SharedQueue& shared = domain_.shared[level];
   lane.shared_first = !lane.shared_first;
-  if (Coroutine* task = lane.shared_first ? shared.take() : nullptr) return task;
-  if (Coroutine* task = lane.ring.take_oldest()) return task;
-  return shared.take();
+  if (Coroutine* task = lane.shared_first ? shared.take() : nullptr) return {task};
+  if (Coroutine* task = lane.ring.take_oldest()) return {task};
+  return {shared.take()};
 }
 
 Coroutine* ReadyQueues::steal_from(ReadyQueues& victim) {
   for (unsigned level = 0; level < level_count; ++level) {
-    RingDeque& theirs = victim.lanes_[level].ring;
-    Coroutine* first = theirs.take_oldest();
-    if (!first) continue;
-    set_own_levels(own_levels() | 1U << level);
-    for (std::int64_t more = std::min(theirs.size(), RingDeque::capacity()) / 2; more > 0; --more) {
-      if (Coroutine* task = theirs.take_oldest()) lanes_[level].ring.push(*task);
+    Lane& theirs = victim.lanes_[level];
+    if (Coroutine* first = theirs.ring.take_oldest()) {
+      for (std::int64_t more = std::min(theirs.ring.size(), RingDeque::capacity()) / 2; more > 0; --more) {
+        if (Coroutine* task = theirs.ring.take_oldest()) append(*task, level);
+      }
+      return first;
     }
-    return first;
+    if (Coroutine* next = theirs.next.load(); next && next->state.claim(victim.owner_, State::ready)) return next;
   }
   return nullptr;
 }
 
 bool ReadyQueues::empty() const {
-  return std::ranges::none_of(lanes_, [](const Lane& lane) { return lane.ring.size() > 0; });
+  return std::ranges::none_of(lanes_, [this](const Lane& lane) {
+    const Coroutine* next = lane.next.load();
+    return (next && next->state.is_held_by(owner_)) || lane.ring.size() > 0;
+  });
 }
 
 }  // namespace twinrun::p2

@@ -7,6 +7,9 @@
 namespace twinrun::p2 {
 namespace {
 
+/// Each takes one of the process's descriptors. Further workers share them.
+constexpr std::size_t most_descriptor_sets = 64;
+
 unsigned worker_count(const RuntimeSettings& settings) {
   return has_threads ? std::max(settings.workers, settings.domains) : 1;
 }
@@ -22,7 +25,8 @@ Scheduler::Scheduler(RunHandle& run)
       idling_(domains_, worker_count(settings_), timers_, poller_, sweeps_, compactor_) {
   if (settings_.stacks.compact) compactor_.emplace(idling_);
   for (unsigned index = 0; index < worker_count(settings_); ++index) {
-    workers_.push_back(std::make_unique<Worker>(*this, domains_[index % domains_.size()], timers_.queue_of(index)));
+    workers_.push_back(
+        std::make_unique<Worker>(*this, index, domains_[index % domains_.size()], timers_.queue_of(index)));
   }
   for (const Domain& domain : domains_) {
     if (domain.workers.size() == 1) domain.workers.front()->queues().keep_to_owner();
@@ -89,9 +93,15 @@ void Scheduler::start_on(Worker& worker, Schedulable& task) {
 
 [[gnu::flatten]] void Scheduler::unpark(Schedulable& task, Signal signal) noexcept {
   Coroutine& entry = tasks_[task.id];
+  Worker* worker = own_worker();
   // Timers and descriptors wake tasks in batches, which keep their order.
-  const auto arrival = current_schedulable() ? ReadyQueues::Arrival::woken : ReadyQueues::Arrival::in_order;
-  discharge(entry.state.signal(signal), entry, own_worker(), arrival);
+  if (!worker || !current_schedulable()) return discharge(entry.state.signal(signal), entry, worker);
+  // Each park gets one `wake`, so a task that is waiting stays so until this sends it.
+  if (signal != Signal::wake || entry.state.state() != State::waiting || &domains_[entry.domain] != &worker->domain()) {
+    return discharge(entry.state.signal(signal), entry, worker, ReadyQueues::Arrival::woken);
+  }
+  worker->queues().wake(entry);
+  Idling::offer_work(worker->domain());
 }
 
 void Scheduler::trigger(Schedulable& task, Signal signal) noexcept {
@@ -116,7 +126,7 @@ void Scheduler::arm(Timer& timer) {
 }
 
 Poller& Scheduler::poller() {
-  if (poller_.make()) idling_.alert_keeper(sync::Instant::min());
+  if (poller_.make(std::min(workers_.size(), most_descriptor_sets))) idling_.alert_keeper(sync::Instant::min());
   probe(*poller_.get());
   return *poller_.get();
 }

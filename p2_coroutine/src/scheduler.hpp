@@ -50,9 +50,8 @@ class Scheduler final : public Backend {
   void send_to_domain(Coroutine& task) noexcept;
 
   void fire_timers() noexcept { timers_.fire_due(); }
-  void poll_descriptors() noexcept {
-    if (Poller* descriptors = poller_.get()) descriptors->dispatch();
-  }
+  /// Null until the run has descriptors.
+  Poller* descriptors() const { return poller_.get(); }
   void plan_sweep() noexcept {
     if (sweeps_.plan()) [[unlikely]]
       idling_.alert_keeper(sweeps_.due());

@@ -12,27 +12,29 @@ using namespace std::chrono_literals;
 // Moving a task drags its cache lines along. If stolen work runs out sooner than this, the tasks are talking to each
 // other and run faster together, so the thief dozes before it steals again.
 constexpr std::chrono::nanoseconds worthwhile_steal = 20us;
+// So are tasks that keep meeting at a lock, for however long. Each meeting takes this much off the time that it lasted.
+constexpr std::chrono::nanoseconds cost_of_collision = 5us;
 constexpr std::chrono::nanoseconds shortest_doze = 20us;
 constexpr std::chrono::nanoseconds longest_doze = 320us;
 
 }  // namespace
 
-[[gnu::noinline]] Coroutine* Worker::look_for_work() {
+[[gnu::noinline]] ReadyQueues::Taken Worker::look_for_work() {
   Idling& idling = scheduler_.idling();
   Idling::begin_watching(domain_);
-  bool may_steal = sync::now() - last_steal_ >= worthwhile_steal;
+  bool may_steal = has_stealing_paid();
   if (may_steal) doze_ = shortest_doze;
 
   while (!idling.finished()) {
     tend_stacks();
     scheduler_.fire_timers();
-    scheduler_.poll_descriptors();
+    poll_while_idle();
     collect_triggers();
-    Coroutine* task = queues_.take();
-    if (!task && may_steal) task = steal();
-    if (task) {
+    ReadyQueues::Taken taken = queues_.take();
+    if (!taken.task && may_steal) taken.task = steal();
+    if (taken.task) {
       idling.stop_watching(domain_);
-      return task;
+      return taken;
     }
 
     const bool keep_watching = neighbours_have_moved() && domain_.watchers.load() == 1;
@@ -44,7 +46,21 @@ constexpr std::chrono::nanoseconds longest_doze = 320us;
     if (idling.rest(idler_, domain_, until) == Idling::Rest::all_stuck) scheduler_.stuck();
     may_steal = true;
   }
-  return nullptr;
+  return {};
+}
+
+/// Its own descriptors come first, and it takes on a neighbour's tasks only if none of those is ready.
+void Worker::poll_while_idle() {
+  Poller* descriptors = scheduler_.descriptors();
+  if (!descriptors) return;
+  for (std::size_t ahead = 0; ahead < descriptors->set_count(); ++ahead) {
+    if (descriptors->dispatch((index_ + ahead) % descriptors->set_count())) return;
+  }
+}
+
+bool Worker::has_stealing_paid() const {
+  const auto collisions = static_cast<std::int64_t>(sync::Lock::collisions() - collisions_at_steal_);
+  return sync::now() - last_steal_ >= worthwhile_steal + collisions * cost_of_collision;
 }
 
 Coroutine* Worker::steal() {
@@ -54,6 +70,7 @@ Coroutine* Worker::steal() {
     if (&victim == this) continue;
     if (Coroutine* task = queues_.steal_from(victim.queues_)) {
       last_steal_ = sync::now();
+      collisions_at_steal_ = sync::Lock::collisions();
       return task;
     }
   }

@@ -11,7 +11,8 @@
 //                       +--- migrating <------+   in: the old domain's worker; out: the new domain's
 //
 // A signal that finds any other state only sets its bit. A task leaves `running` only after its stack is switched out,
-// and whoever moves it to `ready`, and nobody else, is told to enqueue it.
+// and whoever moves it to `ready`, and nobody else, is told to enqueue it. While a ready task is a worker's run-next
+// task, the word also names that worker, and whoever takes the name out has dequeued it.
 #pragma once
 
 #include <cstdint>
@@ -31,6 +32,9 @@ enum class State : std::uint32_t { idle, ready, running, waiting, suspended, mig
 /// What the caller of a transition must do.
 enum class [[nodiscard]] Duty : bool { none, enqueue };
 
+/// A worker's number, from 1.
+enum class Holder : std::uint16_t {};
+
 class TaskState {
  public:
   Duty spawn() {
@@ -38,10 +42,27 @@ class TaskState {
     return Duty::enqueue;
   }
 
-  /// Returns whether its stack is set aside.
-  [[nodiscard]] bool begin_turn() {
+  void begin_turn() {
     // Only the worker that dequeued the task sets `has_run_bit`, so adding it cannot carry.
-    return (move(State::ready, State::running, ~word_.load() & has_run_bit) & aside_bit) != 0;
+    move(State::ready, State::running, ~word_.load() & has_run_bit);
+  }
+
+  // For the run-next task. See ready_queues.hpp.
+
+  /// From `ready`, for one who has the duty to enqueue it; or from `waiting`, as its `wake`.
+  void hold(State from, Holder holder) {
+    const auto before = word_.fetch_add(distance(from, State::ready) + bits_of(holder));
+    if (from != State::ready) moved(before, from, State::ready);
+  }
+  bool is_held_by(Holder holder) const { return (word_.load() & holder_mask) == bits_of(holder); }
+  /// Dequeues it, if it is still that worker's, and leaves it `ready` or begins its turn.
+  [[nodiscard]] bool claim(Holder holder, State to) {
+    for (std::uint32_t word = word_.load(); (word & holder_mask) == bits_of(holder);) {
+      if (!word_.compare_exchange_strong(word, with(word & ~holder_mask, to))) continue;
+      if (to != State::ready) moved(word, State::ready, to);
+      return true;
+    }
+    return false;
   }
 
   Duty requeue() {
@@ -125,6 +146,7 @@ class TaskState {
   void end_move(bool is_aside) { word_.fetch_and(~(moving_bit | seen_bit | (is_aside ? 0 : aside_bit))); }
 
   State state() const { return state_in(word_.load()); }
+  bool is_aside() const { return (word_.load() & aside_bit) != 0; }
   bool has_run() const { return (word_.load() & has_run_bit) != 0; }
 
  private:
@@ -134,6 +156,8 @@ class TaskState {
   static constexpr std::uint32_t seen_bit = 128;
   static constexpr std::uint32_t aside_bit = 256;
   static constexpr std::uint32_t moving_bit = 512;
+  static constexpr std::uint32_t holder_mask = 0xffff'0000;
+  static constexpr std::uint32_t bits_of(Holder holder) { return static_cast<std::uint32_t>(holder) << 16; }
   static constexpr std::uint32_t pending_bit(Signal signal) { return signal == Signal::wake ? 16 : 32; }
 
   static State parked_for(Signal signal) { return signal == Signal::wake ? State::waiting : State::suspended; }
@@ -142,11 +166,13 @@ class TaskState {
     return (word & ~state_mask) | static_cast<std::uint32_t>(state);
   }
 
-  /// Keeps whatever signals arrive meanwhile, and gives the word as it was.
-  std::uint32_t move(State from, State to, std::uint32_t bits = 0) {
-    const auto before = word_.fetch_add(static_cast<std::uint32_t>(to) - static_cast<std::uint32_t>(from) + bits);
-    moved(before, from, to);
-    return before;
+  static std::uint32_t distance(State from, State to) {
+    return static_cast<std::uint32_t>(to) - static_cast<std::uint32_t>(from);
+  }
+
+  /// Keeps whatever signals arrive meanwhile.
+  void move(State from, State to, std::uint32_t bits = 0) {
+    moved(word_.fetch_add(distance(from, to) + bits), from, to);
   }
 
   /// For when nobody can signal the task: before its handle exists, and after `Pin::retire`. The queue or the table

@@ -13,19 +13,22 @@ namespace {
 // A busy worker must keep looking outside, or a loop of yields would hold back every timer and descriptor.
 std::uint64_t turns_between_timers() { return second_build::sized(16, 2); }
 std::uint64_t turns_between_polls() { return second_build::sized(64, 4); }
+// A neighbour may be held by a long turn.
+std::uint64_t polls_between_neighbours() { return second_build::sized(8, 2); }
 
 // TSan needs each task to get memory that is mapped afresh.
 std::size_t most_idle_strands() { return under_tsan ? 0 : second_build::sized(64, 2); }
 
 }  // namespace
 
-Worker::Worker(Scheduler& scheduler, Domain& domain, TimerQueue& timers)
+Worker::Worker(Scheduler& scheduler, std::size_t index, Domain& domain, TimerQueue& timers)
     : scheduler_(scheduler),
+      index_(index),
       domain_(domain),
       timers_(timers),
       compactor_(scheduler.compactor()),
       next_victim_(domain.workers.size()),
-      queues_(domain) {
+      queues_(domain, static_cast<Holder>(index + 1)) {
   domain.workers.push_back(this);
   idle_strands_.reserve(most_idle_strands());
 }
@@ -38,23 +41,33 @@ Worker::~Worker() { drop_idle_strands(); }
   set_current_worker(this);
   probe(domain_);
   const Host host;
-  while (Coroutine* task = next_task()) give_turn(*task, host);
+  for (ReadyQueues::Taken taken; (taken = next_task()).task;) give_turn(taken, host);
   set_current_worker(nullptr);
 }
 
-Coroutine* Worker::next_task() {
+ReadyQueues::Taken Worker::next_task() {
   const std::uint64_t turn = turns_.load(std::memory_order_relaxed) + 1;
   turns_.store(turn, std::memory_order_relaxed);
   if (turn % turns_between_timers() == 0 || std::exchange(clock_is_due_, false)) {
     let_host_run();
     if (!planted(Fault::timers_starved)) scheduler_.fire_timers();
-    if (turn % turns_between_polls() == 0) scheduler_.poll_descriptors();
+    if (turn % turns_between_polls() == 0) poll_while_busy(turn / turns_between_polls());
     tend_stacks();
   }
   if (!domain_.triggers.empty()) [[unlikely]]
     collect_triggers();
-  Coroutine* task = queues_.take();
-  return task ? task : look_for_work();
+  const ReadyQueues::Taken taken = queues_.take();
+  return taken.task ? taken : look_for_work();
+}
+
+[[gnu::noinline]] void Worker::poll_while_busy(std::uint64_t round) {
+  Poller* descriptors = scheduler_.descriptors();
+  if (!descriptors) return;
+  const std::size_t sets = descriptors->set_count();
+  descriptors->dispatch(index_ % sets);
+  if (sets == 1 || round % polls_between_neighbours() != 0) return;
+  const std::size_t ahead = 1 + round / polls_between_neighbours() % (sets - 1);
+  descriptors->dispatch((index_ + ahead) % sets);
 }
 
 [[gnu::noinline]] void Worker::collect_triggers() {
@@ -67,9 +80,11 @@ Coroutine* Worker::next_task() {
   }
 }
 
-void Worker::give_turn(Coroutine& task, const Host& host) {
+void Worker::give_turn(ReadyQueues::Taken taken, const Host& host) {
+  Coroutine& task = *taken.task;
   probe(Milestone::turn_begins, task, domain_);
-  if (task.state.begin_turn()) [[unlikely]]
+  if (!taken.is_running) task.state.begin_turn();
+  if (compactor_ && task.state.is_aside()) [[unlikely]]
     compactor_->bring_back(task);
   set_current_task(task.task);
   Handback handback{Handback::Why::ended};

@@ -16,7 +16,7 @@ class Scheduler;
 /// One thread of the scheduler. It gives turns to its own ready tasks, and steals when it has none.
 class alignas(64) Worker {
  public:
-  Worker(Scheduler& scheduler, Domain& domain, TimerQueue& timers);
+  Worker(Scheduler& scheduler, std::size_t index, Domain& domain, TimerQueue& timers);
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -36,9 +36,10 @@ class alignas(64) Worker {
 
  private:
   // worker.cpp
-  Coroutine* next_task();
+  ReadyQueues::Taken next_task();
+  void poll_while_busy(std::uint64_t round);
   void collect_triggers();
-  void give_turn(Coroutine& task, const Host& host);
+  void give_turn(ReadyQueues::Taken taken, const Host& host);
   bool bind_strand(Coroutine& task);
   void settle(Coroutine& task, Handback handback);
   void retire(Coroutine& task);
@@ -48,11 +49,14 @@ class alignas(64) Worker {
   void drop_idle_strands();
 
   // stealing.cpp
-  Coroutine* look_for_work();
+  ReadyQueues::Taken look_for_work();
+  void poll_while_idle();
+  bool has_stealing_paid() const;
   Coroutine* steal();
   bool neighbours_have_moved();
 
   Scheduler& scheduler_;
+  const std::size_t index_;  ///< Among all the workers. It picks its set of descriptors.
   Domain& domain_;
   TimerQueue& timers_;
   Compactor* const compactor_;
@@ -64,6 +68,7 @@ class alignas(64) Worker {
   std::size_t next_victim_;
   std::uint64_t neighbours_turns_ = 0;
   sync::Instant last_steal_{};
+  std::uint64_t collisions_at_steal_ = 0;
   std::chrono::nanoseconds doze_{};
   Idler idler_;
   ReadyQueues queues_;

@@ -73,7 +73,7 @@ class Internals(CommandTest):
             return next(number for number, line in enumerate(lines, 1) if words in line) in unreached.get(file, [])
 
         self.assertTrue(is_unreached("shared/src/core/run.cpp", "std::cout << line"))
-        self.assertFalse(is_unreached("p2_coroutine/src/worker.cpp", "while (Coroutine* task = next_task())"))
+        self.assertFalse(is_unreached("p2_coroutine/src/worker.cpp", "give_turn(taken, host)"))
         self.assertIn("shared/src/core/run.cpp", (self.folder / "twinrun-out/index.html").read_text(encoding="utf-8"))
 
     def test_the_modelled_system_calls_answer_as_the_kernel_does(self):

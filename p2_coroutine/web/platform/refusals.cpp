@@ -61,11 +61,12 @@ IoResult<> io::wait_through_poller(IoCall& /*call*/, int /*descriptor*/, Directi
 }
 
 // There is never a poller, so the scheduler calls none of the rest.
-Poller::Poller() { refuse_descriptors(); }
+Poller::Poller(std::size_t /*sets*/) { refuse_descriptors(); }
 Poller::~Poller() = default;
 void Poller::await(sync::Instant /*deadline*/) noexcept {}
 void Poller::interrupt() const noexcept {}
 void Poller::dispatch() noexcept {}
+bool Poller::dispatch(std::size_t /*set*/) noexcept { return false; }
 
 // Compact stacks are never on.
 StackShelf::StackShelf() = default;

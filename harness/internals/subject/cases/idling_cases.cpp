@@ -74,12 +74,27 @@ void watcher_is_blocked(Outside&) {
   });
 }
 
+/// The waker keeps its worker. The second task that it wakes puts the first off, just as the other worker falls idle.
+void waker_is_blocked(Outside&) {
+  const Metronome metronome;
+  const std::size_t sleepers = 1 + pick(2);
+  Semaphore permits(0);
+  with_scope([&](Scope& scope) {
+    for (std::size_t made = 0; made < sleepers; ++made) start(scope, {}, [&] { permits.acquire().value(); });
+    start(scope, {.name = "other"}, [&] { metronome.block_to(1); });
+    metronome.sleep_to(1);
+    for (std::size_t woken = 0; woken < sleepers; ++woken) permits.release();
+    metronome.block_to(3);
+  });
+}
+
 bool on_several_workers(const Setup& setup) { return on_p2(setup) && on_patient_clock(setup) && setup.workers >= 2; }
 bool on_three_workers(const Setup& setup) { return on_p2(setup) && setup.workers == 3; }
 
 constexpr auto listed_idling_cases = std::to_array<Case>({
     {"keeper_is_blocked", keeper_is_blocked, on_several_workers, 3},
     {"news_meets_a_change_of_keeper", news_meets_a_change_of_keeper, on_several_workers},
+    {"waker_is_blocked", waker_is_blocked, on_several_workers, 3},
     {"watcher_is_blocked", watcher_is_blocked, on_three_workers, 2},
 });
 

@@ -79,17 +79,47 @@ void spill_meets_a_thief(const Setup&) {
   const std::uint32_t full = p2::RingDeque::capacity();
   Cargo cargo(full + 1);
   p2::Domain domain;
-  p2::ReadyQueues owner(domain);
-  p2::ReadyQueues thief(domain);
+  p2::ReadyQueues owner(domain, p2::Holder{1});
+  p2::ReadyQueues thief(domain, p2::Holder{2});
   for (std::uint32_t id = 0; id < full; ++id) owner.push(cargo.send(id), in_order);
   const auto take_all = [&] {
-    while (cargo.receive(thief.take()) || cargo.receive(thief.steal_from(owner))) continue;
+    while (cargo.receive(thief.take().task) || cargo.receive(thief.steal_from(owner))) continue;
   };
   on_threads({[&] { owner.push(cargo.send(full), in_order); }, take_all});
-  p2::ReadyQueues newcomer(domain);
-  while (cargo.receive(newcomer.take())) continue;
+  p2::ReadyQueues newcomer(domain, p2::Holder{3});
+  while (cargo.receive(newcomer.take().task)) continue;
   require(std::ranges::all_of(domain.shared, &p2::SharedQueue::empty), "any worker can take what has been spilled");
   take_all();
+  cargo.require_all_received();
+}
+
+/// A thief may make a task that it has stolen its own run-next task, which the first worker then has no right to.
+void run_next_meets_a_thief(const Setup&) {
+  constexpr auto woken = p2::ReadyQueues::Arrival::woken;
+  Cargo cargo(2);
+  p2::Domain domain;
+  p2::ReadyQueues owner(domain, p2::Holder{1});
+  p2::ReadyQueues thief(domain, p2::Holder{2});
+  const auto wake = [&](std::size_t id) {
+    p2::Coroutine& entry = cargo.send(id);
+    std::ignore = entry.state.spawn();
+    owner.push(entry, woken);
+  };
+  wake(0);
+  const auto own = [&] {
+    if (pick(2) == 1) wake(1);
+    while (cargo.receive(owner.take().task)) continue;
+  };
+  const auto steal = [&] {
+    p2::Coroutine* stolen = thief.steal_from(owner);
+    if (!stolen) return;
+    thief.push(*stolen, woken);
+    require(!thief.empty() && thief.take().task == stolen, "a run-next task is one worker's");
+    cargo.receive(stolen);
+  };
+  on_threads({own, steal});
+  require(owner.empty(), "a run-next task is one worker's");
+  while (cargo.receive(thief.take().task)) continue;
   cargo.require_all_received();
 }
 
@@ -220,7 +250,9 @@ void cancellations_meet(const Setup&) {
 void stack_moves_once(const Setup&) {
   p2::TaskState state;
   bool is_whole = true;
-  std::ignore = std::tuple{state.spawn(), state.begin_turn(), state.park(detail::Signal::wake), state.look()};
+  std::ignore = state.spawn();
+  state.begin_turn();
+  std::ignore = std::tuple{state.park(detail::Signal::wake), state.look()};
   const auto move = [&](bool aside) {
     require(std::exchange(is_whole, !aside) == aside, "one thread at a time moves a stack");
     state.end_move(aside);
@@ -232,7 +264,8 @@ void stack_moves_once(const Setup&) {
   };
   const auto run = [&] {
     std::ignore = state.signal(detail::Signal::wake);
-    if (state.begin_turn()) bring_back();
+    state.begin_turn();
+    if (state.is_aside()) bring_back();
     use();
   };
   const auto dump = [&] {
@@ -291,6 +324,7 @@ constexpr Case part(std::string_view name, void (*main)(const Setup&), unsigned 
 constexpr auto listed_part_cases = std::to_array<Case>({
     part("ring_meets_thieves", ring_meets_thieves, 1),
     part("spill_meets_a_thief", spill_meets_a_thief, 3),
+    part("run_next_meets_a_thief", run_next_meets_a_thief, 3),
     part("shared_queue_is_contended", shared_queue_is_contended, 3),
     part("triggers_are_contended", triggers_are_contended, 10),
     part("task_table_is_contended", task_table_is_contended, 10),

@@ -66,7 +66,7 @@ void socket_beside_blocked_worker(Outside&) {
   block_until_helped(echo_twice);
 }
 
-void socket_beside_yielder(Outside&) {
+void read_beside_yielder() {
   const auto ends = UnixStream::pair().value();
   bool has_read = false;
   const auto write_and_spin = [&] {
@@ -77,6 +77,13 @@ void socket_beside_yielder(Outside&) {
     }
   };
   together({{"reader", [&] { has_read = read_byte(ends.second).has_value(); }}, {"yielder", write_and_spin}});
+}
+
+void socket_beside_yielder(Outside&) { read_beside_yielder(); }
+
+/// One of the two sockets is in the set of the blocked worker, and the other worker is never idle.
+void socket_of_blocked_worker(Outside&) {
+  block_until_helped([] { read_beside_yielder(), read_beside_yielder(); });
 }
 
 void socket_back_pressure(Outside&) {
@@ -247,6 +254,8 @@ constexpr auto listed_socket_cases = std::to_array<Case>({
     {"socket_beside_timer", socket_beside_timer, on_any, 4},
     {"socket_beside_blocked_worker", socket_beside_blocked_worker, on_two_threads, 4},
     {"socket_beside_yielder", socket_beside_yielder, on_one_worker, 100},
+    {"socket_of_blocked_worker", socket_of_blocked_worker,
+     [](const Setup& setup) { return on_p2(setup) && setup.workers == 2 && !on_shipped_sizes(setup); }, 20},
     {"socket_back_pressure", socket_back_pressure, on_any, 8},
     {"socket_closed_under_waiters", socket_closed_under_waiters, on_any, 2},
     {"sockets_in_turn", sockets_in_turn, on_any, 4},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <mutex>
 
@@ -14,11 +15,11 @@ class LazyPoller {
   Poller* get() const { return made_.load(); }
 
   /// Returns whether this call made it.
-  bool make() {
+  bool make(std::size_t sets = 1) {
     if (get()) return false;
     const std::lock_guard held(lock_);
     if (poller_) return false;
-    poller_ = std::make_unique<Poller>();
+    poller_ = std::make_unique<Poller>(sets);
     made_.store(poller_.get());
     return true;
   }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include <twinrun/core/watch.hpp>
 
@@ -38,6 +39,8 @@ class OpenFile {
   bool close() noexcept;
   bool is_closed() const { return (uses_.load() & closed) != 0; }
   int number() const { return is_closed() ? -1 : number_; }
+  /// Before its first wait. See `Poller::add`.
+  void set_flow(std::uint64_t flow) { flow_ = flow; }
 
   /// Gives `system_call(number)`, or `closed`.
   template <class F>
@@ -70,10 +73,12 @@ class OpenFile {
   static constexpr std::uint32_t closed = 1;
   static constexpr std::uint32_t one_use = 2;
 
+  IoResult<> join_poller(IoCall& call);
   IoResult<> await_edge(IoCall& call, Watch::Lane& lane, std::uint64_t seen);
 
   const int number_;
   sync::Atomic<std::uint32_t> uses_ = 0;
+  std::optional<std::uint64_t> flow_;
   const Watch::Lease watch_ = Watch::lease();
 };
 

@@ -22,13 +22,16 @@ IoResult<> RealStream::connect(IoCall& call, NativeAddress target) {
   // Asking again gives the outcome, and unlike SO_ERROR is not fooled by an edge that was meant for another socket.
   const auto connected = file.retry(call, Direction::out, [&](int number) -> IoResult<std::size_t> {
     const auto result = begin(number);
+    if (local.port() == 0) {
+      local = ask_address(getsockname);
+      file.set_flow(local.port());
+    }
     const int error = result ? 0 : result.error().value();
     if (error == EINPROGRESS || error == EALREADY) return fail(std::errc::operation_would_block);
     if (error == EAGAIN) return fail(std::errc::address_not_available);  // out of ports, which no edge would end
     return error == EISCONN ? 0 : result;
   });
   if (!connected) return Failed(connected.error());
-  local = ask_address(getsockname);
   peer = target.to_address();
   if (peer.is_wildcard()) peer = ask_address(getpeername);
   // With no listener, Linux may pick the target's own port for this end, and connect the socket to itself.
@@ -82,6 +85,7 @@ Opened<StreamSocket> RealListener::accept(IoCall& call) {
   auto stream = std::make_shared<RealStream>(static_cast<int>(*accepted), family());
   stream->local = local.is_wildcard() ? stream->ask_address(getsockname) : local;
   stream->peer = from.to_address();
+  if (is_ip()) stream->file.set_flow(stream->peer.port());
   return stream;
 }
 

@@ -54,6 +54,7 @@ class RealSocket : public Kind {
   Object named_;
 };
 
+/// The flow of a TCP connection is its client's port.
 class RealStream final : public RealSocket<StreamSocket> {
  public:
   using RealSocket::RealSocket;
