@@ -38,6 +38,8 @@ void futex_wake(Atomic<std::uint32_t>& /*word*/) noexcept { twinrun_end_sleep();
 
 void Backoff::pause() noexcept { invariant_broken("the only thread waited for another"); }
 
+std::uint64_t Lock::collisions() noexcept { return 0; }
+
 void Lock::contend() noexcept { Backoff().pause(); }
 
 void yield_thread() noexcept {}

@@ -18,6 +18,8 @@ namespace {
 
 constinit thread_local std::uint64_t collisions_of_thread = 0;
 
+TWINRUN_UNWATCHED void count_collision() { ++collisions_of_thread; }
+
 void relax_cpu() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
@@ -47,7 +49,7 @@ void Backoff::pause() noexcept {
 TWINRUN_UNWATCHED std::uint64_t Lock::collisions() noexcept { return collisions_of_thread; }
 
 [[gnu::noinline]] void Lock::contend() noexcept {
-  ++collisions_of_thread;
+  count_collision();
   Backoff backoff;
   // The relaxed load only saves a doomed exchange.
   do {
