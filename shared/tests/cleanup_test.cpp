@@ -1,5 +1,8 @@
 // Tasks that do not let themselves be cleaned up after a deadlock.
 #include <functional>
+#include <tuple>
+
+#include <twinrun/platform/sanitizers.hpp>
 
 #include "support/every_runtime.hpp"
 
@@ -41,7 +44,11 @@ TEST_P(Cleanup, SurvivesADestructorThatSpins) {
 TEST_P(Cleanup, SurvivesADestructorThatKeepsSpawning) {
   expect_deadlock_despite(GetParam(), [] {
     scope([](Scope& tasks) {
-      while (true) tasks.spawn([] {}).wait();
+      while (true) {
+        tasks.spawn([] {}).wait();
+        // TSan takes about a millisecond to make each task, so there cheaper steps use up most of the allowance.
+        for (int checks = detail::under_tsan ? 50 : 0; checks > 0; --checks) std::ignore = cancelled();
+      }
     });
   });
 }

@@ -5,8 +5,9 @@ Usage: compile_alone.py BUILD_FOLDER
 A unity build hides a missing include behind the files that come before it. So this takes each target's command from
 compile_commands.json, and checks the syntax of one file at a time. CXX names another compiler.
 
-Most of that time would go to the system's headers, so a few bundles of them are precompiled. A file gets only a bundle
-whose headers it includes anyway. It gets them sooner, which could hide what a header lacks, but that is checked alone too.
+The system's headers would take most of the time, so a few bundles of them are precompiled. A file gets only a bundle
+whose headers it includes anyway. Getting them sooner could hide what one of our headers lacks, so each of those is
+checked alone too.
 """
 
 import json
@@ -75,7 +76,7 @@ def bundle_of(command: Command, files: list[str]) -> Bundle:
 
 
 def choose_bundles(wanted: Counter[Bundle]) -> dict[Bundle, Bundle]:
-    """For each that is wanted, the largest part of it among a few. Each of those saves the most that is left to save."""
+    """Picks a few, each saving the most that is left to save, and maps each wanted one to its largest part."""
     chosen: dict[Bundle, Bundle] = dict.fromkeys(wanted, frozenset())
 
     def improved_by(part: Bundle) -> list[Bundle]:
