@@ -50,7 +50,7 @@ void arms_of_a_select(Outside&) {
   select(after(0ms, take('x')), otherwise(take('b')), on_recv(first.second, take('y'))).value();
   together({{"selector",
              [&] {
-               select(on_recv(second.second, take('x')), on_recv(first.second, take('c')),
+               select(on_recv(first.second, take('c')), on_recv(second.second, take('x')),
                       on_recv(first.second, take('c')))
                    .value();
              }},

@@ -81,6 +81,12 @@ void guard_in_wrong_hands(const auto& lock, const std::function<bool()>& is_free
   auto guard = std::make_optional(lock());
   require(throws<int>([&] { together({{"stranger", [&] { guard.reset(), throw 7; }}}); }),
           "a destructor's misuse does not hide the task's own failure");
+  Semaphore has_no_handle(0);
+  const auto spawn_stranger = [&](Scope& scope) {
+    scope.spawn([&, held = lock()]() mutable { return has_no_handle.acquire().value(), std::move(held); });
+    has_no_handle.release();
+  };
+  require(throws([&] { with_scope(spawn_stranger); }), "a guard in a result that nobody takes is its task's misuse");
   guard.emplace(lock());
   together({{"stranger", [&] { require(throws([&] { guard->unlock(); }), misuse_panics); }}});
   blocking([&] { require(throws([&] { guard->unlock(); }), misuse_panics), guard.reset(); });

@@ -96,7 +96,7 @@ void spill_meets_a_thief(const Setup&) {
 /// A thief may make a task that it has stolen its own run-next task, which the first worker then has no right to.
 void run_next_meets_a_thief(const Setup&) {
   constexpr auto woken = p2::ReadyQueues::Arrival::woken;
-  Cargo cargo(2);
+  Cargo cargo(4);
   p2::Domain domain;
   p2::ReadyQueues owner(domain, p2::Holder{1});
   p2::ReadyQueues thief(domain, p2::Holder{2});
@@ -105,6 +105,12 @@ void run_next_meets_a_thief(const Setup&) {
     std::ignore = entry.state.spawn();
     owner.push(entry, woken);
   };
+  owner.push(cargo.send(2), p2::ReadyQueues::Arrival::in_order);
+  wake(3);
+  for (const std::uint32_t id : {3, 2}) {
+    p2::Coroutine* task = owner.take().task;
+    require(cargo.receive(task) && task->id == id, "a run-next task jumps the queue");
+  }
   wake(0);
   const auto own = [&] {
     if (pick(2) == 1) wake(1);
