@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from dataclasses import dataclass, field
 
 from .plan import TAKEN_ONCE, TITLES, Job, Workload
 
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 1200  # `park-compact` takes five to eight minutes.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def run_program(command: Sequence[str], job: Job) -> Sample:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TWINRUN_")}
     with confined_to(job.workers if job.contender == "p1" else None):  # P1 has no workers of its own.
         child = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment)
+    started = time.monotonic()
     watchdog = threading.Timer(PATIENCE_SECONDS, child.kill)
     watchdog.daemon = True
     watchdog.start()
@@ -59,6 +61,8 @@ def run_program(command: Sequence[str], job: Job) -> Sample:
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
     watchdog.cancel()
+    if time.monotonic() - started >= PATIENCE_SECONDS:
+        raise RunError(f"`{' '.join(words)}` was stopped after {PATIENCE_SECONDS} s")
 
     said = " ".join(output.split())
     if child.returncode != 0 or not re.fullmatch(r"[1-9]\d* [1-9]\d* \d+( \w+=\d+)*", said):

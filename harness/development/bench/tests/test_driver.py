@@ -177,8 +177,12 @@ class Programs(unittest.TestCase):
                 self.run_python(code)
 
     def test_a_program_that_hangs_is_ended(self):
-        with mock.patch.object(sampling, "PATIENCE_SECONDS", 0), self.assertRaisesRegex(RunError, "status -9"):
+        with mock.patch.object(sampling, "PATIENCE_SECONDS", 0), self.assertRaisesRegex(RunError, "stopped after 0 s"):
             self.run_python("import signal; signal.pause()")
+
+    def test_a_program_that_is_killed_is_not_said_to_hang(self):
+        with self.assertRaisesRegex(RunError, "status -9"):
+            self.run_python("import signal; signal.raise_signal(signal.SIGKILL)")
 
     def test_a_missing_peer_is_named_and_skipped(self):
         with tempfile.TemporaryDirectory() as folder, mock.patch.dict("os.environ", PATH=folder):
