@@ -99,6 +99,16 @@ def precompile(bundle: Bundle, compiler: str, folder: Path) -> Path:
     return header
 
 
+def precompile_for_each(
+    reads: dict[Command, list[str]], compiler: str, folder: Path, pool: ThreadPoolExecutor
+) -> dict[Command, Path]:
+    """Gives each command the precompiled header that it may use."""
+    wanted = {command: bundle_of(command, files) for command, files in reads.items()}
+    chosen = choose_bundles(Counter(wanted.values()))
+    headers = {bundle: pool.submit(precompile, bundle, compiler, folder) for bundle in set(chosen.values())}
+    return {command: headers[chosen[bundle]].result() for command, bundle in wanted.items()}
+
+
 def errors_of(command: Command, precompiled: Path) -> str:
     words = [*command, "-include", str(precompiled), "-fsyntax-only", "-w"]
     done = subprocess.run(words, capture_output=True, text=True, check=False)
@@ -116,16 +126,9 @@ def main() -> None:
             *private_header_commands(reads, Path(scratch)),
         ]
         reads.update(zip(headers, pool.map(files_read_by, headers), strict=True))
-        wanted = {command: bundle_of(command, files) for command, files in reads.items()}
-        chosen = choose_bundles(Counter(wanted.values()))
-        bundles = list(set(chosen.values()))
-        made = dict(
-            zip(bundles, pool.map(lambda bundle: precompile(bundle, compiler, Path(scratch)), bundles), strict=True)
-        )
-        errors = [
-            text for text in pool.map(lambda command: errors_of(command, made[chosen[wanted[command]]]), wanted) if text
-        ]
-    print(*errors, f"{len(wanted) - len(errors)} of {len(wanted)} files compile alone.", sep="\n")
+        precompiled = precompile_for_each(reads, compiler, Path(scratch), pool)
+        errors = [text for text in pool.map(errors_of, precompiled, precompiled.values()) if text]
+    print(*errors, f"{len(reads) - len(errors)} of {len(reads)} files compile alone.", sep="\n")
     sys.exit(bool(errors))
 
 
